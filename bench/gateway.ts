@@ -4,12 +4,12 @@ import { once } from 'node:events';
 import { Agent, createServer, type IncomingMessage, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { createRedactor } from '../src/cassette/redactor.ts';
-import { startLoopback } from '../src/gateway/loopback.ts';
+import { createRedactor } from '../src/redaction/redactor.ts';
+import { startLoopback } from '../src/gateway/transports/loopback.ts';
 import { openTrialGateway, type TrialGateway } from '../src/gateway/trial-gateway.ts';
-import { createUpstream } from '../src/gateway/upstream.ts';
+import { createUpstream } from '../src/gateway/upstream/upstream.ts';
 import type { CassetteSettings } from '../src/types/contract.ts';
-import type { Turn } from '../src/types/turn.ts';
+import type { Exchange } from '../src/types/exchange.ts';
 import { chatReply } from '../test/support/server.ts';
 
 const TARGET_MS = 2;
@@ -21,7 +21,7 @@ const redactor = createRedactor(settings, {});
 const upstream = createUpstream();
 const agent = new Agent({ keepAlive: true });
 
-const open = (recorded: Turn[], live: boolean) =>
+const open = (recorded: Exchange[], live: boolean) =>
   openTrialGateway({ recorded, live, timeoutMs: 60_000, settings, redactor, upstream });
 
 const prose = (words: number, tag: number) =>

@@ -1,6 +1,10 @@
 export { registerAdapter } from './agents/registry.ts';
-export { runSuite } from './engine/library-run.ts';
-export { adaptiveSample, evaluateContract, extractFingerprint } from './engine/single-contract.ts';
+export { runSuite } from './engine/suite/library-run.ts';
+export {
+  adaptiveSample,
+  evaluateContract,
+  extractFingerprint,
+} from './engine/contract/single-contract.ts';
 export type { AssertionInput, ContractInput } from './spec/contract-input.ts';
 export type { Evaluation, SamplingOptions, SamplingResult } from './types/library.ts';
 export type { RunOptions } from './types/options.ts';
@@ -20,12 +24,12 @@ export {
   openAI,
   openAI as openAICompatible,
   semantic,
-} from './client/adapters/adapters.ts';
-export { createCassetteClient } from './client/create-client.ts';
-export { createCassetteFetch } from './client/create-fetch.ts';
-export { CassetteDivergenceError, structuredDiff } from './client/divergence.ts';
-export { defaultRedactionRules, redact } from './client/redaction/redact.ts';
-export { defaultFingerprint, explainDefaultFingerprint } from './client/semantic/fingerprint.ts';
+} from './library/adapters/adapters.ts';
+export { createCassetteClient } from './library/create-client.ts';
+export { createCassetteFetch } from './library/create-fetch.ts';
+export { CassetteDivergenceError, structuredDiff } from './library/divergence.ts';
+export { defaultRedactionRules, redact } from './library/redaction/redact.ts';
+export { defaultFingerprint, explainDefaultFingerprint } from './library/semantic/fingerprint.ts';
 export type {
   ContentPart,
   MessageRole,
@@ -37,10 +41,10 @@ export type {
   TokenUsage,
   ToolCall,
   ToolDefinition,
-} from './client/semantic/types.ts';
-export { FileCassetteStore } from './client/store/file-store.ts';
-export { MemoryCassetteStore } from './client/store/memory-store.ts';
-export { parseCassette } from './client/store/parse-cassette.ts';
+} from './library/semantic/types.ts';
+export { FileCassetteStore } from './library/store/file-store.ts';
+export { MemoryCassetteStore } from './library/store/memory-store.ts';
+export { parseCassette } from './library/store/parse-cassette.ts';
 export type {
   Cassette,
   CassetteClient,
@@ -63,5 +67,5 @@ export type {
   RedactionOptions,
   RedactionRule,
   ReplayContext,
-} from './client/types.ts';
+} from './library/types.ts';
 export type { JsonPrimitive, JsonValue } from './types/json.ts';

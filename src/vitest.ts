@@ -1,11 +1,11 @@
-import { clientFor, fetchFor, type WithCassette, type WithFetch } from './client/runner.ts';
+import { clientFor, fetchFor, type WithCassette, type WithFetch } from './library/runner.ts';
 
 export type {
   CassetteClient,
   CassetteFetch,
   ReplayContext,
   TestCassetteOptions,
-} from './client/types.ts';
+} from './library/types.ts';
 
 /** `createCassetteClient`, with the `AGENTCASSETTE_*` variables and the usage log. */
 export const withVitestCassette: WithCassette = clientFor('vitest');

@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { dirname, join, posix, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type Plugin, transform } from 'esbuild';
-import { specJsonSchema } from '../src/spec/json-schema.ts';
+import { specJsonSchema } from '../src/spec/schema/json-schema.ts';
 
 const LIBRARIES = ['index', 'vitest', 'jest'];
 

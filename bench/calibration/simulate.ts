@@ -1,6 +1,6 @@
 import { compareWithBaseline } from '../../src/baseline/compare.ts';
 import { streakDiffers } from '../../src/baseline/streak.ts';
-import { sampleTrials } from '../../src/engine/sample-trials.ts';
+import { sampleTrials } from '../../src/engine/contract/sample-trials.ts';
 import type { Gate } from '../../src/types/contract.ts';
 import { baselineOf, contract, DEFAULT_GATE, report, trial } from '../../test/baseline/reports.ts';
 import type { Run } from './datasets.ts';

@@ -1,18 +1,18 @@
 import { InputError } from '../base/errors.ts';
 import { displayPath } from '../base/files.ts';
 import { formatDuration } from '../base/format.ts';
-import { withVerdict } from '../engine/assemble-report.ts';
-import { mergeReports } from '../engine/merge-reports.ts';
-import { runEngine } from '../engine/run-suite.ts';
+import { withVerdict } from '../engine/results/assemble-report.ts';
+import { mergeReports } from '../engine/results/merge-reports.ts';
+import { runEngine } from '../engine/suite/run-suite.ts';
 import { renderContractLine } from '../report/terminal.ts';
 import type { Progress, Report, SuiteChange } from '../types/report.ts';
-import { hasAcceptLabel } from './acceptance.ts';
-import type { State } from './gather-state.ts';
+import { hasAcceptLabel } from './github/acceptance.ts';
 import { isolate } from './isolate.ts';
 import type { Job } from './job.ts';
 import { log } from './log.ts';
-import type { ShardResult } from './shards.ts';
-import type { Subject } from './subject.ts';
+import type { State } from './state/gather-state.ts';
+import type { ShardResult } from './state/shards.ts';
+import type { Subject } from './state/spec-paths.ts';
 
 interface Check {
   subject: Subject;

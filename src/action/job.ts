@@ -4,11 +4,11 @@ import { join, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { displayPath } from '../base/files.ts';
 import { hashOf, isObject, parseJson } from '../base/json.ts';
-import { DEFAULT_CONFIG } from '../engine/state-layout.ts';
-import { type Git, openGit } from './git.ts';
+import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
+import { type Git, openGit } from './github/git.ts';
+import type { WorkflowRun } from './github/workflow-run.ts';
 import type { Inputs } from './inputs.ts';
 import { createNotes, type Notes } from './log.ts';
-import type { WorkflowRun } from './workflow-run.ts';
 
 /** One use of the Action. */
 export interface Job {

@@ -1,17 +1,17 @@
 import { setSecret } from '@actions/core';
-import { packArtifact, uploadArtifact } from './artifact.ts';
 import { checkSuite } from './check-suite.ts';
-import { gatherState } from './gather-state.ts';
+import { packArtifact, uploadArtifact } from './github/artifact.ts';
+import { readWorkflowRun } from './github/workflow-run.ts';
 import { readInputs } from './inputs.ts';
 import { guardExit } from './isolate.ts';
 import { type Job, openJob } from './job.ts';
-import { keepRecordings, keepResults } from './keep-results.ts';
-import { reasonToFail } from './outcome.ts';
-import { publishRefusal, publishReport } from './publish.ts';
-import { branchToUpdate } from './save-baseline.ts';
-import { collectShards } from './shards.ts';
-import { loadSubject } from './subject.ts';
-import { readWorkflowRun } from './workflow-run.ts';
+import { reasonToFail } from './publish/outcome.ts';
+import { publishRefusal, publishReport } from './publish/publish.ts';
+import { gatherState } from './state/gather-state.ts';
+import { keepRecordings, keepResults } from './state/keep-results.ts';
+import { branchToUpdate } from './state/save-baseline.ts';
+import { collectShards } from './state/shards.ts';
+import { loadSubject } from './state/spec-paths.ts';
 
 /** Ends the process itself, since a user's module may have left a timer or a socket open. */
 export async function runAction(): Promise<void> {

@@ -6,9 +6,9 @@ import type { JsonObject, JsonValue } from '../types/json.ts';
 import type { TraceToolCall } from '../types/trace.ts';
 import type { PreparedAgent } from './agent.ts';
 import { parseConfig, type ScriptedTurn } from './config-schemas.ts';
-import type { ReportedTrace } from './reported-trace.ts';
 import { runTurns } from './run-turns.ts';
 import { lookUpResult, valueOf } from './tool-results.ts';
+import type { ReportedTrace } from './trace/reported-trace.ts';
 
 const CHARACTERS_PER_TOKEN = 4;
 

@@ -1,4 +1,4 @@
-import { PLACEHOLDER_KEY } from '../cassette/redactor.ts';
+import { DUMMY_KEY } from '../redaction/redactor.ts';
 import type { Environment } from '../types/environment.ts';
 import type { AgentSetting } from './agent.ts';
 import { PRESETS } from './model/presets.ts';
@@ -60,7 +60,7 @@ export function planKeys(env: Environment, ownKeys: string[], setting: AgentSett
   const replaced = setting.keyless
     ? [...needed, ...Object.keys(env).filter((name) => holdsKey(name, env, values))]
     : needed.filter(lacks);
-  const changes = Object.fromEntries(replaced.map((name) => [name, PLACEHOLDER_KEY]));
+  const changes = Object.fromEntries(replaced.map((name) => [name, DUMMY_KEY]));
   // That SDK would send the placeholder to OpenAI with its traces.
   if (replaced.includes('OPENAI_API_KEY')) changes.OPENAI_AGENTS_DISABLE_TRACING = '1';
 

@@ -1,11 +1,11 @@
 import { addAbortListener } from 'node:events';
 import { InfrastructureError, messageOf } from '../base/errors.ts';
 import type { TrialGateway } from '../gateway/trial-gateway.ts';
+import type { Exchange } from '../types/exchange.ts';
 import type { HistoryMessage, Trace, TraceToolCall, TrialTrace } from '../types/trace.ts';
-import type { Turn } from '../types/turn.ts';
 import type { Trial } from './agent.ts';
-import { type Observed, readTraffic } from './read-traffic.ts';
-import { hasNames, type ReportedTrace } from './reported-trace.ts';
+import { type Observed, readTraffic } from './trace/read-traffic.ts';
+import { hasNames, type ReportedTrace } from './trace/reported-trace.ts';
 
 /** One trial of an adapter. */
 export interface Conversation {
@@ -19,7 +19,7 @@ interface FinishedTurn {
   input: string;
   reported: ReportedTrace;
   elapsed: number;
-  traffic: Turn[];
+  traffic: Exchange[];
 }
 
 /** Plays a trial's inputs, until one ends in an error, and reads its trace. */

@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.ts';
-import { PLACEHOLDER_KEY } from '../cassette/redactor.ts';
+import { DUMMY_KEY } from '../redaction/redactor.ts';
 import type { Environment } from '../types/environment.ts';
 import type { AgentSetting } from './agent.ts';
 
@@ -8,7 +8,7 @@ const CREDENTIAL_NAME = /(key|token|secret|password|credentials?|auth|authorizat
 /** Undefined for a variable that is unset, empty as a secret is on a fork, or a placeholder. */
 export function readVariable(env: Environment, name: string): string | undefined {
   const value = env[name]?.trim();
-  return value && value !== PLACEHOLDER_KEY ? value : undefined;
+  return value && value !== DUMMY_KEY ? value : undefined;
 }
 
 export interface Expanded<T> {
@@ -28,7 +28,7 @@ export function expand(field: string, text: string, setting: AgentSetting): Expa
     const isCredential = CREDENTIAL_NAME.test(field) || CREDENTIAL_NAME.test(name);
     if (found === undefined) missing.push(name);
     else if (isCredential) setting.addSecret(found);
-    return found ?? (isCredential ? PLACEHOLDER_KEY : '');
+    return found ?? (isCredential ? DUMMY_KEY : '');
   });
   return { value, missing };
 }

@@ -39,7 +39,7 @@ export function codeOf(thrown: unknown): unknown {
 }
 
 /** Why a `fetch` failed. It says only "fetch failed" or "terminated" itself. */
-export function fetchFaultOf(thrown: unknown): string {
+export function fetchFailureOf(thrown: unknown): string {
   const cause = (thrown instanceof Error && thrown.cause) || thrown;
   return messageOf(cause) || String(codeOf(cause));
 }

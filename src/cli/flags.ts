@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { BaselineOptions } from '../engine/conclude.ts';
-import { DEFAULT_CONFIG } from '../engine/state-layout.ts';
+import type { BaselineOptions } from '../engine/results/conclude.ts';
+import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
 
 export interface SuiteFlags {
   config: string;

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
-import { DEFAULT_CONFIG } from '../engine/state-layout.ts';
+import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
 import { print } from './screen.ts';
 
 const WORKFLOW_FILE = '.github/workflows/agent-spec.yml';

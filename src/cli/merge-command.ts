@@ -14,7 +14,7 @@ export function addMergeCommand(program: Command): void {
 }
 
 async function merge(files: string[], flags: VerdictFlags): Promise<void> {
-  const { mergeReports, readReport } = await import('../engine/merge-reports.ts');
+  const { mergeReports, readReport } = await import('../engine/results/merge-reports.ts');
   const report = await mergeReports(files.map(readReport), baselineOptions(flags));
   const screen = detectScreen();
   for (const contract of report.contracts) print(renderContractLine(contract, screen));

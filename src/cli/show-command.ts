@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { readCassette } from '../cassette/cassette-file.ts';
-import { filterContracts } from '../engine/select-contracts.ts';
-import { cassettePath, stateLayout } from '../engine/state-layout.ts';
+import { filterContracts } from '../engine/suite/select-contracts.ts';
+import { readCassette } from '../recording/format/cassette-file.ts';
+import { cassettePath, stateLayout } from '../recording/store/state-layout.ts';
 import { plainText } from '../report/plain-text.ts';
 import { loadSuite } from '../spec/load-suite.ts';
 import { type SuiteFlags, withSuiteFlags } from './flags.ts';

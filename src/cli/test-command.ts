@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { parseMode, parsePositiveInteger, parseShard } from '../engine/parse-options.ts';
-import { runEngine } from '../engine/run-suite.ts';
+import { runEngine } from '../engine/suite/run-suite.ts';
 import type { Mode, Shard } from '../types/report.ts';
 import {
   baselineOptions,
@@ -12,7 +12,6 @@ import {
 import { presentReport } from './present-report.ts';
 import { showProgress } from './progress.ts';
 import { detectScreen } from './screen.ts';
-import { TUNE_AT_TRIAL, tuneV8 } from './tune-v8.ts';
 
 interface TestFlags extends SuiteFlags, VerdictFlags {
   filter?: string;
@@ -50,7 +49,6 @@ async function test(flags: TestFlags): Promise<void> {
   const { config, filter, agent, model, mode, concurrency, shard } = flags;
   const screen = detectScreen();
   const progress = showProgress(screen);
-  let trials = 0;
   const report = await runEngine({
     config,
     filter,
@@ -61,10 +59,7 @@ async function test(flags: TestFlags): Promise<void> {
     shard,
     ...baselineOptions(flags),
     signal: interruption(),
-    onProgress(event) {
-      if (event.kind === 'trial' && ++trials === TUNE_AT_TRIAL) tuneV8();
-      progress.update(event);
-    },
+    onProgress: progress.update,
   }).finally(progress.stop);
   await presentReport(report, flags, screen);
 }

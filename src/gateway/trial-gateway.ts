@@ -1,25 +1,25 @@
 import { InfrastructureError } from '../base/errors.ts';
 import { formatDuration } from '../base/format.ts';
-import type { Redactor } from '../cassette/redactor.ts';
-import { openTape } from '../cassette/tape.ts';
+import { openReplaySession } from '../matching/replay-session.ts';
+import type { Redactor } from '../redaction/redactor.ts';
 import type { CassetteSettings } from '../types/contract.ts';
 import type { Fetch } from '../types/environment.ts';
-import type { Call, Miss, Turn } from '../types/turn.ts';
-import { needsProviderState } from '../wire/provider-state.ts';
-import { readCall, type WireCall } from '../wire/read-call.ts';
-import { refusal, replayedResponse } from './build-response.ts';
-import { type Exchange, ExchangeLog } from './exchange-log.ts';
-import { LiveCalls } from './live-calls.ts';
-import { type HeldRequest, readRequest } from './read-request.ts';
-import { carriesPlaceholder, keysOf } from './request-keys.ts';
-import { TrialClock } from './trial-clock.ts';
-import { type Outcome, TrialEnding } from './trial-ending.ts';
-import type { Upstream } from './upstream.ts';
+import type { Call, Miss, Exchange } from '../types/exchange.ts';
+import type { WireCall } from '../wire/protocol.ts';
+import { protocolOf, readCall } from '../wire/protocols.ts';
+import { refusal, replayedResponse } from './http/build-response.ts';
+import { type HeldRequest, readRequest } from './http/read-request.ts';
+import { carriesDummyKey, keysOf } from './http/request-keys.ts';
+import { LiveCalls } from './stages/live-calls.ts';
+import { type LoggedExchange, ExchangeLog } from './trial/exchange-log.ts';
+import { TrialClock } from './trial/trial-clock.ts';
+import { type Outcome, TrialEnding } from './trial/trial-ending.ts';
+import type { Upstream } from './upstream/upstream.ts';
 
-export type { Exchange };
+export type { LoggedExchange };
 
 export interface TrialGatewayOptions {
-  recorded: readonly Turn[];
+  recorded: readonly Exchange[];
   /** Whether a call that matches no recorded turn may go to the provider. */
   live: boolean;
   timeoutMs: number;
@@ -45,24 +45,24 @@ export interface TrialGateway {
   /** Hides the run's secrets, among them the keys that requests have carried. */
   mask(text: string): string;
   /** Waits for calls under way to be read to their end, then gives all so far, in start order. */
-  exchanges(): Promise<Exchange[]>;
+  exchanges(): Promise<LoggedExchange[]>;
   close(): Promise<GatewayResult>;
 }
 
 export interface GatewayResult {
   outcome: Outcome;
-  exchanges: Exchange[];
+  exchanges: LoggedExchange[];
   /** The first. */
   miss: Miss | null;
   /** To be stored; null when nothing went live, or the outcome is not `done`. */
-  recording: Turn[] | null;
+  recording: Exchange[] | null;
   warnings: string[];
   personalData: ('emails' | 'phones')[];
 }
 
 export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   const { timeoutMs, redactor, upstream } = options;
-  const tape = openTape(options.recorded, options.settings, redactor);
+  const tape = openReplaySession(options.recorded, options.settings, redactor);
   const ending = new TrialEnding(redactor, () => clock.stop());
   const clock = new TrialClock(timeoutMs, timeOut);
   const log = new ExchangeLog(tape, clock);
@@ -87,7 +87,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   }
 
   /** A call that was cut off by a shorter time-out says nothing about what happens under this one. */
-  function outgrownTimeout({ answer }: Turn): number | null {
+  function outgrownTimeout({ answer }: Exchange): number | null {
     return answer.kind === 'unanswered' && answer.timeoutMs < timeoutMs ? answer.timeoutMs : null;
   }
 
@@ -108,17 +108,20 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
     }
 
     if (!options.live) ending.goStale('not-allowed');
-    else if (carriesPlaceholder(request)) ending.goStale('no-key');
+    else if (carriesDummyKey(request)) ending.goStale('no-key');
     else if (!canContinueLive(wire.call)) ending.restart();
     else return liveCalls.send(request, wire);
     return null;
   }
 
   function canContinueLive(call: Call): boolean {
-    return log.counts.replayed === 0 || (tape.canContinueLive() && !needsProviderState(call));
+    return (
+      log.counts.replayed === 0 ||
+      (tape.canContinueLive() && !protocolOf(call).needsProviderState(call))
+    );
   }
 
-  function replay(wire: WireCall, turn: Turn): Response | null {
+  function replay(wire: WireCall, turn: Exchange): Response | null {
     const { answer } = turn;
     // In place, since this is the turn that the tape keeps for the new recording.
     turn.startMs = log.placeReplayed(turn.startMs);
@@ -135,13 +138,12 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   function fetchFor(provider?: string): Fetch {
     return async (input, init) => {
       let request: HeldRequest | undefined;
-      let api: Call['api'] = 'opaque';
+      let wire: WireCall | undefined;
       try {
         request = await readRequest(input, init);
         request.caller.signal?.throwIfAborted();
         for (const key of keysOf(request)) redactor.addSecret(key);
-        const wire = withProvider(readCall(request), provider);
-        api = wire.call.api;
+        wire = withProvider(readCall(request), provider);
         clock.check();
         const response = ending.reason === null && !closing ? await route(request, wire) : null;
         if (response !== null) return response;
@@ -151,11 +153,11 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
         request?.caller.signal?.throwIfAborted();
         ending.fail(cause);
       }
-      return refusal(api, ending.reason ?? 'the trial has ended.');
+      return refusal(ending.reason ?? 'the trial has ended.', wire);
     };
   }
 
-  async function exchanges(): Promise<Exchange[]> {
+  async function exchanges(): Promise<LoggedExchange[]> {
     await liveCalls.settle();
     return log.exchanges();
   }
@@ -200,6 +202,6 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
 }
 
 function withProvider(wire: WireCall, provider: string | undefined): WireCall {
-  if (provider === undefined || wire.call.api === 'opaque') return wire;
+  if (provider === undefined || wire.call.kind !== 'model') return wire;
   return { ...wire, call: { ...wire.call, provider } };
 }

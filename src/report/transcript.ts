@@ -1,7 +1,7 @@
 import { clip, formatDuration, plural } from '../base/format.ts';
-import type { Cassette, RecordedTrial } from '../cassette/cassette-file.ts';
+import type { Cassette, RecordedTrial } from '../recording/format/cassette-file.ts';
+import type { Answer, Body, Message, ModelRequest, Part, Exchange } from '../types/exchange.ts';
 import type { JsonValue } from '../types/json.ts';
-import type { Answer, Body, Message, ModelRequest, Part, Turn } from '../types/turn.ts';
 import { defuseCommands, oneLine, printable } from './plain-text.ts';
 import { type Colors, colorsFor, indent, type Style } from './text-blocks.ts';
 
@@ -115,9 +115,9 @@ function changedPreamble({ system, tools }: ModelRequest, preamble: Preamble): E
   return changed.map(({ label, text }) => ({ label, text: text || '(none)' }));
 }
 
-function newEntries({ call, answer }: Turn, history: History, preamble: Preamble): Entry[] {
+function newEntries({ call, answer }: Exchange, history: History, preamble: Preamble): Entry[] {
   const answered = answerEntries(answer);
-  if (call.api === 'opaque') {
+  if (call.kind !== 'model') {
     const text = clip(`${call.method} ${call.path} ${bodyText(call.body)}`, MAX_OPAQUE_LENGTH);
     return [{ label: 'request', text }, ...answered];
   }
@@ -127,10 +127,10 @@ function newEntries({ call, answer }: Turn, history: History, preamble: Preamble
   return [...changedPreamble(call, preamble), ...asked, ...answered];
 }
 
-function turnFacts({ call, answer, latencyMs }: Turn): string {
+function turnFacts({ call, answer, latencyMs }: Exchange): string {
   const usage = answer.kind === 'reply' ? answer.reply.usage : null;
   return [
-    ...(call.api === 'opaque' ? [] : [oneLine(call.model)]),
+    ...(call.kind !== 'model' ? [] : [oneLine(call.model)]),
     ...(usage ? [plural(usage.input + usage.output, 'token')] : []),
     formatDuration(latencyMs),
   ].join(', ');
@@ -144,7 +144,7 @@ function entryLines({ label, text }: Entry, colors: Colors): string[] {
   ];
 }
 
-function turnLines(turns: Turn[], noun: string, preamble: Preamble, colors: Colors): string[] {
+function turnLines(turns: Exchange[], noun: string, preamble: Preamble, colors: Colors): string[] {
   const history: History = new Map();
   return turns.flatMap((turn, at) => [
     colors.dim(`${noun} ${at + 1} (${turnFacts(turn)})`),

@@ -2,10 +2,10 @@ import type * as z from 'zod';
 import { AGENT_CONFIG_SCHEMAS } from '../agents/config-schemas.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { JsonObject, JsonValue } from '../types/json.ts';
-import { keepEntries, type Located, type MapNode, type SpecNode, textNode } from './node.ts';
-import { valueOf } from './node-value.ts';
-import type { Reader } from './reader.ts';
-import { childSchema, formOfType } from './schema-shape.ts';
+import type { Reader } from './schema/reader.ts';
+import { childSchema, formOfType } from './schema/schema-shape.ts';
+import { keepEntries, type Located, type MapNode, type SpecNode, textNode } from './yaml/node.ts';
+import { valueOf } from './yaml/node-value.ts';
 
 /** Undefined for a module or a registered adapter, whose settings are its own affair. */
 function configSchemaOf(agent: string): z.core.$ZodObject | undefined {

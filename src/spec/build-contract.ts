@@ -2,14 +2,14 @@ import { formatCount } from '../base/format.ts';
 import { listAssertions } from '../checks/list-assertions.ts';
 import type { Assertion, Contract } from '../types/contract.ts';
 import { idFromName } from './contract-id.ts';
-import { contractSchema } from './contract-schema.ts';
-import { warnOfDoubts } from './doubts.ts';
 import { MAX_ASSERTIONS, MAX_TURNS } from './limits.ts';
-import { placeOf } from './node.ts';
+import { warnOfDoubts } from './lint/lint-contract.ts';
 import type { Problems } from './problems.ts';
 import type { Draft } from './read-draft.ts';
 import { readGate } from './read-gate.ts';
-import { isWritten } from './reader.ts';
+import { contractSchema } from './schema/contract-schema.ts';
+import { isWritten } from './schema/reader.ts';
+import { placeOf } from './yaml/node.ts';
 
 const DEFAULT_TIMEOUT_MS = 5 * 60_000;
 

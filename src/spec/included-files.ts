@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { childrenOf, type SpecNode } from './node.ts';
 import type { Problems } from './problems.ts';
+import { childrenOf, type SpecNode } from './yaml/node.ts';
 
 /** The absolute paths that `include` names, each once, in an order that is the same on every disk. */
 export async function findIncluded(

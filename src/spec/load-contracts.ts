@@ -7,17 +7,17 @@ import type { Contract, Place } from '../types/contract.ts';
 import type { JsonObject } from '../types/json.ts';
 import type { AgentConfigs } from './agent-config.ts';
 import { buildContract } from './build-contract.ts';
-import { contractSchema } from './contract-schema.ts';
-import { fillTemplate, requiredColumns, type Template, usableRows } from './expand-cases.ts';
+import { fillTemplate, requiredColumns, type Template, usableRows } from './cases/expand-cases.ts';
+import { readCases } from './cases/read-cases.ts';
+import { columnsUsed } from './cases/templates.ts';
 import { MAX_CONTRACTS, MAX_EXPANDED_SIZE } from './limits.ts';
-import { childOf, keepEntries, type MapNode, placeOf, type SpecNode } from './node.ts';
-import { valueOf } from './node-value.ts';
-import { columnsUsed } from './placeholders.ts';
-import { readCases } from './read-cases.ts';
 import { type Draft, readDraft } from './read-draft.ts';
-import type { Reader } from './reader.ts';
-import { expectationOf } from './schema-shape.ts';
+import { contractSchema } from './schema/contract-schema.ts';
+import type { Reader } from './schema/reader.ts';
+import { expectationOf } from './schema/schema-shape.ts';
 import type { Folders } from './source-file.ts';
+import { childOf, keepEntries, type MapNode, placeOf, type SpecNode } from './yaml/node.ts';
+import { valueOf } from './yaml/node-value.ts';
 
 interface Setting {
   /** The spec's top level. */

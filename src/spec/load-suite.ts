@@ -5,15 +5,15 @@ import { InputError } from '../base/errors.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { Suite } from '../types/contract.ts';
 import { AgentConfigs } from './agent-config.ts';
-import { defaultsSchema } from './contract-schema.ts';
 import { findIncluded } from './included-files.ts';
 import { ContractLoader } from './load-contracts.ts';
-import { childOf, type MapNode, type SpecNode } from './node.ts';
-import { parseYaml } from './parse-yaml.ts';
-import { Reader } from './reader.ts';
-import { expectationOf } from './schema-shape.ts';
+import { defaultsSchema } from './schema/contract-schema.ts';
+import { Reader } from './schema/reader.ts';
+import { expectationOf } from './schema/schema-shape.ts';
+import { contractList, includedSchema, suiteSchema } from './schema/suite-schema.ts';
 import { readSource } from './source-file.ts';
-import { contractList, includedSchema, suiteSchema } from './suite-schema.ts';
+import { childOf, type MapNode, type SpecNode } from './yaml/node.ts';
+import { parseYaml } from './yaml/parse-yaml.ts';
 
 const DEFAULT_CONCURRENCY = 8;
 

@@ -4,9 +4,9 @@ import type { Contract } from '../types/contract.ts';
 import type { JsonObject } from '../types/json.ts';
 import { buildContract } from './build-contract.ts';
 import type { ContractInput } from './contract-input.ts';
-import { nodeOf } from './node.ts';
 import { readDraft } from './read-draft.ts';
-import { Reader } from './reader.ts';
+import { Reader } from './schema/reader.ts';
+import { nodeOf } from './yaml/node.ts';
 
 /** A contract given in code. It has no file, so its problems have no place. */
 export function parseContract(input: ContractInput): Contract {

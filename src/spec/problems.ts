@@ -1,6 +1,6 @@
 import { InputError, type Problem } from '../base/errors.ts';
 import { plural } from '../base/format.ts';
-import type { Located } from './node.ts';
+import type { Located } from './yaml/node.ts';
 
 const MAX_SHOWN = 100;
 const MAX_WARNINGS_SHOWN = 20;

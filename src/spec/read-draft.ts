@@ -1,15 +1,15 @@
 import type { Assertion, Contract, Rule } from '../types/contract.ts';
-import { assertionList, assertionSchema } from './assertion-schema.ts';
+import { assertionList, assertionSchema } from './schema/assertion-schema.ts';
 import {
   type ContractFields,
   contractSchema,
   defaultsSchema,
   turnList,
   turnSchema,
-} from './contract-schema.ts';
-import { childOf, losesDigits, type MapNode, scalarsIn, type SpecNode } from './node.ts';
-import type { Reader } from './reader.ts';
-import { expectationOf } from './schema-shape.ts';
+} from './schema/contract-schema.ts';
+import type { Reader } from './schema/reader.ts';
+import { expectationOf } from './schema/schema-shape.ts';
+import { childOf, losesDigits, type MapNode, scalarsIn, type SpecNode } from './yaml/node.ts';
 
 /** What one mapping says, a contract or `defaults`, before the two are put together. */
 export interface Draft extends Pick<Contract, 'turns' | 'assertions' | 'always'> {

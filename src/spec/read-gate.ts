@@ -2,9 +2,9 @@ import { formatCount } from '../base/format.ts';
 import { defaultConfidenceSample, fewestTrialsToPass } from '../stats/confidence-gate.ts';
 import type { Gate } from '../types/contract.ts';
 import { MAX_TRIALS } from './limits.ts';
-import type { Located } from './node.ts';
 import type { Problems } from './problems.ts';
 import type { Draft } from './read-draft.ts';
+import type { Located } from './yaml/node.ts';
 
 const DEFAULT_SAMPLE = 5;
 const DEFAULT_PASS_RATE = 0.8;

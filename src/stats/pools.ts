@@ -1,5 +1,5 @@
-import type { Measure, Series, SplitTable } from './split-table.ts';
 import { sideOf } from './shift.ts';
+import type { Measure, Series, SplitTable } from './split-table.ts';
 
 /** With fewer groups behind it, a pooled statistic would only repeat one group's own. */
 const FEWEST_GROUPS = 2;

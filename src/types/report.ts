@@ -1,6 +1,6 @@
 import type { Gate } from './contract.ts';
+import type { Change } from './exchange.ts';
 import type { TraceToolCall } from './trace.ts';
-import type { Change } from './turn.ts';
 
 export type Mode = 'auto' | 'replay' | 'record' | 'live';
 export type RunVerdict = 'pass' | 'fail' | 'unchecked';

@@ -1,5 +1,6 @@
 import { isObject } from '../base/json.ts';
 import type { JsonObject, JsonValue } from '../types/json.ts';
+import type { ValueMapper } from './protocol.ts';
 
 export type Field = JsonValue | undefined;
 export type Fields = Record<string, Field>;
@@ -84,4 +85,15 @@ export function optionalText<Key extends string>(
   value: Field,
 ): Partial<Record<Key, string>> {
   return (isAbsent(value) ? {} : { [key]: textOf(value) }) as Partial<Record<Key, string>>;
+}
+
+/** A copy with the named fields mapped, where they are present. */
+export function mapFields<T extends object>(
+  owner: T,
+  fields: readonly string[],
+  map: ValueMapper,
+): T {
+  const copy = { ...owner } as Record<string, unknown>;
+  for (const field of fields) if (field in copy) copy[field] = map(copy[field], field);
+  return copy as T;
 }

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { describe, expect, it, vi } from 'vitest';
 import { runHook } from '../../src/agents/hooks.ts';
 import { InfrastructureError } from '../../src/base/errors.ts';
-import { PLACEHOLDER_KEY } from '../../src/cassette/redactor.ts';
+import { DUMMY_KEY } from '../../src/redaction/redactor.ts';
 import { KEY, LOOKUP_AGENT, lookupTrace, rig, serveLookup } from './rig.ts';
 
 const PRELUDE = `import fs from 'node:fs'; import { spawn } from 'node:child_process';
@@ -82,7 +82,7 @@ describe('the environment', () => {
     );
     expect(env.GEMINI_API_KEY).toBe(KEY);
     expect(env.GOOGLE_API_KEY).toBeUndefined();
-    expect([env.OPENAI_API_KEY, env.OWN, env.LLM_KEY]).toEqual(Array(3).fill(PLACEHOLDER_KEY));
+    expect([env.OPENAI_API_KEY, env.OWN, env.LLM_KEY]).toEqual(Array(3).fill(DUMMY_KEY));
   });
 
   it("has no provider key in a keyless run, under any name, and keeps a tool's key", async () => {

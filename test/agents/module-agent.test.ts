@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { registerAdapter } from '../../src/agents/registry.ts';
-import { PLACEHOLDER_KEY } from '../../src/cassette/redactor.ts';
+import { DUMMY_KEY } from '../../src/redaction/redactor.ts';
 import { createProject } from '../support/project.ts';
 import { KEY, LOOKUP_AGENT, lookupTrace, rig, serve, serveLookup } from './rig.ts';
 
@@ -150,7 +150,7 @@ it('holds only placeholders in a keyless run, and puts everything back', async (
     { keyEnv: ['OWN'] },
     true,
   );
-  expect((await run()).whole.output).toBe(Array(4).fill(PLACEHOLDER_KEY).join());
+  expect((await run()).whole.output).toBe(Array(4).fill(DUMMY_KEY).join());
   await agent.close();
   expect({
     fetch,

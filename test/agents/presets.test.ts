@@ -1,7 +1,7 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { listProviders } from '../../src/agents/catalogue.ts';
 import { resolveEndpoint } from '../../src/agents/model/endpoint.ts';
-import { PLACEHOLDER_KEY } from '../../src/cassette/redactor.ts';
+import { DUMMY_KEY } from '../../src/redaction/redactor.ts';
 import { chatReply } from '../support/server.ts';
 import { KEY, rig, serve, tool } from './rig.ts';
 
@@ -54,7 +54,7 @@ it("keeps OpenAI's key and address away from other presets", () => {
   });
   expect(resolveEndpoint('deepseek', {}, openai)).toMatchObject({
     baseURL: 'https://api.deepseek.com',
-    apiKey: PLACEHOLDER_KEY,
+    apiKey: DUMMY_KEY,
     missing: ['DEEPSEEK_API_KEY'],
   });
   expect(resolveEndpoint('ollama', {}, openai)).toMatchObject({ apiKey: 'none', missing: [] });
@@ -62,7 +62,7 @@ it("keeps OpenAI's key and address away from other presets", () => {
 
 it('holds a placeholder in a keyless run, even with a key at hand', () => {
   expect(resolveEndpoint('openai', {}, setting({ OPENAI_API_KEY: KEY }, true)).apiKey).toBe(
-    PLACEHOLDER_KEY,
+    DUMMY_KEY,
   );
 });
 
@@ -99,7 +99,7 @@ it('asks for an Azure endpoint only when there is a key to use with it', () => {
   expect(() => resolveEndpoint('azure', {}, setting({ AZURE_OPENAI_API_KEY: KEY }))).toThrow(
     /needs an endpoint/,
   );
-  expect(resolveEndpoint('azure', {}, setting({})).apiKey).toBe(PLACEHOLDER_KEY);
+  expect(resolveEndpoint('azure', {}, setting({})).apiKey).toBe(DUMMY_KEY);
 });
 
 it.each([

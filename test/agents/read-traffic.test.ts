@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { readTraffic } from '../../src/agents/read-traffic.ts';
-import type { Api } from '../../src/types/turn.ts';
+import { readTraffic } from '../../src/agents/trace/read-traffic.ts';
+import type { Api } from '../../src/types/exchange.ts';
 import { decode, post, read } from '../wire/calls.ts';
 
 const call = (name: string, id?: string) => ({ type: 'toolCall', name, id, args: {} });
@@ -15,7 +15,7 @@ const turn = (
   parts: object[],
   usage: object | null = { input: 2, output: 1 },
 ): any => ({
-  call: { api: 'openai-chat', tools: [], messages },
+  call: { kind: 'model', api: 'openai-chat', tools: [], messages },
   answer: { kind: 'reply', reply: { parts, usage } },
 });
 const resultsOf = (...turns: any[]) =>
@@ -68,7 +68,7 @@ it('does not know the tokens when one reply has no usage', () => {
 
 it('knows nothing from embeddings alone', () => {
   const embedding: any = {
-    call: { api: 'opaque', method: 'POST', path: '/embeddings' },
+    call: { kind: 'provider', method: 'POST', path: '/embeddings' },
     answer: { kind: 'http' },
   };
   expect(readTraffic([[embedding]])).toBeNull();

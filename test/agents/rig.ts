@@ -1,10 +1,10 @@
 import { onTestFinished } from 'vitest';
 import { openAgent } from '../../src/agents/open-agent.ts';
-import { createRedactor } from '../../src/cassette/redactor.ts';
+import { createRedactor } from '../../src/redaction/redactor.ts';
 import { openTrialGateway } from '../../src/gateway/trial-gateway.ts';
-import { createUpstream } from '../../src/gateway/upstream.ts';
+import { createUpstream } from '../../src/gateway/upstream/upstream.ts';
 import type { CassetteSettings } from '../../src/types/contract.ts';
-import type { Turn } from '../../src/types/turn.ts';
+import type { Exchange } from '../../src/types/exchange.ts';
 import { chatReply, startServer } from '../support/server.ts';
 import { createProject, ROOT } from '../support/project.ts';
 import { pathToFileURL } from 'node:url';
@@ -87,7 +87,7 @@ interface RunOptions {
   seed?: number;
   vars?: any;
   timeoutMs?: number;
-  recorded?: Turn[];
+  recorded?: Exchange[];
   signal?: AbortSignal;
 }
 

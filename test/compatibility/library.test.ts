@@ -8,7 +8,7 @@ import {
   openAI,
   parseCassette,
 } from '../../src/index.ts';
-import { chat, collect, createShelf } from '../client/support.ts';
+import { chat, collect, createShelf } from '../library/support.ts';
 import { librarySample, openSamples } from './samples.ts';
 
 it('replays version 1, with the masks that it has in odd places, and leaves the file', async () => {

@@ -4,7 +4,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDefaultFingerprint } from '../../src/client/semantic/fingerprint.ts';
+import { isDefaultFingerprint } from '../../src/library/semantic/fingerprint.ts';
 import * as library from '../../src/index.ts';
 import { createProject } from '../support/project.ts';
 

@@ -3,11 +3,11 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { readCassette, saveTrial } from '../../src/cassette/cassette-file.ts';
+import { readCassette, saveTrial } from '../../src/recording/format/cassette-file.ts';
 import type { CassetteSettings } from '../../src/types/contract.ts';
-import type { Turn } from '../../src/types/turn.ts';
-import { readCall } from '../../src/wire/read-call.ts';
-import { play, record, trial } from '../cassette/turns.ts';
+import type { Exchange } from '../../src/types/exchange.ts';
+import { readCall } from '../../src/wire/protocols.ts';
+import { play, record, trial } from '../support/exchanges.ts';
 import { createProject } from '../support/project.ts';
 import { loadConversations } from './wire-data.ts';
 
@@ -15,7 +15,7 @@ const MOST_GROWTH = 3;
 const shared = process.argv[2]!;
 const encode = (text: string) => new TextEncoder().encode(text);
 
-function turnsOf(exchanges: any[]): Turn[] {
+function turnsOf(exchanges: any[]): Exchange[] {
   return exchanges.flatMap(({ path, request, status, contentType, body }, startMs) => {
     const url = new URL(path, 'http://127.0.0.1');
     const sent = encode(JSON.stringify(request));
@@ -52,7 +52,11 @@ const path = project.path('cassette.json');
 const problems: string[] = [];
 
 /** Records, stores, reads and replays. Gives whether redaction changed anything. */
-async function roundTrip(name: string, turns: Turn[], settings: Partial<CassetteSettings> = {}) {
+async function roundTrip(
+  name: string,
+  turns: Exchange[],
+  settings: Partial<CassetteSettings> = {},
+) {
   const recorded = record(turns, settings);
   await saveTrial(path, name, trial(recorded), { dropOthers: true });
   const tape = play(readCassette(path)!.trials[0]!.turns, settings);

@@ -2,9 +2,9 @@
 // replays it from the file, loose and strict. Each replay must say what the original said.
 // Usage: node test/data/library-replay.ts <shared folder>
 import { deepStrictEqual } from 'node:assert/strict';
-import { toSemanticAnswer } from '../../src/client/semantic/to-semantic.ts';
+import { toSemanticAnswer } from '../../src/library/semantic/to-semantic.ts';
 import { createCassetteFetch, FileCassetteStore } from '../../src/index.ts';
-import { readCall } from '../../src/wire/read-call.ts';
+import { readCall } from '../../src/wire/protocols.ts';
 import { createProject } from '../support/project.ts';
 import { startServer } from '../support/server.ts';
 import { loadConversations, type RecordedExchange } from './wire-data.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Api } from '../../src/types/turn.ts';
+import type { Api } from '../../src/types/exchange.ts';
 
 export interface RecordedExchange {
   /** With its query. The method is always POST. */

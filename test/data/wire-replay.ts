@@ -6,11 +6,11 @@ import { deepStrictEqual, equal, ok } from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readCassette, saveTrial } from '../../src/cassette/cassette-file.ts';
-import { createRedactor, PLACEHOLDER_KEY } from '../../src/cassette/redactor.ts';
+import { readCassette, saveTrial } from '../../src/recording/format/cassette-file.ts';
+import { createRedactor, DUMMY_KEY } from '../../src/redaction/redactor.ts';
 import { openTrialGateway, type TrialGateway } from '../../src/gateway/trial-gateway.ts';
-import { createUpstream } from '../../src/gateway/upstream.ts';
-import type { Api, Turn } from '../../src/types/turn.ts';
+import { createUpstream } from '../../src/gateway/upstream/upstream.ts';
+import type { Api, Exchange } from '../../src/types/exchange.ts';
 import { startServer } from '../support/server.ts';
 import { readWithSdk, type Seen, seenInGemini } from '../wire/official-sdks.ts';
 import { type Conversation, loadConversations, type RecordedExchange } from './wire-data.ts';
@@ -78,7 +78,7 @@ async function check(conversation: Conversation) {
       const response = await send(
         gateway,
         NOWHERE,
-        PLACEHOLDER_KEY,
+        DUMMY_KEY,
         inForm(conversation.api, exchange, streamed),
       );
       equal(response.status, exchange.status, await response.clone().text());
@@ -97,7 +97,7 @@ function isFault({ status, body }: RecordedExchange) {
   return status !== 400 || /API key|model_not_found/.test(body);
 }
 
-function open(recorded: Turn[], live: boolean) {
+function open(recorded: Exchange[], live: boolean) {
   const upstream = createUpstream({ patience: { backoffMs: 1 } });
   const redactor = createRedactor(SETTINGS, {});
   return openTrialGateway({

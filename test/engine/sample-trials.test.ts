@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { sampleTrials } from '../../src/engine/sample-trials.ts';
+import { sampleTrials } from '../../src/engine/contract/sample-trials.ts';
 
 const DEFAULT_GATE = { sample: 5, passRate: 0.8, recheck: 20, adaptive: true, confidence: null };
 

@@ -1,7 +1,7 @@
 import { truncateSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { expect, it } from 'vitest';
-import { saveTrial } from '../../src/cassette/cassette-file.ts';
+import { saveTrial } from '../../src/recording/format/cassette-file.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { chatReply } from '../support/server.ts';
 import { specOf, startSuite } from '../support/suite.ts';

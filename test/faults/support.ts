@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { execa } from 'execa';
-import { readCassette } from '../../src/cassette/cassette-file.ts';
+import { readCassette } from '../../src/recording/format/cassette-file.ts';
 import { entry, type Project } from '../support/project.ts';
 import { chatReply } from '../support/server.ts';
 

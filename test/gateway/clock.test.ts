@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import * as fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { TimeSpans } from '../../src/gateway/time-spans.ts';
-import type { Turn } from '../../src/types/turn.ts';
+import { TimeSpans } from '../../src/gateway/trial/time-spans.ts';
+import type { Exchange } from '../../src/types/exchange.ts';
 import { startServer } from '../support/server.ts';
 import {
   ask,
@@ -19,7 +19,7 @@ import {
 const MINUTE = 60_000;
 const minutes = (ms: number) => Math.floor(ms / MINUTE);
 
-const timed = (turns: Turn[], ...spans: [start: number, length: number][]) =>
+const timed = (turns: Exchange[], ...spans: [start: number, length: number][]) =>
   turns.map((turn, at) => ({
     ...turn,
     startMs: spans[at][0] * MINUTE,
@@ -73,7 +73,7 @@ describe("the trial's clock", () => {
       skip(3 * MINUTE);
       return echo(request);
     });
-    const run = async (turns: Turn[]) => {
+    const run = async (turns: Exchange[]) => {
       const gateway = openGateway({ recorded: turns, timeoutMs: 60 * MINUTE });
       for (const text of ['changed', 'b']) await ask(gateway, server.url, text);
       return { elapsed: minutes(gateway.elapsed()), ...(await gateway.close()) };

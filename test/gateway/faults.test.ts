@@ -1,6 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { DEFAULT_PATIENCE, planRetries, retryAfterMs } from '../../src/gateway/retry-policy.ts';
-import type { Upstream } from '../../src/gateway/upstream.ts';
+import {
+  DEFAULT_PATIENCE,
+  planRetries,
+  retryAfterMs,
+} from '../../src/gateway/upstream/retry-policy.ts';
+import type { Upstream } from '../../src/gateway/upstream/upstream.ts';
 import { startServer } from '../support/server.ts';
 import { ask, echo, KEY, openGateway, quickUpstream, record, refuse } from './support.ts';
 

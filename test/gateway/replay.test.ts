@@ -3,7 +3,7 @@ import { createOpenAI } from '@ai-sdk/openai';
 import { GoogleGenAI } from '@google/genai';
 import { generateText } from 'ai';
 import { describe, expect, it } from 'vitest';
-import { PLACEHOLDER_KEY } from '../../src/cassette/redactor.ts';
+import { DUMMY_KEY } from '../../src/redaction/redactor.ts';
 import type { TrialGateway } from '../../src/gateway/trial-gateway.ts';
 import { chatReply, startServer } from '../support/server.ts';
 import {
@@ -23,7 +23,7 @@ describe('replay', () => {
   it('answers with no server and no key, and has nothing to store', async () => {
     const { url, recorded } = await record('one');
     const gateway = replayOf(recorded);
-    expect(await ask(gateway, url, 'one', { apiKey: PLACEHOLDER_KEY })).toBe('re: one');
+    expect(await ask(gateway, url, 'one', { apiKey: DUMMY_KEY })).toBe('re: one');
     expect(await gateway.close()).toMatchObject({
       outcome: { kind: 'done' },
       exchanges: [{ source: 'replayed' }],
@@ -123,22 +123,22 @@ describe('replay', () => {
 describe('a miss that cannot go live', () => {
   const clients: Record<string, (url: string, fetch: any) => Promise<unknown>> = {
     openai: (url, fetch) =>
-      openai({ fetch } as TrialGateway, url, { apiKey: PLACEHOLDER_KEY }).chat.completions.create(
+      openai({ fetch } as TrialGateway, url, { apiKey: DUMMY_KEY }).chat.completions.create(
         question('hi'),
       ),
     anthropic: (baseURL, fetch) =>
-      new Anthropic({ apiKey: PLACEHOLDER_KEY, baseURL, fetch }).messages.create({
+      new Anthropic({ apiKey: DUMMY_KEY, baseURL, fetch }).messages.create({
         ...question('hi'),
         max_tokens: 9,
       }),
     google: (baseUrl, fetch) =>
       new GoogleGenAI({
-        apiKey: PLACEHOLDER_KEY,
+        apiKey: DUMMY_KEY,
         httpOptions: { baseUrl, fetch, retryOptions: { attempts: 3 } },
       }).models.generateContent({ model: 'g', contents: 'hi' }),
     vercel: (baseURL, fetch) =>
       generateText({
-        model: createOpenAI({ apiKey: PLACEHOLDER_KEY, baseURL, fetch })('m'),
+        model: createOpenAI({ apiKey: DUMMY_KEY, baseURL, fetch })('m'),
         prompt: 'hi',
       }),
   };
@@ -162,8 +162,8 @@ describe('a miss that cannot go live', () => {
   );
 
   it.each([
-    ['the query', `?key=${encodeURIComponent(PLACEHOLDER_KEY)}`, {}],
-    ['a header of its own', '', { 'x-house-pass': `a ${PLACEHOLDER_KEY}`, 'x-api-key': KEY }],
+    ['the query', `?key=${encodeURIComponent(DUMMY_KEY)}`, {}],
+    ['a header of its own', '', { 'x-house-pass': `a ${DUMMY_KEY}`, 'x-api-key': KEY }],
   ])('sends nothing upstream with a placeholder in %s', async (_where, query, headers) => {
     await using server = await startServer(echo);
     const gateway = openGateway();
@@ -184,7 +184,7 @@ describe('a miss that cannot go live', () => {
 describe('a replayed start that cannot be continued', () => {
   it.each([
     [{ kind: 'restart' }, true, KEY],
-    [{ kind: 'stale', why: 'no-key' }, true, PLACEHOLDER_KEY],
+    [{ kind: 'stale', why: 'no-key' }, true, DUMMY_KEY],
     [{ kind: 'stale', why: 'not-allowed' }, false, KEY],
   ])('gives %o when the provider holds the state', async (outcome, live, apiKey) => {
     await using server = await startServer(({ index }) => ({

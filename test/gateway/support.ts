@@ -1,16 +1,16 @@
 import type { ServerResponse } from 'node:http';
 import OpenAI from 'openai';
 import { onTestFinished } from 'vitest';
-import { createRedactor } from '../../src/cassette/redactor.ts';
-import { startLoopback } from '../../src/gateway/loopback.ts';
+import { createRedactor } from '../../src/redaction/redactor.ts';
+import { startLoopback } from '../../src/gateway/transports/loopback.ts';
 import {
   openTrialGateway,
   type TrialGateway,
   type TrialGatewayOptions,
 } from '../../src/gateway/trial-gateway.ts';
-import { createUpstream, type UpstreamOptions } from '../../src/gateway/upstream.ts';
+import { createUpstream, type UpstreamOptions } from '../../src/gateway/upstream/upstream.ts';
 import type { CassetteSettings } from '../../src/types/contract.ts';
-import type { Turn } from '../../src/types/turn.ts';
+import type { Exchange } from '../../src/types/exchange.ts';
 import { chatReply, type Received, startServer } from '../support/server.ts';
 
 export const KEY = 'made-up-key-7f3a9c1e5b';
@@ -37,7 +37,7 @@ export function openGateway(options: Partial<TrialGatewayOptions> = {}) {
   });
 }
 
-export const replayOf = (recorded: Turn[] | null, options: Partial<TrialGatewayOptions> = {}) =>
+export const replayOf = (recorded: Exchange[] | null, options: Partial<TrialGatewayOptions> = {}) =>
   openGateway({ recorded: recorded!, live: false, ...options });
 
 export const openai = (gateway: TrialGateway, url: string, options = {}) =>

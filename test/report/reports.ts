@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
-import { assembleReport, withVerdict } from '../../src/engine/assemble-report.ts';
-import { NO_SPEND } from '../../src/engine/spend.ts';
+import { assembleReport, withVerdict } from '../../src/engine/results/assemble-report.ts';
+import { NO_SPEND } from '../../src/engine/results/spend.ts';
 import { wilsonInterval } from '../../src/stats/wilson-interval.ts';
 import type { ContractReport, Failure, Report, TrialReport } from '../../src/types/report.ts';
 

@@ -5,6 +5,7 @@ const text = (words: string) => ({ type: 'text', text: words });
 const user = (words: string) => ({ role: 'user', parts: [text(words)] });
 const turn = (messages: any[], parts: any[], system = 'Be brief.') => ({
   call: {
+    kind: 'model',
     api: 'openai-chat',
     model: 'gpt-4o',
     system: [text(system)],
@@ -75,7 +76,7 @@ it('repeats the input in each trial, and the system prompt only when it changes'
 
 it('shows other endpoints, refused requests, time-outs and the judge', () => {
   const http = (status: number, json: unknown) => ({ kind: 'http', status, body: { json } });
-  const embed = { api: 'opaque', method: 'POST', path: '/embeddings', body: { text: 'refund' } };
+  const embed = { kind: 'provider', method: 'POST', path: '/embeddings', body: { text: 'refund' } };
   const base = turn([user('Hi')], []);
   const output = show({
     turns: [

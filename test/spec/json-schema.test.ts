@@ -1,7 +1,7 @@
 import { Validator } from '@cfworker/json-schema';
 import { load as loadYaml } from 'js-yaml';
 import { expect, it } from 'vitest';
-import { specJsonSchema } from '../../src/spec/json-schema.ts';
+import { specJsonSchema } from '../../src/spec/schema/json-schema.ts';
 import { CHECKED, CONTRACTS, problemsOf, withAssertions, withContract } from './load.ts';
 
 const validator = new Validator(specJsonSchema(), '7');

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { isSigned } from '../../src/wire/provider-state.ts';
-import { replyText } from '../../src/wire/reply-text.ts';
+import { isSigned } from '../../src/wire/model/provider-state.ts';
+import { replyText } from '../../src/wire/model/reply-text.ts';
 import { anthropicStream, decode, post, read, seenBySdk, write } from './calls.ts';
 import { readWithSdk } from './official-sdks.ts';
 

@@ -1,5 +1,7 @@
-import type { Api, ModelReply, ModelRequest } from '../../src/types/turn.ts';
-import { readCall, type Reading } from '../../src/wire/read-call.ts';
+import type { Api, ModelReply, ModelRequest } from '../../src/types/exchange.ts';
+import type { Call } from '../../src/types/exchange.ts';
+import type { Reading } from '../../src/wire/protocol.ts';
+import { protocolOf, readCall } from '../../src/wire/protocols.ts';
 import { readWithSdk } from './official-sdks.ts';
 
 export const APIS: Api[] = ['openai-chat', 'openai-responses', 'anthropic', 'gemini'];
@@ -121,3 +123,5 @@ export function geminiStream(parts: object[]) {
     })),
   );
 }
+
+export const needsProviderState = (call: Call) => protocolOf(call).needsProviderState(call);

@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
-import type { Api } from '../../src/types/turn.ts';
-import { errorBody } from '../../src/wire/error-response.ts';
+import type { Api } from '../../src/types/exchange.ts';
 import { APIS, ask, respond, sse } from './calls.ts';
 import { readWithSdk } from './official-sdks.ts';
 
@@ -139,10 +138,8 @@ it('quotes briefly, and never half a key', () => {
 
 it.each(APIS)('writes an error whose message the %s SDK shows', async (api) => {
   const init = { status: 400, headers: { 'content-type': 'application/json' } };
-  const reading = readWithSdk(
-    api,
-    false,
-    async () => new Response(errorBody(api, 400, 'No recording'), init),
+  const reading = readWithSdk(api, false, async () =>
+    Response.json(ask(api).errorBody('No recording'), init),
   );
   await expect(reading).rejects.toMatchObject({
     status: 400,

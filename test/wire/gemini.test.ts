@@ -1,6 +1,6 @@
 import { GoogleGenAI } from '@google/genai';
 import { expect, it } from 'vitest';
-import { replyText } from '../../src/wire/reply-text.ts';
+import { replyText } from '../../src/wire/model/reply-text.ts';
 import { decode, geminiStream, post, read, replyIn, respond, seenBySdk, write } from './calls.ts';
 
 const API = 'gemini';

@@ -2,7 +2,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import { GoogleGenAI } from '@google/genai';
 import OpenAI from 'openai';
 import { canonicalJson } from '../../src/base/json.ts';
-import type { Api } from '../../src/types/turn.ts';
+import type { Api } from '../../src/types/exchange.ts';
 
 /** What an agent reads from a reply. */
 export interface Seen {

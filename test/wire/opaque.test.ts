@@ -1,8 +1,7 @@
 import { expect, it } from 'vitest';
-import { needsProviderState } from '../../src/wire/provider-state.ts';
-import { asksModel, isProviderPath } from '../../src/wire/paths.ts';
-import { readCall } from '../../src/wire/read-call.ts';
-import { post, respond } from './calls.ts';
+import { asksModel, isProviderPath } from '../../src/wire/provider/paths.ts';
+import { readCall } from '../../src/wire/protocols.ts';
+import { post, respond, needsProviderState } from './calls.ts';
 
 const embeddings = () => post('/v1/embeddings', { input: 'a' });
 const get = (path: string) =>
@@ -21,7 +20,7 @@ it.each([
   ['/v1/messages/count_tokens?beta=true', '/messages/count_tokens'],
   ['/proxy/v2/novel?page_token=t&a=1', '/novel?a=1&page_token=t'],
 ])('stores %s as %s', (given, path) => {
-  expect(post(given, { model: 'm', messages: [] }).call).toMatchObject({ api: 'opaque', path });
+  expect(post(given, { model: 'm', messages: [] }).call).toMatchObject({ kind: 'provider', path });
 });
 
 it('matches an upload by its content and not by its boundary', async () => {

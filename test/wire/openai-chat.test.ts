@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
 import { expect, it } from 'vitest';
-import { replyText } from '../../src/wire/reply-text.ts';
+import { replyText } from '../../src/wire/model/reply-text.ts';
 import { ask, chatStream, decode, post, read, seenBySdk, sse, write } from './calls.ts';
 
 const API = 'openai-chat';

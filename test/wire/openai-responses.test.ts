@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { replyText } from '../../src/wire/reply-text.ts';
+import { replyText } from '../../src/wire/model/reply-text.ts';
 import { ask, decode, read, replyIn, respond, seenBySdk, sse, write } from './calls.ts';
 
 const API = 'openai-responses';

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Api, ModelReply } from '../../src/types/turn.ts';
+import type { Api, ModelReply } from '../../src/types/exchange.ts';
 import {
   anthropicStream,
   APIS,
@@ -170,7 +170,8 @@ describe.each(APIS)('%s', (api) => {
     }));
     await fc.assert(
       fc.property(fc.dictionary(key, node), (body) => {
-        expect(ask(api, body).call.api).toBeOneOf([api, 'opaque']);
+        const { call } = ask(api, body);
+        expect(call.kind === 'model' ? call.api : call.kind).toBeOneOf([api, 'provider']);
         for (const response of [body, sse([JSON.stringify(body), '[DONE]'])])
           expect(ask(api).readResponse(respond(response)).kind).toBeOneOf(['answer', 'fault']);
       }),

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import type { Api } from '../../src/types/turn.ts';
-import { isSignatureKey, needsProviderState } from '../../src/wire/provider-state.ts';
-import { APIS, ask, decode, post } from './calls.ts';
+import type { Api } from '../../src/types/exchange.ts';
+import { isSignatureKey } from '../../src/wire/model/provider-state.ts';
+import { APIS, ask, decode, post, needsProviderState } from './calls.ts';
 
 const say = (role: string, content: unknown, rest = {}) => ({ role, content, ...rest });
 const text = (words: string, type = 'text') => ({ type, text: words });
@@ -16,6 +16,7 @@ it.each(APIS)('reads a streamed %s request as the unstreamed one', (api) => {
   );
   expect([ask(api).streamed, streamed.streamed]).toEqual([false, true]);
   expect(streamed.call).toEqual({
+    kind: 'model',
     api,
     model: 'm',
     system: [],
@@ -136,7 +137,7 @@ it.each(APIS)('reads %s requests that differ as different', (api) => {
 it('keeps a request of the wrong shape whole, as an opaque call', () => {
   const json = { model: 'm', messages: ['hi'] };
   expect(post('/v1/chat/completions', json).call).toEqual({
-    api: 'opaque',
+    kind: 'provider',
     method: 'POST',
     path: '/chat/completions',
     body: { json },

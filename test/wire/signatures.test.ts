@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { createRedactor } from '../../src/cassette/redactor.ts';
+import { createRedactor } from '../../src/redaction/redactor.ts';
 import { openTrialGateway } from '../../src/gateway/trial-gateway.ts';
-import { createUpstream } from '../../src/gateway/upstream.ts';
-import type { Turn } from '../../src/types/turn.ts';
+import { createUpstream } from '../../src/gateway/upstream/upstream.ts';
+import type { Exchange } from '../../src/types/exchange.ts';
 import { startServer } from '../support/server.ts';
 
 // It looks like a key, as real ciphertext sometimes does.
@@ -74,7 +74,7 @@ it.each([
       out.writeHead(400).end('The signature is missing');
       return undefined;
     });
-    const trial = async (recorded: Turn[], temperature: number) => {
+    const trial = async (recorded: Exchange[], temperature: number) => {
       const settings = { match: 'strict' as const, ignore: [], redact: [], maxAgeMs: null };
       const redactor = createRedactor(settings, {});
       const gateway = openTrialGateway({

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { parseDuration } from '../../base/duration.ts';
 import { InfrastructureError, InputError } from '../../base/errors.ts';
-import { type Loopback, startLoopback } from '../../gateway/loopback.ts';
+import { type Loopback, startLoopback } from '../../gateway/transports/loopback.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import type { Agent, AgentSetting, PreparedAgent, Trial } from '../agent.ts';
 import { type CommandLine, type ConfigOf, parseConfig } from '../config-schemas.ts';

@@ -1,4 +1,4 @@
-import { fetchFaultOf, InfrastructureError } from '../../base/errors.ts';
+import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
 import { isObject, parseJson } from '../../base/json.ts';
 import { patientFetch } from '../../base/patient-fetch.ts';
 import type { ConfigOf } from '../config-schemas.ts';
@@ -7,7 +7,7 @@ import {
   OUTPUT_TOO_LARGE,
   parseReportedTrace,
   type ReportedTrace,
-} from '../reported-trace.ts';
+} from '../trace/reported-trace.ts';
 import { TRIAL_HEADER } from './switchboard.ts';
 import { fillBody, fillText, type TurnValues, valueAt } from './templates.ts';
 
@@ -41,7 +41,7 @@ export async function postTurn(
     status = response.status;
     text = await readUpToLimit(response);
   } catch (cause) {
-    const why = fetchFaultOf(cause);
+    const why = fetchFailureOf(cause);
     throw new InfrastructureError(`${name} gave no answer (${why}). Is it running?`, { cause });
   }
   if (INFRASTRUCTURE_STATUSES.includes(status)) {

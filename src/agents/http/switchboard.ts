@@ -1,4 +1,4 @@
-import { refusal } from '../../gateway/build-response.ts';
+import { refusal } from '../../gateway/http/build-response.ts';
 import type { Trial } from '../agent.ts';
 
 export const TRIAL_HEADER = 'x-agentspec-trial';
@@ -28,7 +28,7 @@ export function createSwitchboard(byHeader: boolean): Switchboard {
       const trial = [...lines.keys()].find(({ session }) => !byHeader || session === label);
       if (trial) return trial.gateway.fetch(request);
       if (label === null) for (const line of lines.values()) line.sawUnlabelledCall = true;
-      return refusal('opaque', 'this call belongs to no running trial.');
+      return refusal('this call belongs to no running trial.');
     },
   };
 }

@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { loadModule } from '../../base/load-module.ts';
-import { createRedactor } from '../../cassette/redactor.ts';
+import { createRedactor } from '../../redaction/redactor.ts';
 import type { JsonObject } from '../../types/json.ts';
 import type { HistoryMessage, TrialContext } from '../../types/trace.ts';
 import type { AgentSetting, Trial } from '../agent.ts';

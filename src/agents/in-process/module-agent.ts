@@ -5,13 +5,13 @@ import type { JsonObject } from '../../types/json.ts';
 import type { TrialContext } from '../../types/trace.ts';
 import type { Agent, AgentSetting } from '../agent.ts';
 import type { AdapterFactory } from '../registry.ts';
+import { runTurns } from '../run-turns.ts';
 import {
   MAX_OUTPUT_BYTES,
   OUTPUT_TOO_LARGE,
   parseReportedTrace,
   type ReportedTrace,
-} from '../reported-trace.ts';
-import { runTurns } from '../run-turns.ts';
+} from '../trace/reported-trace.ts';
 import { createHost, type Host } from './host.ts';
 
 type Run = (input: string, context: TrialContext) => unknown;

@@ -1,6 +1,6 @@
-import { PLACEHOLDER_KEY } from '../../cassette/redactor.ts';
+import { DUMMY_KEY } from '../../redaction/redactor.ts';
 import type { Fetch } from '../../types/environment.ts';
-import { isProviderPath } from '../../wire/paths.ts';
+import { isProviderPath } from '../../wire/provider/paths.ts';
 import { scopes } from './scope.ts';
 
 /** A `fetch` that sends a model API's calls to the gateway, and leaves any other call alone. */
@@ -21,7 +21,7 @@ export function routeModelCalls(gateway: Fetch, other: Fetch): Fetch {
 export function scopedFetch(original: Fetch): Fetch {
   const outsideTrials = routeModelCalls(async (input, init) => {
     const url = input instanceof Request ? input.url : String(input);
-    if ([url, ...headersOf(input, init).values()].some((text) => text.includes(PLACEHOLDER_KEY))) {
+    if ([url, ...headersOf(input, init).values()].some((text) => text.includes(DUMMY_KEY))) {
       throw new Error(
         'a model was called outside any trial, where nothing is recorded, and there is no key. Make the call while the agent handles an input.',
       );

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import { PLACEHOLDER_KEY } from '../../cassette/redactor.ts';
+import { DUMMY_KEY } from '../../redaction/redactor.ts';
 import type { AgentSetting } from '../agent.ts';
 import type { ModelConfig } from '../config-schemas.ts';
 import {
@@ -43,7 +43,7 @@ export function resolveEndpoint(
   return {
     provider,
     baseURL: address.missing.length > 0 ? UNKNOWN_ADDRESS : address.value,
-    apiKey: canGoLive ? key.value : PLACEHOLDER_KEY,
+    apiKey: canGoLive ? key.value : DUMMY_KEY,
     // A header may replace the SDK's own, and would then hide the placeholder.
     headers: missing.length > 0 ? {} : headers.value,
     missing,

@@ -1,7 +1,7 @@
 import { plural } from '../../base/format.ts';
-import { replyText } from '../../wire/reply-text.ts';
-import type { ReportedTrace } from '../reported-trace.ts';
+import { replyText } from '../../wire/model/reply-text.ts';
 import type { ToolOutcome } from '../tool-results.ts';
+import type { ReportedTrace } from '../trace/reported-trace.ts';
 import type { Chat, RequestedCall, Step } from './driver.ts';
 
 export interface Loop {

@@ -5,16 +5,16 @@ import { join } from 'node:path';
 import { InfrastructureError, InputError, messageOf } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
 import { parseJson } from '../../base/json.ts';
-import { type Loopback, startLoopback } from '../../gateway/loopback.ts';
+import { type Loopback, startLoopback } from '../../gateway/transports/loopback.ts';
 import type { Agent, AgentSetting, Trial } from '../agent.ts';
 import { parseConfig } from '../config-schemas.ts';
+import { type Conversation, runTurns } from '../run-turns.ts';
 import {
   MAX_OUTPUT_BYTES,
   OUTPUT_TOO_LARGE,
   parseReportedTrace,
   type ReportedTrace,
-} from '../reported-trace.ts';
-import { type Conversation, runTurns } from '../run-turns.ts';
+} from '../trace/reported-trace.ts';
 import { mountUpstreams, planProcess, type ProcessPlan } from './process-plan.ts';
 import { describeCommand, type RunningProcess, startProcess, withStderr } from './start-process.ts';
 

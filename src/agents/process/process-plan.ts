@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { whichCommand } from 'which-command';
 import { InputError } from '../../base/errors.ts';
-import type { Loopback } from '../../gateway/loopback.ts';
+import type { Loopback } from '../../gateway/transports/loopback.ts';
 import type { Environment } from '../../types/environment.ts';
 import type { AgentSetting } from '../agent.ts';
 import type { CommandLine, ProcessConfig } from '../config-schemas.ts';

@@ -1,7 +1,7 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { Environment } from '../../types/environment.ts';
 import type { CommandLine } from '../config-schemas.ts';
-import { MAX_OUTPUT_BYTES } from '../reported-trace.ts';
+import { MAX_OUTPUT_BYTES } from '../trace/reported-trace.ts';
 import { descendantsOf } from './descendants.ts';
 import { loadExeca } from './load-execa.ts';
 

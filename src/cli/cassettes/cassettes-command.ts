@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { DEFAULT_CONFIG } from '../../engine/state-layout.ts';
+import { DEFAULT_CONFIG } from '../../recording/store/state-layout.ts';
 
 export interface CassetteFlags {
   config: string;

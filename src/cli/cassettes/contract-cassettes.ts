@@ -3,9 +3,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { InputError } from '../../base/errors.ts';
 import { displayPath } from '../../base/files.ts';
-import { readCassette } from '../../cassette/cassette-file.ts';
-import { costOf, type Pricing } from '../../engine/spend.ts';
-import { stateLayout } from '../../engine/state-layout.ts';
+import { costOf, type Pricing } from '../../engine/results/spend.ts';
+import { readCassette } from '../../recording/format/cassette-file.ts';
+import { stateLayout } from '../../recording/store/state-layout.ts';
 import { loadSuite } from '../../spec/load-suite.ts';
 import type { CassetteFlags } from './cassettes-command.ts';
 import { type Contents, type Entry, readEntry, totalsOf } from './entry.ts';
@@ -66,10 +66,10 @@ function contentsOf(path: string, pricing: Pricing): Contents {
   const turns = trials.flatMap((trial) => [...trial.turns, ...trial.judgeTurns]);
   const spent = turns.map(({ call, answer }) => {
     const usage = answer.kind === 'reply' ? answer.reply.usage : null;
-    return { usage, cost: call.api === 'opaque' ? null : costOf(pricing, call.model, usage) };
+    return { usage, cost: call.kind !== 'model' ? null : costOf(pricing, call.model, usage) };
   });
   const [provider = null] = turns.flatMap(({ call }) =>
-    call.api === 'opaque' ? [] : (call.provider ?? call.api),
+    call.kind !== 'model' ? [] : (call.provider ?? call.api),
   );
   const times = trials.map(({ recordedAt }) => recordedAt).sort();
   return { ...totalsOf(spent), provider, updatedAt: times.at(-1) ?? null };

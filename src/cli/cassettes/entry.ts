@@ -1,6 +1,6 @@
 import { messageOf } from '../../base/errors.ts';
 import { displayPath } from '../../base/files.ts';
-import type { Usage } from '../../types/turn.ts';
+import type { Usage } from '../../types/exchange.ts';
 
 /** One cassette file. It is what `--json` prints. */
 export interface Entry extends Contents {

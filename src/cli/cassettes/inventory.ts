@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
-import { type CassetteUse, libraryPaths, readUsageLog } from '../../client/usage-log.ts';
-import { DEFAULT_CONFIG } from '../../engine/state-layout.ts';
+import { type CassetteUse, libraryPaths, readUsageLog } from '../../library/usage-log.ts';
+import { DEFAULT_CONFIG } from '../../recording/store/state-layout.ts';
 import { plainText } from '../../report/plain-text.ts';
 import { EXIT } from '../exit-codes.ts';
 import { print } from '../screen.ts';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDefaultFingerprint } from '../../client/semantic/fingerprint.ts';
-import { namesIn } from '../../client/store/file-store.ts';
-import { readCassetteFile } from '../../client/store/parse-cassette.ts';
-import type { Cassette } from '../../client/types.ts';
+import { isDefaultFingerprint } from '../../library/semantic/fingerprint.ts';
+import { namesIn } from '../../library/store/file-store.ts';
+import { readCassetteFile } from '../../library/store/parse-cassette.ts';
+import type { Cassette } from '../../library/types.ts';
 import { type Contents, type Entry, NO_CONTENTS, readEntry, totalsOf } from './entry.ts';
 
 export function libraryEntries(directory: string): Entry[] {

@@ -1,7 +1,7 @@
 import { clip } from '../../base/format.ts';
+import type { Change } from '../../types/exchange.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { ContractReport, Divergence } from '../../types/report.ts';
-import type { Change } from '../../types/turn.ts';
 import { type Block, code, firstFew, type Hunk, line, point, shortList } from './blocks.ts';
 import { type Group, groupBy } from './group-by.ts';
 import { shortName } from './status.ts';

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff/lib/diff/array.js';
-import { sharedEnds } from '../../cassette/excerpt.ts';
+import { sharedEnds } from '../../matching/explain/excerpt.ts';
 import type { Hunk } from './blocks.ts';
 
 /** Words of alphabetic scripts, and single characters of others, which put no space between words. */

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import type { Job } from '../job.ts';
+import { listStateFiles, type StateFiles } from '../state/state-files.ts';
+import type { Git } from './git.ts';
+
+/** Fetches the commit that a pull request or a merge group is to be merged into. */
+export function fetchBase(git: Git, pull: { baseSha: string; headSha: string }): string {
+  // `cat-file` shows a shallow commit's parents, which `rev-parse` hides.
+  const [header = ''] = git.run(['cat-file', 'commit', git.head]).split('\n\n');
+  const [first, second] = [...header.matchAll(/^parent (\w+)$/gm)].map(([, sha]) => sha);
+  // The payload's base can lag behind the commit that the trial merge was made on.
+  return fetchCommit(git, first && second === pull.headSha ? first : pull.baseSha);
+}
+
+export function fetchCommit(git: Git, sha: string): string {
+  if (git.succeeds(['cat-file', '-e', `${sha}^{commit}`])) return sha;
+  // A depth would cut a full clone short for the job's later steps.
+  const shallow = git.run(['rev-parse', '--is-shallow-repository']) === 'true';
+  const depth = shallow ? ['--depth=1'] : [];
+  git.run(['fetch', '--no-tags', '--no-recurse-submodules', ...depth, 'origin', sha]);
+  return sha;
+}
+
+/** One folder of a state folder, as a commit has it. */
+export function committedFiles(
+  job: Job,
+  git: Git,
+  where: { commit: string; stateDir: string; folder: string },
+): StateFiles {
+  const path = git.pathOf(join(where.stateDir, where.folder));
+  const dir = job.scratch('base');
+  if (git.run(['ls-tree', where.commit, '--', path]) !== '') {
+    const env = { GIT_INDEX_FILE: join(dir, 'index') };
+    git.run(['read-tree', `${where.commit}:${path}`], { env });
+    git.run(['checkout-index', '--all', `--prefix=${join(dir, where.folder)}/`], { env });
+  }
+  return listStateFiles(dir, [where.folder]);
+}

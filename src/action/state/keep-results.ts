@@ -1,0 +1,61 @@
+import type { Report } from '../../types/report.ts';
+import type { Job } from '../job.ts';
+import type { State } from './gather-state.ts';
+import { saveRecordings } from './recordings.ts';
+import { saveBaseline } from './save-baseline.ts';
+import type { Subject } from './spec-paths.ts';
+import {
+  type Layer,
+  layerBetween,
+  listStateFiles,
+  pickFiles,
+  type StateFiles,
+} from './state-files.ts';
+
+interface Finished {
+  subject: Subject;
+  state: State;
+  report: Report;
+  /** The branch whose baseline is to be updated. */
+  branch: string | null;
+  cancelled: boolean;
+}
+
+interface Kept {
+  /** Claims an update only if it was stored. */
+  report: Report;
+  /** The cassettes that the run used and the baseline that it was compared with. */
+  replayable: Layer;
+  /** Why the step must fail although the verdict stands. */
+  unsaved: string | null;
+}
+
+/** Caches what the run recorded, however it ended. */
+export async function keepRecordings(job: Job, subject: Subject, state: State): Promise<void> {
+  // Each shard has cached its own.
+  if (job.inputs.merge) return;
+  const recorded = recordedLayer(subject, state, listStateFiles(state.dir, [subject.cassettes]));
+  await saveRecordings(job, recorded, state.cachedRecordings);
+}
+
+/** Stores the run's baseline if it is to be accepted, and picks the files for its artifact. */
+export async function keepResults(job: Job, finished: Finished): Promise<Kept> {
+  const { subject, state, report, branch, cancelled } = finished;
+  const final = listStateFiles(state.dir, [subject.cassettes, subject.baseline]);
+  const saved =
+    branch !== null && report.updated && !cancelled
+      ? await saveBaseline(job, { subject, state, report, final, branch })
+      : null;
+
+  const used = new Set(report.contracts.map(subject.cassetteOf));
+  const files = new Map([...pickFiles(final, (name) => used.has(name)), ...state.compared]);
+  return {
+    report: saved === 'saved' ? report : { ...report, updated: null },
+    replayable: { files, replaced: recordedLayer(subject, state, final).replaced },
+    unsaved: saved === 'failed' ? 'The baseline could not be committed.' : null,
+  };
+}
+
+function recordedLayer({ uses }: Subject, state: State, final: StateFiles): Layer {
+  return layerBetween(pickFiles(state.accepted, uses), pickFiles(final, uses));
+}

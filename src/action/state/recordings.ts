@@ -1,0 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../../base/errors.ts';
+import { readCassette } from '../../recording/format/cassette-file.ts';
+import { keyPrefix, restoreParcel, saveParcel } from '../github/cache.ts';
+import { type Job, ownBranch } from '../job.ts';
+import type { Subject } from './spec-paths.ts';
+import type { Parcel } from './state-archive.ts';
+import { isEmpty, type Layer } from './state-files.ts';
+
+/** What earlier runs of this pull request or branch recorded: this very commit's, or else the latest. */
+export function restoreRecordings(job: Job, subject: Subject): Promise<Parcel | null> {
+  return job.notes.survive('Cached recordings were not used', () =>
+    restoreParcel(job, prefixes(job), [subject.cassettes]),
+  );
+}
+
+/** Caches a run's new recordings, whatever its verdict, so that a re-run cannot re-roll them. */
+export async function saveRecordings(job: Job, layer: Layer, cached: Parcel | null): Promise<void> {
+  const unchanged = cached !== null && isDeepStrictEqual(contentOf(cached), contentOf(layer));
+  // Each commit gets its own entry, or re-running it later would find a later commit's recordings.
+  if (isEmpty(layer) ? !cached || unchanged : unchanged && cached.commit === job.run.commit) return;
+  await job.notes.survive('The new recordings were not cached, so the next run pays again', () =>
+    saveParcel(job, prefixes(job)[0], layer),
+  );
+}
+
+/** Nobody can mend a file in the cache or in an artifact, so a damaged one must not stop the run. */
+export function isReadable(job: Job, layer: Layer, name: string): boolean {
+  const file = layer.files.get(name);
+  try {
+    return file !== undefined && readCassette(file.path) !== null;
+  } catch (thrown) {
+    const reason = messageOf(thrown).replace(/^.*?\.json: /, '');
+    job.notes.warn(`An earlier run's ${name} was not used: ${reason}`);
+    return false;
+  }
+}
+
+function contentOf({ files, replaced }: Layer): unknown {
+  return Object.entries(replaced)
+    .map(([name, below]) => `${name} ${below} ${files.get(name)?.hash}`)
+    .sort();
+}
+
+function prefixes(job: Job): [string, string] {
+  const { trigger, commit } = job.run;
+  const line = trigger.kind === 'pull-request' ? trigger.number : (ownBranch(job) ?? job.git?.head);
+  const prefix = keyPrefix('recordings', [job.leg, line]);
+  return [`${prefix}${commit}-`, prefix];
+}

@@ -1,0 +1,127 @@
+import { plural } from '../../base/format.ts';
+import { hashOf } from '../../base/json.ts';
+import type { Report } from '../../types/report.ts';
+import { withGitHub } from '../github/github-api.ts';
+import { type Job, ownBranch } from '../job.ts';
+import { saveAccepted } from './accepted-cache.ts';
+import { pushState } from './commit-state.ts';
+import type { State } from './gather-state.ts';
+import type { Subject } from './spec-paths.ts';
+import { isEmpty, type Layer, layerBetween, pickFiles, type StateFiles } from './state-files.ts';
+
+/** Each comes with a note. `failed` fails the step, as a refused push will not mend itself. */
+type Saved = 'saved' | 'skipped' | 'failed';
+
+const NOT_SAVED = 'The baseline was not saved';
+
+/** The branch whose baseline this run is to update. Says why when one was asked for in vain. */
+export function branchToUpdate(job: Job): string | null {
+  if (!job.inputs.updateBaseline) return null;
+  const branch = job.inputs.shard ? null : ownBranch(job);
+  if (branch === null) job.notes.say(`update-baseline does nothing ${whereItIsIdle(job)}`);
+  return branch;
+}
+
+function whereItIsIdle({ inputs, run: { trigger } }: Job): string {
+  if (inputs.shard) return 'in a shard. Set it on the merge step.';
+  if ('baseSha' in trigger) return 'on a pull request. The baseline is updated after the merge.';
+  return 'here: what is checked out is not the commit of a branch that started this run.';
+}
+
+export async function saveBaseline(
+  job: Job,
+  run: { subject: Subject; state: State; report: Report; final: StateFiles; branch: string },
+): Promise<Saved> {
+  const { subject, state, report, final, branch } = run;
+  // A re-recording that an outage cut short must not replace a whole cassette.
+  const judged = new Set(
+    report.contracts
+      .filter(({ verdict }) => verdict !== 'error' && verdict !== 'stale')
+      .map((contract) => subject.cassetteOf(contract)),
+  );
+  const next = new Map([
+    ...pickFiles(state.accepted, (name) => !subject.inBaseline(name)),
+    ...pickFiles(final, (name) => subject.inBaseline(name) || judged.has(name)),
+  ]);
+  if (isEmpty(layerBetween(state.accepted, next))) {
+    job.notes.say('The baseline and cassettes are up to date.');
+    return 'saved';
+  }
+
+  const layer = layerBetween(state.checkout, next);
+  if (job.inputs.storage === 'cache') return saveToCache(job, { subject, state, branch }, layer);
+  const saved = await job.notes.survive(NOT_SAVED, () =>
+    saveToGit(job, { subject, branch }, layer),
+  );
+  return saved ?? 'failed';
+}
+
+async function saveToCache(
+  job: Job,
+  { subject, state, branch }: { subject: Subject; state: State; branch: string },
+  layer: Layer,
+): Promise<Saved> {
+  const cached = state.cachedAccepted;
+  if (cached && cached.runId > job.run.id && cached.commit !== job.run.commit) {
+    job.notes.say(`${NOT_SAVED}: a later commit's is in the cache.`);
+    return 'skipped';
+  }
+  const saved = await job.notes.survive(NOT_SAVED, async () => {
+    await saveAccepted(job, subject, branch, layer);
+    job.notes.say(`Saved the baseline and cassettes of ${branch} in the Actions cache.`);
+    return true;
+  });
+  return saved ? 'saved' : 'skipped';
+}
+
+async function saveToGit(
+  job: Job,
+  { subject, branch }: { subject: Subject; branch: string },
+  layer: Layer,
+): Promise<Saved> {
+  const { git, run, spec, notes } = job;
+  if (!git) throw new Error('the workspace is not a git checkout. Use storage: cache.');
+  const proposes = job.inputs.commitMode === 'pull-request';
+  const mark = hashOf([spec, subject.overrides.agent]).slice(0, 8);
+  const destination = proposes ? `agent-spec/${branch}-${mark}` : branch;
+  const title = `Update the baseline of ${spec}`;
+  const body = `Accepts the behaviour of ${git.head}, as tested in ${run.url}.`;
+  const message = `${title}\n\n${body}\n`;
+
+  const { commit, outdated } = pushState(job, git, {
+    stateDir: subject.stateDir,
+    layer,
+    message,
+    branch,
+    destination,
+  });
+  if (outdated.length > 0) {
+    notes.say(`Not saved: ${plural(outdated.length, 'file')} that a later commit has changed.`);
+  }
+  if (commit === null) {
+    if (outdated.length === 0) notes.say(`${branch} already has this baseline.`);
+  } else if (proposes) {
+    const number = await propose(job, { head: destination, base: branch, title, body });
+    notes.say(`Proposed the baseline in pull request ${number}. It counts once that is merged.`);
+  } else {
+    notes.say(`Saved the baseline and cassettes to ${branch} as commit ${commit.slice(0, 7)}.`);
+  }
+  return proposes || outdated.length > 0 ? 'skipped' : 'saved';
+}
+
+function propose(
+  job: Job,
+  pull: { head: string; base: string; title: string; body: string },
+): Promise<number> {
+  const { repo } = job.run;
+  const permission =
+    'pull-requests: write, and let Actions create pull requests in the repository settings';
+  return withGitHub(job, permission, async ({ rest: { pulls } }) => {
+    const head = `${repo.owner}:${pull.head}`;
+    const [open] = (await pulls.list({ ...repo, head, base: pull.base, state: 'open' })).data;
+    const { data } = open
+      ? await pulls.update({ ...repo, pull_number: open.number, body: pull.body })
+      : await pulls.create({ ...repo, ...pull });
+    return data.number;
+  });
+}

@@ -1,0 +1,44 @@
+import { displayPath } from '../../base/files.ts';
+import { cassettePath, stateLayout } from '../../recording/store/state-layout.ts';
+import { loadSuite } from '../../spec/load-suite.ts';
+import type { RunFacts } from '../../types/report.ts';
+import type { Job } from '../job.ts';
+
+/** The spec under test, and where its state lies. */
+export interface Subject {
+  overrides: RunFacts['overrides'];
+  /** The state folder in the checkout. The other paths are names within any state folder. */
+  stateDir: string;
+  cassettes: string;
+  baseline: string;
+  cassetteOf: (contract: { id: string }) => string;
+  inBaseline: (name: string) => boolean;
+  /** Whether a contract of the spec has this cassette. */
+  uses: (name: string) => boolean;
+}
+
+export async function loadSubject(
+  { inputs: { config }, cwd }: Job,
+  choices: { agent?: string | null; model?: string | null },
+): Promise<Subject> {
+  const { overrides, contracts } = await loadSuite({
+    config,
+    cwd,
+    agent: choices.agent ?? undefined,
+    model: choices.model ?? undefined,
+  });
+  const layout = stateLayout({ config, cwd }, overrides);
+  const nameOf = (path: string): string => displayPath(path, layout.stateDir);
+  const cassetteOf: Subject['cassetteOf'] = ({ id }) => nameOf(cassettePath(layout, id));
+  const baseline = nameOf(layout.baselineDir);
+  const used = new Set(contracts.map(cassetteOf));
+  return {
+    overrides,
+    stateDir: layout.stateDir,
+    cassettes: nameOf(layout.cassettesDir),
+    baseline,
+    cassetteOf,
+    inBaseline: (name) => name.startsWith(`${baseline}/`),
+    uses: (name) => used.has(name),
+  };
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { MIB } from '../../base/files.ts';
+import { describeIssues, onFirstUse } from '../config-schemas.ts';
+
+const reportedTrace = onFirstUse(() => {
+  const count = z.number().min(0).nullish();
+  return z.object({
+    output: z.string().nullish(),
+    error: z.string().nullish(),
+    toolsCalled: z.array(z.string()).nullish(),
+    toolCalls: z
+      .array(
+        z.object({
+          name: z.string(),
+          args: z.unknown().optional(),
+          result: z.unknown().optional(),
+        }),
+      )
+      .nullish(),
+    tokens: count,
+    steps: count,
+    latency: count,
+  });
+});
+const exactTrace = onFirstUse(() => reportedTrace.unwrap().strict());
+
+/** What an agent says of one turn. It overrides what the traffic shows. */
+export type ReportedTrace = z.infer<typeof reportedTrace>;
+
+/** The most text that an agent may give for one turn. */
+export const MAX_OUTPUT_BYTES = 16 * MIB;
+export const OUTPUT_TOO_LARGE = "the agent's output is over the limit of 16 MiB";
+
+/**
+ * Checks a trace from the user's code; `source` names it in the error. An object that serves
+ * other ends too may have more keys, but in a trace file they can only be slips.
+ */
+export function parseReportedTrace(
+  source: string,
+  value: unknown,
+  otherKeys: 'allowed' | 'refused',
+): ReportedTrace {
+  const parsed = (otherKeys === 'allowed' ? reportedTrace : exactTrace).safeParse(value);
+  if (!parsed.success) {
+    throw new Error(`${source} is not a trace: ${describeIssues(parsed.error).join('; ')}`);
+  }
+  const { toolsCalled, toolCalls } = parsed.data;
+  if (toolsCalled && toolCalls && !hasNames(toolCalls, toolsCalled)) {
+    throw new Error(`${source} lists different calls in toolsCalled and toolCalls; give only one`);
+  }
+  return parsed.data;
+}
+
+export function hasNames(calls: readonly { name: string }[], names: readonly string[]): boolean {
+  return calls.length === names.length && calls.every(({ name }, at) => name === names[at]);
+}

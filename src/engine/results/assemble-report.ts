@@ -1,0 +1,71 @@
+import type {
+  ContractReport,
+  ContractVerdict,
+  Report,
+  RunVerdict,
+  Totals,
+} from '../../types/report.ts';
+import { addSpend, NO_SPEND } from './spend.ts';
+
+/** A report of gathered trials, not yet compared with any baseline. */
+export function assembleReport(
+  parts: Pick<Report, 'run' | 'contracts' | 'warnings' | 'unchecked'>,
+): Report {
+  const { run, contracts, warnings, unchecked } = parts;
+  const dates = contracts
+    .flatMap(({ trials }) => trials.flatMap(({ recording }) => recording?.recordedAt ?? []))
+    .sort();
+  const [oldest, newest] = [dates[0], dates.at(-1)];
+  return withVerdict({
+    schemaVersion: 1,
+    verdict: 'unchecked',
+    baseline: 'skipped',
+    run,
+    totals: totalsOf([]),
+    evidence: oldest && newest ? { oldest, newest } : null,
+    drift: [],
+    changes: [],
+    unchecked,
+    updated: null,
+    warnings,
+    contracts,
+  });
+}
+
+/** The report with its totals and verdict worked out from the rest of it. */
+export function withVerdict(report: Report): Report {
+  const totals = totalsOf(report.contracts);
+  return { ...report, totals, verdict: verdictOf(report, totals) };
+}
+
+function verdictOf({ run, drift, contracts, unchecked }: Report, totals: Totals): RunVerdict {
+  const quarantined = new Set<string | null>(
+    contracts.filter((contract) => contract.quarantined).map(({ name }) => name),
+  );
+  const drifted = drift.some(
+    ({ severity, accepted, contract }) =>
+      severity === 'high' && !accepted && !quarantined.has(contract),
+  );
+  if (totals.failed + totals.inconclusive > 0 || (run.failOnDrift && drifted)) return 'fail';
+  return totals.stale + totals.errors + unchecked.length > 0 ? 'unchecked' : 'pass';
+}
+
+function totalsOf(contracts: readonly ContractReport[]): Totals {
+  const gating = contracts.filter(({ quarantined }) => !quarantined);
+  const count = (verdict: ContractVerdict): number =>
+    gating.filter((contract) => contract.verdict === verdict).length;
+  return {
+    contracts: contracts.length,
+    passed: count('pass'),
+    failed: count('fail'),
+    inconclusive: count('inconclusive'),
+    stale: count('stale'),
+    errors: count('error'),
+    skipped: count('skipped'),
+    quarantined: contracts.length - gating.length,
+    regressions: gating.filter(({ regression }) => regression).length,
+    trials: contracts.reduce((sum, { trials }) => sum + trials.length, 0),
+    ...contracts.reduce((sum, { spend }) => addSpend(sum, spend), NO_SPEND),
+    judge: contracts.reduce((sum, { judgeSpend }) => addSpend(sum, judgeSpend), NO_SPEND),
+  };
+}

@@ -1,0 +1,68 @@
+import { InputError } from '../../base/errors.ts';
+import type { Report } from '../../types/report.ts';
+import { assembleReport } from './assemble-report.ts';
+import { type BaselineOptions, conclude, openBaselines } from './conclude.ts';
+
+export { readReport } from './report-file.ts';
+
+/** One verdict from the reports of a run's shards. With a shard missing, nothing is compared or updated. */
+export async function mergeReports(
+  reports: readonly Report[],
+  options: BaselineOptions,
+): Promise<Report> {
+  const [first] = reports;
+  if (!first)
+    throw new InputError('There is no report to merge. Give the --json reports of all shards.');
+  const missing = missingShards(first, reports);
+  const baselines = openBaselines(first.run, options);
+  const distinct = (lists: string[][]): string[] => [...new Set(lists.flat())].sort();
+
+  const merged = assembleReport({
+    run: {
+      ...first.run,
+      shard: null,
+      failOnDrift: options.failOnDrift ?? false,
+      startedAt: reports.map(({ run }) => run.startedAt).sort()[0] ?? first.run.startedAt,
+      durationMs: Math.max(...reports.map(({ run }) => run.durationMs)),
+    },
+    contracts: reports
+      .flatMap(({ contracts }) => contracts)
+      .sort((a, b) => a.position - b.position),
+    warnings: distinct(reports.map(({ warnings }) => warnings)),
+    unchecked: [...missing, ...distinct(reports.map(({ unchecked }) => unchecked))],
+  });
+  return missing.length > 0 ? merged : conclude(merged, baselines, options);
+}
+
+/** A sentence for the shards that gave no report, if any. Refuses reports that do not belong together. */
+function missingShards(first: Report, reports: readonly Report[]): string[] {
+  const count = first.run.shard?.count ?? 0;
+  const seen = new Set<number>();
+  for (const { run } of reports) {
+    if (run.shard === null) {
+      throw new InputError(
+        `A report of ${run.spec} is not a shard's. Merge only reports made with --shard.`,
+      );
+    }
+    const name = `${run.shard.index}/${run.shard.count}`;
+    if (
+      run.suiteHash !== first.run.suiteHash ||
+      run.shard.count !== count ||
+      run.version !== first.run.version
+    ) {
+      throw new InputError(
+        `Shard ${name} of ${run.spec} does not belong with the others: its contracts, agent, model, filter, number of shards or agent-spec version differ. Merge the reports of one run.`,
+      );
+    }
+    if (seen.has(run.shard.index))
+      throw new InputError(`Shard ${name} was given twice. Give each shard's report once.`);
+    seen.add(run.shard.index);
+  }
+  const absent = Array.from({ length: count }, (_, at) => at + 1).filter(
+    (index) => !seen.has(index),
+  );
+  if (absent.length === 0) return [];
+  return [
+    `There is no report from shard ${absent.map((index) => `${index}/${count}`).join(', ')}, so not every contract was checked, and the baseline was neither compared nor updated. Run what is missing and merge again.`,
+  ];
+}

@@ -1,0 +1,72 @@
+import { InputError } from '../../base/errors.ts';
+import { hashOf } from '../../base/json.ts';
+import { nearestName } from '../../base/nearest-name.ts';
+import type { Assertion, Contract, Rule, Suite } from '../../types/contract.ts';
+import type { JsonObject } from '../../types/json.ts';
+import type { ContractReport, Shard } from '../../types/report.ts';
+
+export interface Selected {
+  contract: Contract;
+  position: number;
+  hashes: ContractReport['hashes'];
+}
+
+/** The contracts whose names hold `filter`, in any case. */
+export function filterContracts(suite: Suite, filter: string | undefined): Contract[] {
+  if (!filter) return suite.contracts;
+  const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
+  const matching = suite.contracts.filter(({ name }) => fold(name).includes(fold(filter)));
+  if (matching.length > 0) return matching;
+  const names = suite.contracts.map(({ name }) => name);
+  throw new InputError({
+    file: suite.file,
+    message: `no contract's name holds "${filter}". Give part of a name, such as "${nearestName(filter, names) ?? names[0]}".`,
+  });
+}
+
+/** This run's share of the suite, and a hash of the whole that its shards have in common. */
+export function selectContracts(
+  suite: Suite,
+  choice: { filter?: string; shard?: Shard },
+): { selected: Selected[]; suiteHash: string } {
+  const all = filterContracts(suite, choice.filter).map((contract, position) => ({
+    contract,
+    position,
+    hashes: hashContract(contract),
+  }));
+
+  const configHashes = new Map<JsonObject, string>();
+  const suiteHash = hashOf([
+    suite.agent,
+    choice.filter ?? null,
+    all.map(({ contract: { id, skip, quarantine, agentConfig }, hashes }) => {
+      if (!configHashes.has(agentConfig)) configHashes.set(agentConfig, hashOf(agentConfig));
+      return [id, skip, quarantine, hashes.input, hashes.rules, configHashes.get(agentConfig)];
+    }),
+  ]);
+  const { shard } = choice;
+  return {
+    selected: shard
+      ? all.filter(({ contract }) => shardOf(contract, shard.count) === shard.index)
+      : all,
+    suiteHash,
+  };
+}
+
+/** By id, so that a contract stays with its shard's cached recordings when others come and go. */
+function shardOf(contract: Contract, count: number): number {
+  return (Number.parseInt(hashOf(contract.id).slice(0, 8), 16) % count) + 1;
+}
+
+function hashContract({ turns, vars, assertions, always, gate }: Contract): Selected['hashes'] {
+  const rules = (list: Assertion[]): Rule[] => list.map(({ rule }) => rule);
+  return {
+    input: hashOf([turns.map(({ input }) => input), vars]),
+    rules: hashOf([
+      turns.map((turn) => rules(turn.assertions)),
+      rules(assertions),
+      rules(always),
+      gate,
+    ]),
+  };
+}

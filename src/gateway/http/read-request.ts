@@ -1,0 +1,37 @@
+import type { HttpRequest } from '../../wire/protocol.ts';
+import { checkBodySize, readBody } from './read-body.ts';
+
+/** A request held in memory, so that it can be matched, and sent more than once. */
+export interface HeldRequest extends HttpRequest {
+  headers: Headers;
+  /** Holds the caller's signal. A Request's signal goes quiet once the Request is collected. */
+  caller: { signal?: AbortSignal | null };
+}
+
+/** Reads the arguments of `fetch`. */
+export async function readRequest(
+  input: string | URL | Request,
+  init?: RequestInit,
+): Promise<HeldRequest> {
+  // What the SDKs pass. Going by way of a Request and its stream would cost more than the replay.
+  if ((typeof input === 'string' || input instanceof URL) && typeof init?.body === 'string') {
+    checkBodySize('request', Buffer.byteLength(init.body));
+    const method = init.method?.toUpperCase() ?? 'GET';
+    const headers = init.headers instanceof Headers ? init.headers : new Headers(init.headers);
+    return hold(method, input, headers, Buffer.from(init.body), init);
+  }
+  const request = input instanceof Request && !init ? input : new Request(input, init);
+  const body = await readBody('request', request);
+  return hold(request.method, request.url, request.headers, body, request);
+}
+
+function hold(
+  method: string,
+  url: string | URL,
+  headers: Headers,
+  body: Uint8Array,
+  caller: HeldRequest['caller'],
+): HeldRequest {
+  const contentType = headers.get('content-type') ?? '';
+  return { method, url: new URL(url), headers, contentType, body, caller };
+}

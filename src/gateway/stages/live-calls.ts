@@ -1,0 +1,110 @@
+import { formatDuration } from '../../base/format.ts';
+import type { Redactor } from '../../redaction/redactor.ts';
+import type { WireCall } from '../../wire/protocol.ts';
+import type { HeldRequest } from '../http/read-request.ts';
+import type { ExchangeLog } from '../trial/exchange-log.ts';
+import type { TrialClock } from '../trial/trial-clock.ts';
+import type { TrialEnding } from '../trial/trial-ending.ts';
+import type { Upstream } from '../upstream/upstream.ts';
+
+/**
+ * An agent that drops a call after this much silence has hit a time-out of its own, which a replay
+ * would never hit. One that drops it sooner has changed its mind, or exited.
+ */
+const AGENT_PATIENCE_MS = { forAnswer: 1000, withinStream: 4000 };
+
+interface Trial {
+  upstream: Upstream;
+  redactor: Redactor;
+  clock: TrialClock;
+  log: ExchangeLog;
+  ending: TrialEnding;
+}
+
+/** One trial's live calls: each ends up recorded, or makes the trial an `error`. */
+export class LiveCalls {
+  readonly #trial: Trial;
+  readonly #unsettled = new Set<Promise<void>>();
+  #awaitedByUs = 0;
+
+  constructor(trial: Trial) {
+    this.#trial = trial;
+  }
+
+  /** Rejects as `fetch` does when the caller aborts, though the call goes on to be recorded. */
+  send(request: HeldRequest, wire: WireCall): Promise<Response> {
+    const { upstream, redactor, clock, log, ending } = this.#trial;
+    const call = log.startLive(wire.call);
+    const finishedBefore = log.finished;
+    let setBack = false;
+    let patienceEndsMs = AGENT_PATIENCE_MS.forAnswer;
+
+    const sent = upstream.send({
+      request,
+      wire,
+      signal: ending.signal,
+      mask: (text) => redactor.mask(text),
+      onChunk() {
+        setBack = false;
+        patienceEndsMs = call.latencyMs() + AGENT_PATIENCE_MS.withinStream;
+      },
+      onSetback(from, to) {
+        setBack = true;
+        clock.excuse(from, to);
+      },
+    });
+
+    return new Promise((resolve, reject) => {
+      const { signal } = request.caller;
+      const onAbort = (): void => {
+        // If another call was answered meanwhile, this one lost a race that the agent set up.
+        const lostPatience = log.finished === finishedBefore && call.latencyMs() >= patienceEndsMs;
+        if (setBack || lostPatience) {
+          ending.fail(
+            `the agent stopped waiting for ${request.url.host}, which was slow to answer. Run again, or raise the time-out of the agent's own client.`,
+          );
+        }
+        reject(signal?.reason);
+      };
+      signal?.addEventListener('abort', onAbort);
+
+      const settled = sent
+        .then(async ({ response, answer }) => {
+          resolve(response);
+          call.finish(await answer);
+        })
+        .catch((cause: unknown) => {
+          ending.fail(cause);
+          reject(cause);
+        })
+        .finally(() => {
+          signal?.removeEventListener('abort', onAbort);
+          this.#unsettled.delete(settled);
+        });
+      this.#unsettled.add(settled);
+    });
+  }
+
+  /** Waits until every call has been read to its end, or the trial is ended. */
+  async settle(): Promise<void> {
+    this.#awaitedByUs++;
+    while (this.#unsettled.size > 0) await Promise.all(this.#unsettled);
+    this.#awaitedByUs--;
+  }
+
+  /** Records the calls under way as unanswered, unless it is the provider that used up the time. */
+  timeOut(timeoutMs: number): void {
+    const { log, ending } = this.#trial;
+    const calls = [...log.underWay];
+    if (calls.length === 0) return;
+    const longestMs = Math.max(...calls.map((call) => call.latencyMs()));
+    // Once the agent has finished and only we are waiting, the time-out is not its doing.
+    if (longestMs > timeoutMs / 2 || this.#awaitedByUs > 0) {
+      ending.fail(
+        `the provider had not finished an answer after ${formatDuration(longestMs)}, when the trial's ${formatDuration(timeoutMs)} were up. Run again, or raise \`timeout\` if the model needs longer.`,
+      );
+      return;
+    }
+    for (const call of calls) call.finish({ kind: 'unanswered', timeoutMs });
+  }
+}

@@ -1,0 +1,119 @@
+import { messageOf } from '../base/errors.ts';
+import { forwardedResponse, refusal, replayedResponse } from '../gateway/http/build-response.ts';
+import { readBody } from '../gateway/http/read-body.ts';
+import { type HeldRequest, readRequest } from '../gateway/http/read-request.ts';
+import { keysOf } from '../gateway/http/request-keys.ts';
+import { sendRequest } from '../gateway/http/send-request.ts';
+import { teeResponse } from '../gateway/http/tee-response.ts';
+import type { Fetch } from '../types/environment.ts';
+import { readBody as storedBody } from '../wire/http/body.ts';
+import type { WireCall } from '../wire/protocol.ts';
+import { readCall } from '../wire/protocols.ts';
+import { replyFor } from './adapters/reply-for.ts';
+import { endingAfter } from './ending-after.ts';
+import type { Replayed } from './session/player.ts';
+import type { Outcome } from './session/recorder.ts';
+import { openSession } from './session/session.ts';
+import { errorOf, isThrown, outcomeOfError } from './session/thrown-errors.ts';
+import type { CassetteFetch, CassetteFetchOptions } from './types.ts';
+
+type Save = (outcome: Outcome) => Promise<void>;
+
+const PROVIDERS: Record<string, string> = {
+  'openai-chat': 'openai',
+  'openai-responses': 'openai',
+  anthropic: 'anthropic',
+  gemini: 'google',
+};
+
+/** A `fetch` to give an SDK, which records or replays every request that it is handed. */
+export async function createCassetteFetch(options: CassetteFetchOptions): Promise<CassetteFetch> {
+  // Taken now, so that the result can be made the global one.
+  const { fetch: live = globalThis.fetch } = options;
+  const session = await openSession(options);
+
+  async function record(
+    request: HeldRequest,
+    wire: WireCall,
+    save: Save | null,
+  ): Promise<Response> {
+    // A stream is read to its end even if its reader leaves, so the caller's signal ends only the wait.
+    const waiting = new AbortController();
+    const { signal } = request.caller;
+    const abort = (): void => waiting.abort(signal?.reason);
+    signal?.addEventListener('abort', abort);
+    let original: Response;
+    let body: Uint8Array | undefined;
+    try {
+      original = await sendRequest(live, request, waiting.signal);
+      if (!(original.ok && wire.streamed)) body = await readBody('response', original);
+    } catch (error) {
+      await save?.(outcomeOfError(error));
+      throw error;
+    } finally {
+      signal?.removeEventListener('abort', abort);
+    }
+
+    const keep = async (whole: Uint8Array): Promise<void> =>
+      save?.(outcomeOf(wire, original, whole));
+    if (!body) {
+      const tee = teeResponse(original, signal);
+      const kept = tee.body.then(keep);
+      session.watch(kept);
+      return endingAfter(kept, tee.response);
+    }
+    const kept = keep(body);
+    session.watch(kept);
+    // An SDK would take a rejection for a network fault, and pay for the call again.
+    return kept.then(
+      () => forwardedResponse(original, body),
+      (error: unknown) => refusal(messageOf(error), wire),
+    );
+  }
+
+  const fetch: Fetch = async (input, init) => {
+    const request = await readRequest(input, init);
+    request.caller.signal?.throwIfAborted();
+    for (const key of keysOf(request)) session.redactor.addSecret(key);
+    const wire = readCall(request);
+    const { call } = wire;
+    const routing = session.route(call, (call.kind === 'model' && PROVIDERS[call.api]) || 'http');
+    // SDKs retry a rejection and hide its message; a 400 they pass on at once.
+    const route = await routing.catch((error: unknown) => {
+      session.watch(routing);
+      return { kind: 'refused' as const, error };
+    });
+    if (route.kind === 'refused') return refusal(messageOf(route.error), wire);
+    const response =
+      route.kind === 'live' ? await record(request, wire, route.save) : replay(wire, route);
+    if (response.ok) session.countAnswer();
+    return response;
+  };
+  return session.withControls(fetch);
+}
+
+function replay(wire: WireCall, { answer, exchange }: Replayed): Response {
+  const { call } = wire;
+  if (answer.kind === 'reply' && call.kind === 'model') {
+    const reply = replyFor(call.api, answer.reply, exchange.turn.call);
+    return replayedResponse(wire, { kind: 'reply', reply });
+  }
+  if (answer.kind !== 'http') return refusal('this turn holds no answer to such a request.', wire);
+  if (isThrown(answer)) throw errorOf(answer);
+  const response = replayedResponse(wire, answer);
+  // The retry is recorded too, so there is nothing to wait for.
+  if (!response.ok) response.headers.set('retry-after-ms', '1');
+  return response;
+}
+
+function outcomeOf(wire: WireCall, { status, headers }: Response, body: Uint8Array): Outcome {
+  const contentType = headers.get('content-type') ?? '';
+  const reading = wire.readResponse({ status, contentType, body });
+  if (reading.kind === 'answer') return { answer: reading.answer };
+  // A broken stream is not kept as it came: a secret split over its frames would go unseen.
+  if (status < 400) return outcomeOfError(new Error(reading.fault.message));
+  return {
+    answer: { kind: 'http', status, contentType, body: storedBody(body, contentType) },
+    fault: true,
+  };
+}

@@ -1,0 +1,78 @@
+import { clip, plural } from '../../base/format.ts';
+import { plainCopy } from '../../base/json.ts';
+import { hideValues, type Scanner } from '../../redaction/hide-values.ts';
+import { mapTexts } from '../../redaction/map-texts.ts';
+import { maskOf, placeholderKind } from '../../redaction/placeholders.ts';
+import { type HiddenKind, replaceSpans } from '../../redaction/spans.ts';
+import type { Change } from '../../types/exchange.ts';
+import type { JsonObject, JsonValue } from '../../types/json.ts';
+import { placeOf } from '../match-call.ts';
+import { type Difference, formatPath } from '../structural-diff.ts';
+import { isHidden, type TextRules } from '../text-rules.ts';
+import { excerptDifference } from './excerpt.ts';
+
+const MOST_CHANGES = 20;
+const LONGEST_VALUE = 400;
+
+interface Context {
+  /** The comparable forms of the two requests. */
+  recorded: JsonObject;
+  actual: JsonObject;
+  rules: TextRules;
+  scanner: Scanner;
+  /** Secrets that only the recording gave away. */
+  known: [string, HiddenKind][];
+}
+
+/** Differences as people are shown them: masked first, so that no cut leaves half a secret. */
+export function describeChanges(differences: readonly Difference[], context: Context): Change[] {
+  // A new or lost tool says all that the order of tools would.
+  const toolsChanged = differences.some(({ path }) => path[0] === 'tools' && path.length === 2);
+  const worthShowing = differences.filter(({ path }) => !toolsChanged || path[0] !== 'toolOrder');
+
+  const masked = hideValues(
+    (map) => {
+      // The whole request is walked for the secrets that it gives away.
+      mapTexts(context.actual, map);
+      return worthShowing.slice(0, MOST_CHANGES).map(({ path, expected, actual }) => {
+        const key = path.findLast((step) => typeof step === 'string');
+        return {
+          path: mapTexts(path, map),
+          expected: mapTexts(expected ?? null, map, key),
+          actual: mapTexts(actual ?? null, map, key),
+        };
+      });
+    },
+    context.scanner,
+    () => (_value, kind) => maskOf(kind),
+    context.known,
+  );
+
+  const changes = masked.map(({ path, expected, actual }): Change => {
+    const name = clip(formatPath(path), LONGEST_VALUE);
+    if (typeof expected !== 'string' || typeof actual !== 'string') {
+      return { path: name, expected: bounded(expected), actual: bounded(actual) };
+    }
+    // Values that may differ read the same on both sides, so the excerpt finds the real change.
+    const level = (text: string): string => {
+      const values = context.rules.findValues(text, placeOf(path, '', context.recorded));
+      return replaceSpans(text, values, (value, found) => {
+        const kind = placeholderKind(value) ?? found;
+        if (kind === 'placeholder') return value;
+        return isHidden(kind) ? maskOf(kind) : `<${kind}>`;
+      });
+    };
+    const [was, is] = [level(expected), level(actual)];
+    const shown = was === is ? excerptDifference(expected, actual) : excerptDifference(was, is);
+    return { path: name, expected: shown[0], actual: shown[1] };
+  });
+
+  const more = worthShowing.length - changes.length;
+  if (more > 0) changes.push({ path: '…', expected: null, actual: plural(more, 'more change') });
+  return changes;
+}
+
+function bounded(value: JsonValue): JsonValue {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return text.length > LONGEST_VALUE ? clip(text, LONGEST_VALUE) : plainCopy(value);
+}

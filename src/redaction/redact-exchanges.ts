@@ -1,0 +1,65 @@
+import type { Exchange } from '../types/exchange.ts';
+import { isToken } from './detect/secret-names.ts';
+import { collectTexts, mapAnswer, mapCall, mapExchange } from './exchange-texts.ts';
+import { hideValues, type Scanner } from './hide-values.ts';
+import { createNumbering } from './placeholders.ts';
+import { type HiddenKind, literalSpans } from './spans.ts';
+
+const SHORTEST_FOLLOWED = 3;
+
+/** The turns with numbered placeholders for what must be hidden, and for the values in `known`. */
+export function redactExchanges(
+  turns: readonly Exchange[],
+  scanner: Scanner,
+  known: readonly [string, HiddenKind][],
+  numbering = createNumbering,
+): Exchange[] {
+  // A password that the model passes to a tool can be restored only from where the user gave it, so
+  // it is hidden there too, however ordinary a word it is.
+  const followed = [...known];
+  // A phrase cannot be told from the prose round it on replay. If it stays there, hiding it in the
+  // answer would protect nothing and would break the tool.
+  const inTheClear = new Set<string>();
+  for (const secret of secretsInAnswers(turns, scanner)) {
+    if (isToken(secret) && secret.length >= SHORTEST_FOLLOWED) followed.push([secret, 'secret']);
+    else if (standsInProse(secret, turns, scanner)) inTheClear.add(secret);
+  }
+
+  return hideValues(
+    (map) => turns.map((turn) => mapExchange(turn, map)),
+    scanner,
+    (taken) => {
+      const placeholderOf = numbering(taken);
+      return (value, kind) => (inTheClear.has(value) ? value : placeholderOf(value, kind));
+    },
+    followed,
+  );
+}
+
+function secretsInAnswers(turns: readonly Exchange[], scanner: Scanner): Set<string> {
+  scanner.prime(collectTexts((map) => turns.map(({ answer }) => mapAnswer(answer, map))));
+  const secrets = new Set<string>();
+  for (const { answer } of turns) {
+    mapAnswer(answer, (text, role) => {
+      for (const { start, end, kind } of scanner.find(text, role)) {
+        if (kind === 'secret') secrets.add(text.slice(start, end));
+      }
+      return text;
+    });
+  }
+  return secrets;
+}
+
+/** Whether a request holds the value where nothing would hide any of it. */
+function standsInProse(value: string, turns: readonly Exchange[], scanner: Scanner): boolean {
+  let found = false;
+  for (const { call } of turns) {
+    mapCall(call, (text, role) => {
+      found ||= literalSpans(text, value, null).some(({ start, end }) =>
+        scanner.find(text, role).every((hidden) => hidden.end <= start || hidden.start >= end),
+      );
+      return text;
+    });
+  }
+  return found;
+}

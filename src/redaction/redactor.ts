@@ -1,0 +1,76 @@
+import type { CassetteSettings } from '../types/contract.ts';
+import type { Environment } from '../types/environment.ts';
+import { findEmails, findPhones } from './detect/find-personal-data.ts';
+import { findSecrets } from './detect/find-secrets.ts';
+import { isOrdinary, isSecretVariable } from './detect/secret-names.ts';
+import { createPatternFinder } from './detect/user-patterns.ts';
+import { hideValues, type Scanner } from './hide-values.ts';
+import { mapTexts } from './map-texts.ts';
+import { maskOf } from './placeholders.ts';
+import { type HiddenKind, literalSpans, type Span } from './spans.ts';
+
+/** Given to agents for a missing key. It counts as a secret, so it matches the recorded key. */
+export const DUMMY_KEY = 'agentspec-placeholder-key';
+
+export interface Redactor {
+  /** A short or ordinary value, such as `ollama`, is passed over: hiding it would shred text. */
+  addSecret(value: string): void;
+  /** Text that is fit to be shown. */
+  mask(text: string): string;
+  maskJson<T>(value: T): T;
+  createScanner(): Scanner;
+}
+
+/** One for a run. It learns the values of the variables that are named like keys. */
+export function createRedactor(
+  { redact }: Pick<CassetteSettings, 'redact'>,
+  env: Environment,
+): Redactor {
+  const secrets = new Set([DUMMY_KEY]);
+  const hidesEmails = redact.includes('emails');
+  const hidesPhones = redact.includes('phones');
+
+  function addSecret(value: string): void {
+    const secret = value.trim();
+    if (secrets.has(secret) || isOrdinary(secret)) return;
+    secrets.add(secret).add(JSON.stringify(secret).slice(1, -1));
+    secrets.add(encodeURIComponent(secret.toWellFormed()));
+  }
+
+  function createScanner(): Scanner {
+    const finders = redact
+      .filter((rule) => typeof rule !== 'string')
+      .map((pattern) => createPatternFinder(pattern, 'value' as const, 'cassettes.redact'));
+    return {
+      prime: (texts) => finders.forEach((finder) => finder.prime(texts)),
+      find(text, role): Span<HiddenKind>[] {
+        if (role === 'secret' || (role === 'phone' && hidesPhones)) {
+          return [{ start: 0, end: text.length, kind: role }];
+        }
+        let spans: Span<HiddenKind>[] = [];
+        for (const secret of secrets) {
+          if (text.includes(secret)) spans = spans.concat(literalSpans(text, secret, 'secret'));
+        }
+        if (role === 'sealed') return spans;
+        spans = spans.concat(findSecrets(text));
+        if (hidesEmails) spans = spans.concat(findEmails(text));
+        if (hidesPhones) spans = spans.concat(findPhones(text));
+        for (const finder of finders) spans = spans.concat(finder.find(text));
+        return spans;
+      },
+    };
+  }
+
+  function maskJson<T>(value: T): T {
+    return hideValues(
+      (map) => mapTexts(value, map),
+      createScanner(),
+      () => (_value, kind) => maskOf(kind),
+    );
+  }
+
+  for (const [name, value] of Object.entries(env)) {
+    if (value !== undefined && isSecretVariable(name, value)) addSecret(value);
+  }
+  return { addSecret, mask: maskJson, maskJson, createScanner };
+}

@@ -1,0 +1,153 @@
+import { clip } from '../../base/format.ts';
+import { hashOf } from '../../base/json.ts';
+import { nearestName } from '../../base/nearest-name.ts';
+import type { Problems } from '../problems.ts';
+import { childOf, keepEntries, type MapNode, type SpecNode, textNode } from '../yaml/node.ts';
+import { cellText, columnsUsed, fill } from './templates.ts';
+
+const LABEL_LENGTH = 60;
+/** A cell must not be able to write shell code. A command gets its row in AGENTSPEC_INPUT_FILE. */
+const SHELL_KEYS = ['command', 'start'];
+/** The http adapter fills these in for each turn. */
+const HTTP_COLUMNS = ['input', 'session', 'history'];
+
+/** A contract with `cases`, and the `defaults` that go with it. */
+export interface Template {
+  own: MapNode;
+  defaults: MapNode | undefined;
+}
+
+/** A prompt in `agentConfig` may have placeholders of its own, so only the other keys need columns. */
+export function requiredColumns({ own, defaults }: Template): ReturnType<typeof columnsUsed> {
+  const ownKeys = new Set([...own.entries.keys()].map((key) => (key === 'turns' ? 'input' : key)));
+  const isInherited = (key: string): boolean =>
+    key === 'assertions' || key === 'always' || !ownKeys.has(key === 'turns' ? 'input' : key);
+  return [...own.entries, ...[...(defaults?.entries ?? [])].filter(([key]) => isInherited(key))]
+    .filter(([key]) => key !== 'cases' && key !== 'agentConfig')
+    .flatMap(([, node]) => columnsUsed(node));
+}
+
+/** The rows that have every column in use. */
+export function usableRows(template: Template, rows: MapNode[], problems: Problems): MapNode[] {
+  const [first] = rows;
+  if (!first) return [];
+  const columns = new Set(rows.flatMap((row) => [...row.entries.keys()]));
+  const required = requiredColumns(template);
+  const unknown = required.filter(({ column }) => !columns.has(column));
+  for (const { column, at } of unknown) {
+    const nearest = nearestName(column, columns);
+    const source = first.file === at.file ? 'cases' : first.file;
+    const advice =
+      nearest === undefined
+        ? `Its columns are ${clip(JSON.stringify([...columns]), 200)}.`
+        : `Did you mean {{${nearest}}}?`;
+    problems.add(at, `{{${column}}} is not a column of ${source}. ${advice}`);
+  }
+  for (const node of [template.own, template.defaults]) {
+    const inShell = SHELL_KEYS.flatMap((key) =>
+      columnsUsed(childOf(childOf(node, 'agentConfig'), key)),
+    );
+    for (const { column, at } of inShell.filter((use) => columns.has(use.column))) {
+      problems.add(
+        at,
+        `{{${column}}} is not filled into a command. Pass it in \`env\`, or read \`vars\` from $AGENTSPEC_INPUT_FILE.`,
+      );
+    }
+  }
+  if (unknown.length > 0) return [];
+
+  const inConfig = [template.own, template.defaults]
+    .flatMap((node) => columnsUsed(childOf(node, 'agentConfig')))
+    .filter(({ column }) => columns.has(column) && !HTTP_COLUMNS.includes(column));
+  return rows.filter((row) => {
+    const missing = [...required, ...inConfig].find(({ column }) => !row.entries.has(column));
+    if (missing) {
+      problems.add(
+        row,
+        `this row has no "${missing.column}", which ${missing.at.file}:${missing.at.line} uses. Add it.`,
+      );
+    }
+    return !missing;
+  });
+}
+
+/** The contract that one row makes. Its name and id come from the row's values, never its position. */
+export function fillTemplate(
+  template: Template,
+  row: MapNode,
+  spend: (size: number) => void,
+): Template {
+  const fillIn = (node: MapNode): MapNode => {
+    const entries = [...node.entries].map(([key, item]): [string, SpecNode] => {
+      if (key === 'cases') return [key, item];
+      return [
+        key,
+        key === 'agentConfig' ? fillConfig(item, row, spend) : fill(item, { row, spend }),
+      ];
+    });
+    return { ...node, entries: new Map(entries) };
+  };
+  const own = { ...fillIn(template.own), row: `${row.file}:${row.line}` };
+
+  const isFixed = (key: string): boolean => columnsUsed(template.own.entries.get(key)).length === 0;
+  const append = (key: string, suffix: () => string): void => {
+    const node = own.entries.get(key);
+    if (node?.kind === 'scalar' && node.text !== '' && isFixed(key)) {
+      own.entries.set(key, textNode(node.text + suffix(), node));
+    }
+  };
+  append('name', () => ` (${labelOf(identity(template, row))})`);
+  append('id', () => `-${hashOf(identity(template, row)).slice(0, 10)}`);
+  return { own, defaults: template.defaults && fillIn(template.defaults) };
+}
+
+function fillConfig(config: SpecNode, row: MapNode, spend: (size: number) => void): SpecNode {
+  if (config.kind !== 'map' || columnsUsed(config).length === 0) return config;
+  const forHttp = keepEntries(row, (column) => !HTTP_COLUMNS.includes(column));
+  const entries = [...config.entries].map(([key, item]): [string, SpecNode] => [
+    key,
+    fill(item, { row: ['url', 'headers', 'body'].includes(key) ? forHttp : row, spend }),
+  ]);
+  return { ...config, entries: new Map(entries) };
+}
+
+/**
+ * The values that tell a row from the others: all but those that only assertions use, so that
+ * mending an expectation loses no recording. The order of columns does not count.
+ */
+function identity({ own, defaults }: Template, row: MapNode): string[] {
+  const columnsOf = (nodes: (SpecNode | undefined)[]): string[] =>
+    nodes.flatMap(columnsUsed).map(({ column }) => column);
+  const under = (key: string): (SpecNode | undefined)[] => [
+    childOf(own, key),
+    childOf(defaults, key),
+  ];
+  const turns = under('turns').flatMap((list) => (list?.kind === 'list' ? list.items : []));
+  const inTurns = (key: string): (SpecNode | undefined)[] =>
+    turns.map((turn) => childOf(turn, key));
+
+  const sent = columnsOf([
+    ...under('name'),
+    ...under('input'),
+    ...inTurns('input'),
+    ...under('agentConfig'),
+  ]);
+  const judged = new Set(
+    columnsOf([
+      ...['assertions', 'always', 'skip', 'quarantine'].flatMap(under),
+      ...inTurns('assertions'),
+    ]),
+  );
+  const all = [...row.entries.keys()].sort();
+  const telling = new Set([...sent, ...all.filter((column) => !judged.has(column))]);
+  return [...(telling.size > 0 ? telling : all)].flatMap((column) => {
+    const cell = row.entries.get(column);
+    return cell ? cellText(cell) : [];
+  });
+}
+
+function labelOf(values: string[]): string {
+  const whole = values.join(', ');
+  const label = clip(whole.replace(/\s+/g, ' '), LABEL_LENGTH);
+  return label === whole ? label : `${label} ${hashOf(values).slice(0, 8)}`;
+}

@@ -1,0 +1,101 @@
+import { VALUE_SIZE } from '../limits.ts';
+import type { Located, MapNode, SpecNode } from '../yaml/node.ts';
+import { textNode } from '../yaml/node.ts';
+import { valueOf } from '../yaml/node-value.ts';
+
+const LITERAL_BRACES = '"{{"';
+const PLACEHOLDER = /\{\{("\{\{"|[^{}\n]+)\}\}/g;
+
+interface Use {
+  column: string;
+  at: Located;
+}
+
+const knownUses = new WeakMap<SpecNode, Use[]>();
+
+function columnOf(written: string): string {
+  return written.trim().normalize('NFC');
+}
+
+/** Remembered, since every row asks again. */
+function placeholdersIn(node: SpecNode): Use[] {
+  const inText = (text: string, at: Located): Use[] =>
+    [...text.matchAll(PLACEHOLDER)].map(([, written = '']) => ({ column: columnOf(written), at }));
+  let uses = knownUses.get(node);
+  if (!uses) {
+    if (node.kind === 'scalar') uses = inText(node.text, node);
+    else if (node.kind === 'list') uses = node.items.flatMap(placeholdersIn);
+    else
+      uses = [...node.entries].flatMap(([key, item]) => [
+        ...inText(key, item),
+        ...placeholdersIn(item),
+      ]);
+    knownUses.set(node, uses);
+  }
+  return uses;
+}
+
+/** Each `{{column}}` in a node, in order. */
+export function columnsUsed(node: SpecNode | undefined): Use[] {
+  return node ? placeholdersIn(node).filter(({ column }) => column !== LITERAL_BRACES) : [];
+}
+
+export function cellText(cell: SpecNode): string {
+  return cell.kind === 'scalar' ? cell.text : JSON.stringify(valueOf(cell));
+}
+
+interface Filling {
+  row: MapNode;
+  /** Told the size of all that is made, so that it can stop a suite that grows too large. */
+  spend: (size: number) => void;
+}
+
+/**
+ * A copy with the row filled in. A placeholder that is a whole value takes its cell's type. One
+ * that names no column stays as it is, and what a cell holds is never filled in again.
+ */
+export function fill(node: SpecNode, filling: Filling, key = '', inSchema = false): SpecNode {
+  const uses = placeholdersIn(node);
+  if (uses.length === 0) return node;
+  const { row, spend } = filling;
+  const place = { file: node.file, line: node.line, row: `${row.file}:${row.line}` };
+
+  if (node.kind === 'list') {
+    spend(node.items.length * VALUE_SIZE);
+    return {
+      ...node,
+      ...place,
+      items: node.items.map((item) => fill(item, filling, '', inSchema)),
+    };
+  }
+  if (node.kind === 'map') {
+    spend(node.entries.size * VALUE_SIZE);
+    const entries = [...node.entries].map(([name, item]): [string, SpecNode] => [
+      fillText(name, filling, false),
+      fill(item, filling, name, inSchema || name === 'must_match_schema'),
+    ]);
+    return { ...node, ...place, entries: new Map(entries) };
+  }
+
+  const [, whole] = /^\{\{([^{}]+)\}\}$/.exec(node.text) ?? [];
+  const cell = whole === undefined ? undefined : row.entries.get(columnOf(whole));
+  if (cell) return { ...cell, ...place };
+  const isPattern = key === 'must_match' || (inSchema && key === 'pattern');
+  return textNode(fillText(node.text, filling, isPattern), place);
+}
+
+function fillText(text: string, { row, spend }: Filling, isPattern: boolean): string {
+  spend(text.length);
+  return text.replace(PLACEHOLDER, (placeholder, written: string) => {
+    const cell = row.entries.get(columnOf(written));
+    const filled = cell ? cellText(cell) : written === LITERAL_BRACES ? '{{' : undefined;
+    if (filled === undefined) return placeholder;
+    spend(filled.length);
+    return isPattern ? escapeRegExp(filled) : filled;
+  });
+}
+
+/** `\-` is an error under the `u` flag, so a hyphen goes by its code. */
+function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replaceAll('-', '\\x2d');
+}

@@ -1,0 +1,84 @@
+import * as z from 'zod';
+import { formatCount } from '../../base/format.ts';
+import { isSafeId } from '../contract-id.ts';
+import { MAX_TRIALS } from '../limits.ts';
+import { assertionList, isAssertionKey } from './assertion-schema.ts';
+import { hints } from './schema-shape.ts';
+import { duration, expecting, flag, message, settings, words } from './value-schemas.ts';
+
+const TRIALS = `a whole number from 1 to ${formatCount(MAX_TRIALS)}`;
+const trials = z.int().min(1).max(MAX_TRIALS);
+
+function misplaced(key: string): string | undefined {
+  return isAssertionKey(key) ? `List it under \`assertions\`, as "- ${key}: …".` : undefined;
+}
+
+export const turnSchema = z
+  .strictObject({
+    input: message.describe("The user's message in this turn."),
+    assertions: assertionList.optional().describe('What must hold for this turn alone.'),
+  })
+  .register(hints, { expected: 'a mapping, such as `input: Hello`', misplaced });
+
+export const turnList = z.array(turnSchema).min(1);
+
+export const casesSchema = z
+  .union([z.string().regex(/\S/), z.array(settings).min(1)])
+  .register(hints, { expected: 'a list of rows, or the path of a CSV, JSON or JSONL file' });
+
+const shared = {
+  input: message.optional().describe("The user's message."),
+  turns: turnList.optional().describe('Instead of input: one conversation, turn by turn.'),
+  assertions: assertionList.optional().describe('All must hold for a trial to pass.'),
+  always: assertionList
+    .optional()
+    .describe('Assertions that fail the contract if any one trial breaks them.'),
+  sample: expecting(`${TRIALS}, such as 5`, trials.clone())
+    .optional()
+    .describe('The most trials, recheck aside: 5, or with confidence at least 50.'),
+  passRate: expecting('a number from 0 to 1, such as 0.8', z.number().min(0).max(1))
+    .optional()
+    .describe('The share of trials that must pass; 0.8.'),
+  recheck: expecting(`${TRIALS}, or false`, z.union([trials, z.literal(false)]))
+    .optional()
+    .describe(
+      'The most trials for a contract that falls short at sample: 20 unless sample is set.',
+    ),
+  adaptive: flag.optional().describe('Sampling may stop early; true.'),
+  confidence: expecting(
+    'a number from 0.5 to below 1, such as 0.95, or false',
+    z.union([z.number().min(0.5).lt(1), z.literal(false)]),
+  )
+    .optional()
+    .describe('Turns on the confidence gate, such as 0.95.'),
+  timeout: duration('5m', '24h').optional().describe('A trial is ended after this; 5m.'),
+  cases: casesSchema
+    .optional()
+    .describe('Rows, inline or in a file: one contract a row, with each {{column}} filled in.'),
+  skip: flag.optional().describe('The contract is not run.'),
+  quarantine: flag.optional().describe('The contract is run and shown, but never fails the run.'),
+  agentConfig: settings.optional().describe("Laid over the suite's agentConfig, key by key."),
+};
+
+export const defaultsSchema = z.strictObject(shared).register(hints, {
+  misplaced: (key) =>
+    key === 'name' || key === 'id' ? 'Each contract needs its own.' : misplaced(key),
+});
+
+export const contractSchema = z
+  .strictObject({
+    name: words('a name for the contract').describe('Unique in the suite, in any script.'),
+    id: z
+      .string()
+      .refine(isSafeId)
+      .register(hints, {
+        expected:
+          'a short name that is safe for a file: letters, digits, "-", "_" and ".", such as refund-flow',
+      })
+      .optional()
+      .describe("Names the contract's stored files, so that a rename keeps them."),
+    ...shared,
+  })
+  .register(hints, { expected: 'a mapping with name, input and assertions', misplaced });
+
+export type ContractFields = z.output<typeof contractSchema>;

@@ -1,0 +1,124 @@
+import * as z from 'zod';
+import { formatCount } from '../../base/format.ts';
+import type { SpecNode } from '../yaml/node.ts';
+
+export type Schema = z.core.$ZodType;
+type Definition = z.core.$ZodTypes['_zod']['def'];
+
+interface Hints {
+  /** Completes "expected …" in an error. */
+  expected?: string;
+  /** A bare `null` is the word here. */
+  nullIsText?: true;
+  /** Keys that begin with `x-` are passed over. */
+  freeKeys?: true;
+  /** A `{{column}}` may stand in for the value. */
+  fillable?: true;
+  /** The way out for a key that is known, but belongs somewhere else. */
+  misplaced?: (key: string) => string | undefined;
+}
+
+/** What a schema cannot say by itself, for reading a spec, for its errors and for editors. */
+export const hints = z.registry<Hints>();
+
+export function definitionOf(schema: Schema): Definition {
+  return (schema as z.core.$ZodTypes)._zod.def;
+}
+
+function innerOf(schema: Schema): Schema | undefined {
+  const definition = definitionOf(schema);
+  if (definition.type === 'pipe') return definition.in;
+  if (definition.type === 'lazy') return definition.getter();
+  return 'innerType' in definition ? definition.innerType : undefined;
+}
+
+const knownForms = new WeakMap<Schema, Schema[]>();
+
+/** The plain forms that a schema accepts: its unions laid flat, without wrappers such as `optional`. */
+export function formsOf(schema: Schema): Schema[] {
+  let forms = knownForms.get(schema);
+  if (!forms) {
+    const definition = definitionOf(schema);
+    const inner = innerOf(schema);
+    if (definition.type === 'union') forms = definition.options.flatMap(formsOf);
+    else forms = inner ? formsOf(inner) : [schema];
+    knownForms.set(schema, forms);
+  }
+  return forms;
+}
+
+export function formOfType(schema: Schema, ...types: string[]): Schema | undefined {
+  return formsOf(schema).find((form) => types.includes(definitionOf(form).type));
+}
+
+/** The form that a list or a mapping was meant to take. */
+export function collectionForm(node: SpecNode, schema: Schema): Schema | undefined {
+  if (node.kind === 'scalar') return undefined;
+  return node.kind === 'list'
+    ? formOfType(schema, 'array')
+    : formOfType(schema, 'object', 'record');
+}
+
+/** Undefined for a key that the collection does not name. */
+export function childSchema(form: Schema, key: string): Schema | undefined {
+  const definition = definitionOf(form);
+  if (definition.type === 'array') return definition.element;
+  if (definition.type === 'record') return definition.valueType;
+  return definition.type === 'object' && Object.hasOwn(definition.shape, key)
+    ? definition.shape[key]
+    : undefined;
+}
+
+export function isFreeKey(form: Schema, key: string): boolean {
+  return key.startsWith('x-') && hints.get(form)?.freeKeys === true;
+}
+
+/** What a schema accepts, in words. */
+export function expectationOf(schema: Schema): string {
+  const inner = innerOf(schema);
+  const written = hints.get(schema)?.expected;
+  if (written !== undefined) return written;
+  if (inner) return expectationOf(inner);
+
+  const definition = definitionOf(schema);
+  switch (definition.type) {
+    case 'union':
+      return [...new Set(definition.options.map(expectationOf))].join(', or ');
+    case 'string':
+      return definition.checks?.length ? 'text that is not empty' : 'text';
+    case 'number':
+      return describeNumber(schema);
+    case 'boolean':
+      return 'true or false';
+    case 'enum':
+      return `one of ${Object.values(definition.entries).join(', ')}`;
+    case 'literal':
+      return definition.values.map(String).join(' or ');
+    case 'array':
+      return definition.checks?.length ? 'a list that is not empty' : 'a list';
+    case 'object':
+      return `a mapping with keys such as ${Object.keys(definition.shape).slice(0, 3).join(', ')}`;
+    case 'record':
+      return 'a mapping of names to values';
+    case 'null':
+      return 'null';
+    default:
+      return 'another kind of value';
+  }
+}
+
+function describeNumber(schema: Schema): string {
+  const { type, minimum, exclusiveMinimum, maximum, exclusiveMaximum } = z.toJSONSchema(schema);
+  const bounds = Object.entries({
+    'at least': minimum,
+    above: exclusiveMinimum,
+    'at most': maximum,
+    below: exclusiveMaximum,
+  }).flatMap(([words, bound]) =>
+    typeof bound === 'number' && Math.abs(bound) < Number.MAX_SAFE_INTEGER
+      ? [`${words} ${Number.isInteger(bound) ? formatCount(bound) : bound}`]
+      : [],
+  );
+  const noun = type === 'integer' ? 'a whole number' : 'a number';
+  return bounds.length === 0 ? noun : `${noun}, ${bounds.join(' and ')}`;
+}

@@ -1,0 +1,20 @@
+import { writeDataEvents } from '../../http/event-stream.ts';
+import { errorBody } from '../../http/read-response.ts';
+import type { Codec } from '../../model/codec.ts';
+import { deploymentIn } from '../../provider/paths.ts';
+import { joinStream } from './join-stream.ts';
+import { decodeReply, encodeReply } from './reply.ts';
+import { decodeRequest } from './request.ts';
+import { splitStream } from './split-stream.ts';
+
+export const openAiChat: Codec = {
+  name: 'openai-chat',
+  route: (pathname) => (pathname.endsWith('/chat/completions') ? deploymentIn(pathname) : null),
+  decodeRequest,
+  decodeReply,
+  encodeReply,
+  joinStream,
+  splitStream,
+  writeEvents: (events) => `${writeDataEvents(events)}data: [DONE]\n\n`,
+  errorBody,
+};

@@ -1,0 +1,72 @@
+import type { JsonObject, JsonValue } from '../../../types/json.ts';
+import { type Field, isBlank, objectOf, objectsOf, omit } from '../../fields.ts';
+import type { EventStream } from '../../model/codec.ts';
+import { inIndexOrder, mergeDelta } from '../../model/merge-delta.ts';
+import { blocksOf } from '../../model/messages.ts';
+import { count } from '../../model/usage.ts';
+import { joinCalls } from './join-calls.ts';
+import { outlineLastPieces } from './last-pieces.ts';
+import { joinDetails } from './reasoning-details.ts';
+
+const STREAMED_TEXT = /content|text|reasoning|thinking|^(refusal|arguments|transcript|data)$/;
+
+export function joinStream({ events, done }: EventStream, request: JsonObject): JsonObject | null {
+  let whole: JsonObject = {};
+  const pieces = new Map<number, JsonObject[]>();
+  for (const { choices, ...rest } of events) {
+    whole = mergeDelta(whole, rest);
+    for (const choice of objectsOf(choices)) {
+      const index = count(choice.index);
+      const earlier = pieces.get(index) ?? [];
+      earlier.push(choice);
+      pieces.set(index, earlier);
+    }
+  }
+  const choices = inIndexOrder(pieces).map(joinChoice);
+  // Some providers send no `[DONE]`, and some no finish reason.
+  const finished = choices.every((choice) => !isBlank(choice.finish_reason));
+  const usageDue = objectOf(request.stream_options).include_usage === true && isBlank(whole.usage);
+  if (choices.length === 0 || !(done || (finished && !usageDue))) return null;
+  return { ...whole, choices };
+}
+
+function joinChoice(pieces: JsonObject[]): JsonObject {
+  let choice: JsonObject = {};
+  let message: JsonObject = { role: 'assistant' };
+  const deltas = pieces.map(({ delta }) => objectOf(delta));
+  for (const { delta, ...rest } of pieces) {
+    choice = mergeDelta(choice, rest, grows);
+    message = mergeDelta(message, omit(objectOf(delta), 'content'), grows);
+  }
+  message.content = joinContent(deltas.map(({ content }) => content));
+  if (message.tool_calls) message.tool_calls = joinCalls(objectsOf(message.tool_calls));
+  if (message.reasoning_details) message.reasoning_details = joinDetails(message.reasoning_details);
+  const lastPieces = outlineLastPieces(deltas, message);
+  return { ...choice, message, ...(isBlank(lastPieces) ? {} : { lastPieces }) };
+}
+
+function grows(key: string, piece: string | JsonValue[]): boolean {
+  return Array.isArray(piece) || STREAMED_TEXT.test(key);
+}
+
+/** Mistral streams its thinking as lists of blocks, and its answer as strings. */
+function joinContent(pieces: Field[]): JsonValue {
+  if (pieces.some((piece) => Array.isArray(piece))) return joinBlocks(pieces.flatMap(blocksOf));
+  const texts = pieces.filter((piece) => typeof piece === 'string');
+  return texts.length === 0 ? null : texts.join('');
+}
+
+function joinBlocks(pieces: JsonObject[]): JsonObject[] {
+  const blocks: JsonObject[] = [];
+  for (const piece of pieces) {
+    const last = blocks.at(-1);
+    if (last && last.type === piece.type && (piece.type === 'text' || piece.type === 'thinking'))
+      blocks[blocks.length - 1] = mergeDelta(last, piece, grows);
+    else blocks.push(piece);
+  }
+  return blocks.map((block) =>
+    Array.isArray(block.thinking)
+      ? { ...block, thinking: joinBlocks(objectsOf(block.thinking)) }
+      : block,
+  );
+}

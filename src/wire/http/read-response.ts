@@ -1,0 +1,44 @@
+import { parseJson } from '../../base/json.ts';
+import type { Answer } from '../../types/exchange.ts';
+import type { JsonObject } from '../../types/json.ts';
+import type { HttpResponse, Reading } from '../protocol.ts';
+import { readBody, writeBody } from './body.ts';
+import { type ParsedStream, readEvents } from './event-stream.ts';
+import { cutShort, faultOfStatus, faultWithin, type ProviderFault } from './faults.ts';
+
+export function faultInStream({ events, broken }: ParsedStream): ProviderFault | null {
+  for (const event of events) {
+    const fault = faultWithin(event);
+    if (fault) return fault;
+  }
+  return broken ? cutShort() : null;
+}
+
+export function readRefusal(response: HttpResponse): Reading {
+  const text = new TextDecoder().decode(response.body);
+  const said = parseJson(text) ?? readEvents(text)?.events[0] ?? text;
+  const fault = faultOfStatus(response.status, said);
+  return fault ? failed(fault) : verbatim(response);
+}
+
+export function verbatim({ status, contentType, body }: HttpResponse): Reading {
+  return {
+    kind: 'answer',
+    answer: { kind: 'http', status, contentType, body: readBody(body, contentType) },
+  };
+}
+
+export function failed(fault: ProviderFault): Reading {
+  return { kind: 'fault', fault };
+}
+
+export function writeVerbatim(
+  answer: Answer & { kind: 'http' },
+): HttpResponse<string | Uint8Array> {
+  return { status: answer.status, contentType: answer.contentType, body: writeBody(answer.body) };
+}
+
+/** OpenAI's shape, which most providers share. */
+export function errorBody(message: string): JsonObject {
+  return { error: { message, type: 'invalid_request_error', param: null, code: null } };
+}

@@ -1,0 +1,77 @@
+import type { ProviderRequest } from '../../types/exchange.ts';
+
+/** Where a base URL can end, for endpoints whose names other services use too. */
+const BASE = String.raw`(?:^|/v\d\w*|/openai|/deployments/[^/]+)`;
+
+const POSTED = new RegExp(
+  `(?:${[
+    '/chat/completions',
+    '/embeddings',
+    '/v1/messages(?:/count_tokens)?',
+    `${BASE}/responses(?:/compact|/input_tokens)?`,
+    `${BASE}/(?:completions|moderations|rerank)`,
+    `${BASE}/audio/(?:speech|transcriptions|translations)`,
+    `${BASE}/images/(?:generations|edits|variations)`,
+    '/(?:models|tunedModels|endpoints)/.+:(?:(?:streamG|g)enerateContent|(?:streamR|r)awPredict|countTokens|embedContent|batchEmbedContents|predict)',
+    String.raw`/v1(?:alpha|beta\d*)/interactions`,
+    '/model/[^/]+/(?:invoke|invoke-with-response-stream|converse|converse-stream)',
+  ].join('|')})/?$`,
+);
+
+const STORED = new RegExp(
+  `${BASE}/(?:responses/resp_|conversations/conv_|files/file-|(?:vector_stores|cachedContents)(?:/|$))`,
+);
+
+/** Endpoints with names that other services have too. */
+const SHARED = new RegExp(
+  `${BASE}/(?:files|uploads|batches|messages/batches|conversations|threads|assistants|containers|models)(?:/|$)`,
+);
+
+const PROVIDER_SDK = /^(?:(?:Azure)?OpenAI|Anthropic)\/JS /;
+
+/** Paths below the base URL. */
+const GENERATING = new RegExp(
+  `^(?:/deployments/[^/]+)?/(?:${[
+    '(?:chat/)?completions|messages|responses|interactions',
+    'threads/(?:[^/]+/)?runs(?:/[^/]+/submit_tool_outputs)?',
+    'model/(?![^/]*(?:embed|rerank))[^/]+/(?:converse|invoke)[a-z-]*',
+    '(?!.*count-tokens).+:(?:(?:streamG|g)enerateContent|(?:streamR|r)awPredict)',
+  ].join('|')})/?(?:[?]|$)`,
+);
+
+const RESOURCE =
+  /\/(?:deployments|models?|chat|completions|embeddings|messages|responses|moderations|rerank|audio|images|files|uploads|batches|conversations|threads|assistants|vector_stores|cachedContents)(?:\/|$)/;
+
+const UNMATCHED_QUERY =
+  /^(?:(?:.*[-_])?(?:api)?key|access_token|token|sig|code|api-version|beta)$/i;
+
+/**
+ * Whether a call on any host is to a model API. A name as common as `/v1/files` counts only from a
+ * provider's SDK: the agent's own services have it too, and those must really run.
+ */
+export function isProviderPath(method: string, pathname: string, userAgent: () => string): boolean {
+  if (method.toUpperCase() === 'POST' && POSTED.test(pathname)) return true;
+  return STORED.test(pathname) || (SHARED.test(pathname) && PROVIDER_SDK.test(userAgent()));
+}
+
+/** Whether a call that no codec reads has a model answer, unlike embeddings or an upload. */
+export function asksModel({ method, path }: ProviderRequest): boolean {
+  return method === 'POST' && GENERATING.test(path);
+}
+
+/** The path without the base URL, and the query without keys and API versions. */
+export function pathBelowBase({ pathname, searchParams }: URL): string {
+  const start = pathname.search(RESOURCE);
+  const path = start < 0 ? pathname.replace(/^.*?\/v\d\w*(?=\/)/, '') : pathname.slice(start);
+  const query = new URLSearchParams(
+    [...searchParams].filter(([name]) => !UNMATCHED_QUERY.test(name)),
+  );
+  query.sort();
+  return query.size === 0 ? path : `${path}?${query.toString()}`;
+}
+
+/** Azure names the model in the path. */
+export function deploymentIn(pathname: string): { model?: string } {
+  const model = /\/deployments\/([^/]+)\//.exec(pathname)?.[1];
+  return model === undefined ? {} : { model };
+}

@@ -1,0 +1,87 @@
+import { isObject, parseJson } from '../../base/json.ts';
+import type { ProviderRequest } from '../../types/exchange.ts';
+import type { JsonObject } from '../../types/json.ts';
+import { mapBody, readBody } from '../http/body.ts';
+import { type ParsedStream, readEvents } from '../http/event-stream.ts';
+import { cutShort, faultWithin, notAReply, type ProviderFault } from '../http/faults.ts';
+import {
+  errorBody,
+  failed,
+  faultInStream,
+  readRefusal,
+  verbatim,
+  writeVerbatim,
+} from '../http/read-response.ts';
+import { holdsStateParam } from '../model/provider-state.ts';
+import type { HttpRequest, HttpResponse, Protocol, Reading, WireCall } from '../protocol.ts';
+import { asksModel, pathBelowBase } from './paths.ts';
+
+const STORED_RESOURCE =
+  /^\/(responses\/resp_|(conversations|threads|files|uploads|batches|containers|cachedContents)\/)/;
+
+/** A provider's other endpoints, such as embeddings. Their bodies are kept as they are. */
+export const providerProtocol: Protocol<ProviderRequest> = {
+  // Reports give `api` as the change when one of these stands where a model call was recorded.
+  identity: ({ method, path, body }) => ({ api: 'opaque', method, path, body }),
+  size: () => -1,
+  mapValues: (call, map) => ({
+    ...call,
+    path: map(call.path, 'path'),
+    body: call.body && mapBody(call.body, map),
+  }),
+  needsProviderState: ({ path, body }) => STORED_RESOURCE.test(path) || holdsStateParam(body),
+  asksModel,
+};
+
+/** `json` is the body, where that is a posted JSON object. */
+export function readProviderCall(request: HttpRequest, json: JsonObject | null): WireCall {
+  const method = request.method.toUpperCase();
+  const bytes = request.body.length === 0 ? null : request.body;
+  return {
+    call: {
+      kind: 'provider',
+      method,
+      path: pathBelowBase(request.url),
+      body: json ? { json } : bytes && readBody(bytes, request.contentType),
+    },
+    streamed: json?.stream === true,
+    errorBody,
+    readResponse: (response) => readResponse(response, method),
+    writeResponse(answer) {
+      if (answer.kind === 'http') return writeVerbatim(answer);
+      throw new TypeError('A model reply cannot answer a call to another endpoint');
+    },
+  };
+}
+
+function readResponse(response: HttpResponse, method: string): Reading {
+  const { status, contentType, body } = response;
+  const posted = method === 'POST';
+  // Asking after a file that is gone is the agent's doing, unlike posting to a wrong URL.
+  if (status === 404 && !posted && contentType.includes('json')) return verbatim(response);
+  if (status >= 300) return readRefusal(response);
+  if (!/json\s*(;|$)|event-stream|html/i.test(contentType)) return verbatim(response);
+  const fault = faultIn(new TextDecoder().decode(body), contentType, posted);
+  return fault ? failed(fault) : verbatim(response);
+}
+
+function faultIn(text: string, contentType: string, posted: boolean): ProviderFault | null {
+  if (contentType.includes('html')) return posted ? notAReply(text) : null;
+  if (contentType.includes('event-stream')) {
+    const stream = readEvents(text);
+    if (stream === null) return cutShort();
+    return faultInStream(stream) ?? (isUnfinishedCompletion(stream) ? cutShort() : null);
+  }
+  const json = parseJson(text);
+  if (json === undefined) return posted && text !== '' ? cutShort() : null;
+  // A stored file or job may have an `error` of its own, which is what the agent asked to see.
+  return posted || (isObject(json) && json.object === 'response') ? faultWithin(json) : null;
+}
+
+/** The older Completions API is the one such stream whose end is known. */
+function isUnfinishedCompletion({ events, done }: ParsedStream): boolean {
+  const choices = events.flatMap((event) => event.choices ?? []);
+  return (
+    !done && choices.length > 0 && !choices.some((each) => isObject(each) && each.finish_reason)
+  );
+}
