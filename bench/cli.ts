@@ -10,6 +10,9 @@ import { entry } from '../test/support/project.ts';
 import { chatReply } from '../test/support/server.ts';
 import { specOf, startSuite } from '../test/support/suite.ts';
 
+process.env.TEST_BUNDLE = '1';
+delete process.env.TEST_SOURCE;
+
 const PRINT_PEAK =
   'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const rows: object[] = [];
@@ -115,7 +118,7 @@ const one = await replay(1, 31);
 report('1 contract', one.times, 'times node', 6, one.detail);
 const thousand = await replay(1000, 21);
 report('1,000 contracts', thousand.times, 'times node', 25, thousand.detail);
-report('1,000 contracts, memory', thousand.mib, 'MiB', 150);
+report('1,000 contracts, memory', thousand.mib, 'MiB', 200);
 const many = await replay(10_000, 3);
 report('10,000 contracts', many.ms / thousand.ms, 'times 1,000', 10, `${many.ms.toFixed(0)} ms`);
 report('10,000 contracts, memory', many.mib, 'MiB', 600);

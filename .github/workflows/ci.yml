@@ -16,6 +16,8 @@ jobs:
   # The checks of .ci/run, but for those on real data, which is not in the repository.
   checks:
     runs-on: ubuntu-latest
+    env:
+      TEST_BUNDLE: 1
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5

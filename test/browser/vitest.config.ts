@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     root: join(import.meta.dirname, '../..'),
     include: ['test/browser/*.check.ts'],
+    globalSetup: ['test/support/build-source.ts'],
     setupFiles: ['test/support/offline.ts'],
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
-import { createProject, ROOT } from '../support/project.ts';
+import { createProject, entry, ROOT } from '../support/project.ts';
 import { specOf, startSuite } from '../support/suite.ts';
 import { EVENTUALLY, good, isWindows, questions, storedTrials } from './support.ts';
 
@@ -83,7 +84,7 @@ describe.skipIf(isWindows)('an interrupted run', () => {
 });
 
 it('leaves the signals of a program that imports the library to that program', async () => {
-  const library = process.env.TEST_SOURCE ? './src/index.ts' : './dist/index.mjs';
+  const library = pathToFileURL(entry('index')).href;
   const script = `await import('${library}'); console.log(process.listenerCount('SIGINT'))`;
   const args = ['--input-type=module', '-e', script];
   expect((await execa(process.execPath, args, { cwd: ROOT })).stdout).toBe('0');

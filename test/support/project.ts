@@ -5,9 +5,21 @@ import { execa, type Options } from 'execa';
 
 export const ROOT = join(import.meta.dirname, '../..');
 
-/** The committed bundle, or with `TEST_SOURCE=1` the source, which saves bundling while developing. */
-export const entry = (name: 'cli' | 'action') =>
-  join(ROOT, process.env.TEST_SOURCE ? `tools/run-${name}.ts` : `dist/${name}.js`);
+/** CI sets `TEST_BUNDLE=1`, to test what users get. `TEST_SOURCE=1` overrules it. */
+export const usesBundle = () => Boolean(process.env.TEST_BUNDLE) && !process.env.TEST_SOURCE;
+
+export const SOURCES = {
+  cli: 'tools/run-cli.ts',
+  action: 'tools/run-action.ts',
+  index: 'src/index.ts',
+};
+
+/** The file that a process of a test runs or imports. Under Vitest, the source comes compiled. */
+export function entry(name: keyof typeof SOURCES) {
+  if (usesBundle()) return join(ROOT, 'dist', name === 'index' ? 'index.mjs' : `${name}.js`);
+  const { TEST_BUILD } = process.env;
+  return TEST_BUILD ? join(TEST_BUILD, `${name}.js`) : join(ROOT, SOURCES[name]);
+}
 
 export type Project = ReturnType<typeof createProject>;
 

@@ -6,9 +6,6 @@ import { entry, ROOT } from '../../support/project.ts';
 
 export const ACTION: any = load(readFileSync(join(ROOT, 'action.yml'), 'utf8'));
 
-/** Most of a step's time goes into compiling the toolkit. */
-const NODE_COMPILE_CACHE = join(ROOT, 'node_modules/.cache/action-tests');
-
 export type Inputs = Record<string, string | number | boolean>;
 
 /** Runs one step as a runner does: defaults from action.yml, command files, and commands read from the log. */
@@ -35,7 +32,7 @@ export async function runStep(
 
   const step = execa(process.execPath, [entry('action')], {
     cwd: env.GITHUB_WORKSPACE,
-    env: { ...Object.fromEntries(given), ...files, ...env, NODE_COMPILE_CACHE },
+    env: { ...Object.fromEntries(given), ...files, ...env },
     reject: false,
     stdin: 'ignore',
   });
