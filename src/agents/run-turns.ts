@@ -2,10 +2,10 @@ import { addAbortListener } from 'node:events';
 import { InfrastructureError, messageOf } from '../base/errors.ts';
 import type { TrialGateway } from '../gateway/trial-gateway.ts';
 import type { Exchange } from '../types/exchange.ts';
-import type { HistoryMessage, Trace, TraceToolCall, TrialTrace } from '../types/trace.ts';
+import type { HistoryMessage, Trace, TrialTrace } from '../types/trace.ts';
 import type { Trial } from './agent.ts';
 import { type Observed, readTraffic } from './trace/read-traffic.ts';
-import { hasNames, type ReportedTrace } from './trace/reported-trace.ts';
+import { buildTrace, hasNames, type ReportedTrace } from './trace/reported-trace.ts';
 
 /** One trial of an adapter. */
 export interface Conversation {
@@ -102,29 +102,20 @@ async function untilEnded(
 }
 
 function traceOf({ reported, elapsed, traffic }: FinishedTurn, observed?: Observed): Trace {
-  const toolCalls = toolCallsOf(reported, observed);
   // An agent that times itself sees a replayed call as instant.
   const leastLatency = traffic.length > 0 ? elapsed : 0;
-  return {
-    output: reported.output ?? '',
-    error: reported.error || null,
-    latency: Math.round(Math.max(reported.latency ?? elapsed, leastLatency)),
-    toolsCalled: reported.toolsCalled ?? toolCalls?.map(({ name }) => name) ?? null,
-    toolCalls,
-    tokens: reported.tokens ?? observed?.tokens ?? null,
-    steps: reported.steps ?? observed?.steps ?? null,
-  };
+  const latency = Math.round(Math.max(reported.latency ?? elapsed, leastLatency));
+  const toolCalls = observedCalls(reported, observed?.toolCalls ?? null);
+  return buildTrace(reported, latency, { ...observed, toolCalls });
 }
 
-function toolCallsOf(reported: ReportedTrace, observed?: Observed): TraceToolCall[] | null {
-  if (reported.toolCalls) return reported.toolCalls.map((call) => ({ args: undefined, ...call }));
-  const { toolsCalled } = reported;
-  if (!toolsCalled) return observed?.toolCalls ?? null;
-  if (toolsCalled.length === 0) return [];
-  // The traffic's arguments belong to the reported names only where both tell of the same calls.
-  return observed?.toolCalls && hasNames(observed.toolCalls, toolsCalled)
-    ? observed.toolCalls
-    : null;
+/** The traffic's arguments belong to the reported names only where both tell of the same calls. */
+function observedCalls(
+  { toolsCalled }: ReportedTrace,
+  calls: Trace['toolCalls'],
+): Trace['toolCalls'] {
+  if (toolsCalled?.length === 0) return [];
+  return calls && (!toolsCalled || hasNames(calls, toolsCalled)) ? calls : null;
 }
 
 function joinTraces(traces: Trace[]): Trace {

@@ -24,3 +24,7 @@ export function errorRules(assertions: readonly ScopedAssertion[], turn: number)
     rule.kind === 'must_not_error' && (scope === null || scope === turn) ? [rule.enforced] : [],
   );
 }
+
+export function needsJudge(contract: Contract): boolean {
+  return listAssertions(contract).some(({ rule }) => rule.kind === 'must_satisfy');
+}

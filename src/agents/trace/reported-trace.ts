@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { MIB } from '../../base/files.ts';
+import type { Trace } from '../../types/trace.ts';
 import { describeIssues, onFirstUse } from '../config-schemas.ts';
 
 const reportedTrace = onFirstUse(() => {
@@ -49,6 +50,27 @@ export function parseReportedTrace(
     throw new Error(`${source} lists different calls in toolsCalled and toolCalls; give only one`);
   }
   return parsed.data;
+}
+
+/** What the agent left out comes from `observed`, or else is null: no assertion passes on that. */
+export function buildTrace(
+  reported: ReportedTrace,
+  latency: number,
+  observed?: Partial<Trace>,
+): Trace {
+  const toolCalls =
+    reported.toolCalls?.map((call) => ({ args: undefined, ...call })) ??
+    observed?.toolCalls ??
+    null;
+  return {
+    output: reported.output ?? '',
+    error: reported.error || null,
+    latency,
+    toolsCalled: reported.toolsCalled ?? toolCalls?.map(({ name }) => name) ?? null,
+    toolCalls,
+    tokens: reported.tokens ?? observed?.tokens ?? null,
+    steps: reported.steps ?? observed?.steps ?? null,
+  };
 }
 
 export function hasNames(calls: readonly { name: string }[], names: readonly string[]): boolean {

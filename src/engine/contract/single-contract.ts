@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import { parseReportedTrace } from '../../agents/trace/reported-trace.ts';
+import { buildTrace, parseReportedTrace } from '../../agents/trace/reported-trace.ts';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { checkTrial, prepareChecks } from '../../checks/check-trial.ts';
 import { evaluateTrace } from '../../checks/evaluate-trace.ts';
@@ -122,14 +122,5 @@ async function traceOf(runAgent: () => Promise<AgentTrace>): Promise<Trace> {
 /** JavaScript callers may leave fields out; those are unknown, and no assertion passes on them. */
 function toTrace(given: Partial<AgentTrace>, measuredLatency = Infinity): Trace {
   const trace = parseReportedTrace('the trace', given, 'allowed');
-  const toolCalls = trace.toolCalls?.map(({ args, ...call }) => ({ ...call, args })) ?? null;
-  return {
-    output: trace.output ?? '',
-    error: trace.error || null,
-    latency: trace.latency ?? measuredLatency,
-    toolsCalled: trace.toolsCalled ?? toolCalls?.map(({ name }) => name) ?? null,
-    toolCalls,
-    tokens: trace.tokens ?? null,
-    steps: trace.steps ?? null,
-  };
+  return buildTrace(trace, trace.latency ?? measuredLatency);
 }

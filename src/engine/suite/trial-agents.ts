@@ -2,6 +2,7 @@ import type { Agent, PreparedAgent } from '../../agents/agent.ts';
 import { openAgent } from '../../agents/open-agent.ts';
 import { loadSetup } from '../../agents/setup.ts';
 import { prepareChecks } from '../../checks/check-trial.ts';
+import { needsJudge } from '../../checks/list-assertions.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { RunContext } from './run-context.ts';
 
@@ -47,10 +48,4 @@ export async function withCasts<T>(
   } finally {
     for (const step of undo) await step();
   }
-}
-
-function needsJudge({ assertions, always, turns }: Contract): boolean {
-  return [...assertions, ...always, ...turns.flatMap((turn) => turn.assertions)].some(
-    ({ rule }) => rule.kind === 'must_satisfy',
-  );
 }
