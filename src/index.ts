@@ -5,7 +5,7 @@ export {
   evaluateContract,
   extractFingerprint,
 } from './engine/contract/single-contract.ts';
-export type { AssertionInput, ContractInput } from './spec/contract-input.ts';
+export type { AssertionInput, ContractInput } from './types/contract-input.ts';
 export type { Evaluation, SamplingOptions, SamplingResult } from './types/library.ts';
 export type { RunOptions } from './types/options.ts';
 export type { ContractReport, DriftFinding, Report, TrialReport } from './types/report.ts';

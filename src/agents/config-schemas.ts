@@ -2,14 +2,9 @@ import * as z from 'zod';
 import { parseDuration } from '../base/duration.ts';
 import { InputError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
+import { onFirstUse } from '../base/value-schemas.ts';
 import type { JsonObject, JsonValue } from '../types/json.ts';
 import { PROVIDER_NAMES } from './model/presets.ts';
-
-/** Building a schema takes part of the start-up, and a run needs few of them. */
-export function onFirstUse<Schema extends z.ZodType>(build: () => Schema): z.ZodLazy<Schema> {
-  let schema: Schema | undefined;
-  return z.lazy(() => (schema ??= build()));
-}
 
 const name = z.string().min(1);
 const count = z.int().min(0);

@@ -1,10 +1,14 @@
 import { InfrastructureError } from '../base/errors.ts';
 import { isObject, parseJson } from '../base/json.ts';
 import { type Mismatch, subsetMismatches } from '../base/subset.ts';
-import type { Rule } from '../types/contract.ts';
 import type { JsonValue } from '../types/json.ts';
 
-export type CallRule = Extract<Rule, { kind: 'must_call_tool' | 'must_not_call_tool' }>;
+export interface WantedCall {
+  name: string;
+  args: JsonValue | undefined;
+  /** The texts in `args` that came from CSV cells, which have no type. */
+  cells?: string[];
+}
 
 /** As spreadsheets show numbers: `1,250`, `12,5`, `$ 30`, `15%`. Plain digits, as in `007`, are a code. */
 const FORMATTED_NUMBER = /^(?!\d+$)[-+$€£¥\s]*\d[\d.,'\s]*[%$€£¥]?$/;
@@ -15,7 +19,7 @@ export function spelledValue(cell: string): JsonValue | undefined {
 }
 
 /** Where a call's arguments differ from the expected ones; null when they cannot be read. */
-export function argMismatches({ args, cells }: CallRule, given: unknown): Mismatch[] | null {
+export function argMismatches({ args, cells }: WantedCall, given: unknown): Mismatch[] | null {
   if (args === undefined) return [];
   // Chat Completions gives arguments as JSON text, and agents pass that on.
   const actualArgs = typeof given === 'string' ? parseJson(given) : given;

@@ -24,3 +24,7 @@ export function describeOutput(output: string, at = 0): string {
     ? 'the output was empty'
     : `the output was ${JSON.stringify(excerpt(output, at))}`;
 }
+
+export function describeCalls(names: readonly string[]): string {
+  return `the agent called ${names.length === 0 ? 'no tool' : excerpt(names.join(', '))}`;
+}

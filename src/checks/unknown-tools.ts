@@ -1,11 +1,11 @@
 import { nearestName } from '../base/nearest-name.ts';
 import type { Contract } from '../types/contract.ts';
-import { listAssertions } from './list-assertions.ts';
+import { definitionOf, listAssertions } from './registry.ts';
 
 /** A misspelt `must_not_call_tool` could never fail, so names that the agent lacks are pointed out. */
 export function unknownToolWarnings(contract: Contract, knownTools: ReadonlySet<string>): string[] {
   const warnings = listAssertions(contract).flatMap(({ rule, file, line }) => {
-    const names = 'names' in rule ? rule.names : 'name' in rule ? [rule.name] : [];
+    const names = definitionOf(rule).tools?.(rule) ?? [];
     return names
       .filter((name) => !knownTools.has(name))
       .map((name) => {

@@ -8,9 +8,9 @@ import { keepEntries, type Located, type MapNode, type SpecNode, textNode } from
 import { valueOf } from './yaml/node-value.ts';
 
 /** Undefined for a module or a registered adapter, whose settings are its own affair. */
-function configSchemaOf(agent: string): z.core.$ZodObject | undefined {
+function configSchemaOf(agent: string): z.ZodObject | undefined {
   const schema = new Map(Object.entries(AGENT_CONFIG_SCHEMAS)).get(agent);
-  return schema && (formOfType(schema, 'object') as z.core.$ZodObject);
+  return schema && (formOfType(schema, 'object') as z.ZodObject);
 }
 
 interface Choice {
@@ -98,7 +98,7 @@ export class AgentConfigs {
     }
   }
 
-  #check(node: MapNode, schema: z.core.$ZodObject, config: JsonObject): void {
+  #check(node: MapNode, schema: z.ZodObject, config: JsonObject): void {
     const prefix = `${this.#label}.`;
     const { valid } = this.#reader.fields(node, schema, { prefix });
     const complete = this.#reader.hasRequired(node, schema, prefix);

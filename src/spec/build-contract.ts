@@ -1,9 +1,9 @@
 import { formatCount } from '../base/format.ts';
-import { listAssertions } from '../checks/list-assertions.ts';
+import { listAssertions } from '../checks/registry.ts';
 import type { Assertion, Contract } from '../types/contract.ts';
 import { idFromName } from './contract-id.ts';
 import { MAX_ASSERTIONS, MAX_TURNS } from './limits.ts';
-import { warnOfDoubts } from './lint/lint-contract.ts';
+import { lintContract } from './lint/lint-contract.ts';
 import type { Problems } from './problems.ts';
 import type { Draft } from './read-draft.ts';
 import { readGate } from './read-gate.ts';
@@ -65,7 +65,7 @@ export function buildContract(
       `a contract may have up to ${formatCount(MAX_TURNS)} turns and ${formatCount(MAX_ASSERTIONS)} assertions. Split this one.`,
     );
   } else if (!contract.skip) {
-    warnOfDoubts(contract, assertions, fields.timeout !== undefined, ({ file, line }, message) =>
+    lintContract(contract, assertions, fields.timeout !== undefined, ({ file, line }, message) =>
       problems.warn({ file, line, row: node.row }, message),
     );
   }

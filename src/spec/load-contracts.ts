@@ -1,8 +1,8 @@
 import { InputError } from '../base/errors.ts';
 import { MIB } from '../base/files.ts';
 import { formatCount } from '../base/format.ts';
-import { listAssertions } from '../checks/list-assertions.ts';
-import { foldText } from '../checks/output-rules.ts';
+import { foldText } from '../checks/assertions/keywords.ts';
+import { definitionOf, listAssertions } from '../checks/registry.ts';
 import type { Contract, Place } from '../types/contract.ts';
 import type { JsonObject } from '../types/json.ts';
 import type { AgentConfigs } from './agent-config.ts';
@@ -106,10 +106,10 @@ export class ContractLoader {
 
     if (root.entries.has('judge')) return;
     for (const assertion of listAssertions(contract)) {
-      if (assertion.rule.kind !== 'must_satisfy') continue;
+      if (definitionOf(assertion.rule).needs !== 'a judge') continue;
       reader.problems.add(
         assertion,
-        'must_satisfy needs a judge. Add one to the spec, as in `judge: {agent: openai, agentConfig: {model: gpt-6-luna}}`.',
+        `${assertion.rule.kind} needs a judge. Add one to the spec, as in \`judge: {agent: openai, agentConfig: {model: gpt-6-luna}}\`.`,
       );
     }
   }

@@ -1,9 +1,9 @@
 import { InputError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import type { Contract } from '../types/contract.ts';
+import type { ContractInput } from '../types/contract-input.ts';
 import type { JsonObject } from '../types/json.ts';
 import { buildContract } from './build-contract.ts';
-import type { ContractInput } from './contract-input.ts';
 import { readDraft } from './read-draft.ts';
 import { Reader } from './schema/reader.ts';
 import { nodeOf } from './yaml/node.ts';

@@ -1,6 +1,8 @@
+import { ASSERTIONS } from '../checks/registry.ts';
 import type { Assertion, Contract, Rule } from '../types/contract.ts';
-import { assertionList, assertionSchema } from './schema/assertion-schema.ts';
 import {
+  assertionList,
+  assertionSchema,
   type ContractFields,
   contractSchema,
   defaultsSchema,
@@ -20,8 +22,9 @@ export interface Draft extends Pick<Contract, 'turns' | 'assertions' | 'always'>
 }
 
 const NESTED = ['turns', 'assertions', 'always', 'cases'];
-const SWALLOWED_KEY =
-  /\n *(assertions|always): *\n *- *(must_\w+|max_steps|token_budget|completes_within|custom):/;
+const SWALLOWED_KEY = new RegExp(
+  String.raw`\n *(assertions|always): *\n *- *(must_\w+|${Object.keys(ASSERTIONS).join('|')}):`,
+);
 
 export function readDraft(node: MapNode, role: 'contract' | 'defaults', reader: Reader): Draft {
   const { values, valid } =
@@ -84,8 +87,9 @@ function readAssertions(parent: MapNode, key: string, draft: Draft, reader: Read
     }
     const { values, valid } = reader.fields(item, assertionSchema);
     draft.valid &&= valid;
-    for (const rule of Object.values(values as Record<string, Rule>)) {
-      const node = item.entries.get(rule.kind) ?? item;
+    for (const [kind, fields] of Object.entries(values)) {
+      const rule = { kind, ...fields };
+      const node = item.entries.get(kind) ?? item;
       const args = childOf(node, 'args');
       const { file, line } = node;
       assertions.push({ rule: args ? withCells(rule, args, reader) : rule, file, line });
@@ -104,7 +108,7 @@ function withCells(rule: Rule, args: SpecNode, reader: Reader): Rule {
     );
   }
   const cells = scalars.filter(({ untyped }) => untyped).map(({ text }) => text);
-  return 'args' in rule && cells.length > 0 ? { ...rule, cells } : rule;
+  return 'args' in rule && cells.length > 0 ? Object.assign(rule, { cells }) : rule;
 }
 
 /** Under `input: |`, assertions that are indented too far become part of the message. */

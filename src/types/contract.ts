@@ -1,4 +1,4 @@
-import type { JsonObject, JsonValue } from './json.ts';
+import type { JsonObject } from './json.ts';
 
 export interface Place {
   /** Relative to the working directory, with forward slashes. */
@@ -12,30 +12,13 @@ export interface Pattern {
   flags: string;
 }
 
-/** The texts in `args` that came from CSV cells, which have no type. */
-type Cells = string[];
-
-export type Rule =
-  | {
-      kind: 'must_call_tool';
-      name: string;
-      args: JsonValue | undefined;
-      min: number;
-      max: number | null;
-      cells?: Cells;
-    }
-  | { kind: 'must_not_call_tool'; name: string; args: JsonValue | undefined; cells?: Cells }
-  | { kind: 'must_call_in_order' | 'must_only_call'; names: string[] }
-  | { kind: 'must_contain_any' | 'must_contain_all' | 'must_not_contain'; keywords: string[] }
-  | { kind: 'must_match'; pattern: Pattern }
-  | { kind: 'must_match_schema'; schema: JsonObject | boolean }
-  | { kind: 'must_not_error'; enforced: boolean }
-  | { kind: 'completes_within'; ms: number }
-  | { kind: 'token_budget'; tokens: number }
-  | { kind: 'max_steps'; steps: number }
-  | { kind: 'must_satisfy'; sentence: string }
-  /** `module` is relative to the suite's folder. */
-  | { kind: 'custom'; module: string };
+/**
+ * What an assertion asks: its key in the spec, and the fields that its module in `checks/assertions`
+ * adds. Baselines hold a hash of rules, so a released rule keeps its fields as they are.
+ */
+export interface Rule {
+  kind: string;
+}
 
 export interface Assertion extends Place {
   rule: Rule;

@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { InfrastructureError } from '../../src/base/errors.ts';
-import { checkTrial, type Judge, prepareChecks } from '../../src/checks/check-trial.ts';
-import type { ContractInput } from '../../src/spec/contract-input.ts';
+import type { Judge } from '../../src/checks/assertion.ts';
+import { checkTrial, prepareChecks } from '../../src/checks/check-trial.ts';
 import { parseContract } from '../../src/spec/parse-contract.ts';
+import type { ContractInput } from '../../src/types/contract-input.ts';
 import type { Trace, TrialTrace } from '../../src/types/trace.ts';
 import { createProject } from '../support/project.ts';
 import { called, trialOf } from './traces.ts';

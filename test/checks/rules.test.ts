@@ -3,8 +3,8 @@ import { InfrastructureError } from '../../src/base/errors.ts';
 import { checkTrial } from '../../src/checks/check-trial.ts';
 import { evaluateTrace } from '../../src/checks/evaluate-trace.ts';
 import { unknownToolWarnings } from '../../src/checks/unknown-tools.ts';
-import type { AssertionInput } from '../../src/spec/contract-input.ts';
 import { parseContract } from '../../src/spec/parse-contract.ts';
+import type { AssertionInput } from '../../src/types/contract-input.ts';
 import type { Trace } from '../../src/types/trace.ts';
 import { called, traceOf, trialOf } from './traces.ts';
 

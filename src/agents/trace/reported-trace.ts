@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { MIB } from '../../base/files.ts';
+import { onFirstUse } from '../../base/value-schemas.ts';
 import type { Trace } from '../../types/trace.ts';
-import { describeIssues, onFirstUse } from '../config-schemas.ts';
+import { describeIssues } from '../config-schemas.ts';
 
 const reportedTrace = onFirstUse(() => {
   const count = z.number().min(0).nullish();

@@ -4,11 +4,11 @@ import { buildTrace, parseReportedTrace } from '../../agents/trace/reported-trac
 import { InputError, messageOf } from '../../base/errors.ts';
 import { checkTrial, prepareChecks } from '../../checks/check-trial.ts';
 import { evaluateTrace } from '../../checks/evaluate-trace.ts';
-import type { ContractInput } from '../../spec/contract-input.ts';
 import { parseContract } from '../../spec/parse-contract.ts';
 import { fingerprintOf } from '../../stats/fingerprint.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { Gate } from '../../types/contract.ts';
+import type { ContractInput } from '../../types/contract-input.ts';
 import type { Evaluation, SamplingOptions, SamplingResult } from '../../types/library.ts';
 import type { AgentTrace, Trace } from '../../types/trace.ts';
 import { reportTrial } from '../trial/trial-report.ts';

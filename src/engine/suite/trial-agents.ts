@@ -2,7 +2,7 @@ import type { Agent, PreparedAgent } from '../../agents/agent.ts';
 import { openAgent } from '../../agents/open-agent.ts';
 import { loadSetup } from '../../agents/setup.ts';
 import { prepareChecks } from '../../checks/check-trial.ts';
-import { needsJudge } from '../../checks/list-assertions.ts';
+import { needsJudge } from '../../checks/registry.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { RunContext } from './run-context.ts';
 

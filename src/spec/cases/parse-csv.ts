@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import { InputError } from '../../base/errors.ts';
 import { plural } from '../../base/format.ts';
-import { foldText } from '../../checks/output-rules.ts';
+import { foldText } from '../../checks/assertions/keywords.ts';
 import type { Problems } from '../problems.ts';
 import { type MapNode, type SpecNode, textNode } from '../yaml/node.ts';
 

@@ -1,8 +1,7 @@
 import { subsetMismatches } from '../../base/subset.ts';
-import { describeRule } from '../../checks/describe-rule.ts';
-import type { ScopedAssertion } from '../../checks/list-assertions.ts';
-import { foldText } from '../../checks/output-rules.ts';
-import type { Place, Rule } from '../../types/contract.ts';
+import { foldText } from '../../checks/assertions/keywords.ts';
+import { describeRule, type KnownRule, type ScopedAssertion } from '../../checks/registry.ts';
+import type { Place } from '../../types/contract.ts';
 import type { JsonValue } from '../../types/json.ts';
 
 interface Demand {
@@ -39,7 +38,7 @@ function covers(ban: ScopedAssertion, other: ScopedAssertion, turnCount: number)
 }
 
 /** For a rule that forbids something, a test for the rules that demand it. */
-function banOf(ban: Rule): ((other: Rule) => boolean) | undefined {
+function banOf(ban: KnownRule): ((other: KnownRule) => boolean) | undefined {
   switch (ban.kind) {
     case 'must_only_call':
       return (other) => demandsOf(other).some(({ name }) => !ban.names.includes(name));
@@ -67,7 +66,7 @@ function banOf(ban: Rule): ((other: Rule) => boolean) | undefined {
   }
 }
 
-function demandsOf(rule: Rule): Demand[] {
+function demandsOf(rule: KnownRule): Demand[] {
   if (rule.kind === 'must_call_tool') return rule.min > 0 ? [rule] : [];
   if (rule.kind !== 'must_call_in_order') return [];
   const counts = new Map<string, number>();

@@ -1,17 +1,44 @@
 import * as z from 'zod';
 import { formatCount } from '../../base/format.ts';
+import {
+  duration,
+  expecting,
+  flag,
+  hints,
+  message,
+  settings,
+  words,
+} from '../../base/value-schemas.ts';
+import { ASSERTIONS } from '../../checks/registry.ts';
 import { isSafeId } from '../contract-id.ts';
 import { MAX_TRIALS } from '../limits.ts';
-import { assertionList, isAssertionKey } from './assertion-schema.ts';
-import { hints } from './schema-shape.ts';
-import { duration, expecting, flag, message, settings, words } from './value-schemas.ts';
 
 const TRIALS = `a whole number from 1 to ${formatCount(MAX_TRIALS)}`;
 const trials = z.int().min(1).max(MAX_TRIALS);
 
 function misplaced(key: string): string | undefined {
-  return isAssertionKey(key) ? `List it under \`assertions\`, as "- ${key}: …".` : undefined;
+  return Object.hasOwn(ASSERTIONS, key)
+    ? `List it under \`assertions\`, as "- ${key}: …".`
+    : undefined;
 }
+
+export const assertionSchema = z
+  .strictObject(
+    Object.fromEntries(Object.entries(ASSERTIONS).map(([key, { schema }]) => [key, schema])),
+  )
+  .partial()
+  .meta({ minProperties: 1 })
+  .register(hints, {
+    expected: 'a key and a value, such as `must_call_tool: search`',
+    misplaced: (key) =>
+      key === 'args' || key === 'times'
+        ? `It goes inside the assertion, as in must_call_tool: {name: search, ${key}: …}.`
+        : undefined,
+  });
+
+export const assertionList = z.array(assertionSchema).register(hints, {
+  expected: 'a list, with a "-" before each assertion',
+});
 
 export const turnSchema = z
   .strictObject({

@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import { AGENT_CONFIG_SCHEMAS } from '../../agents/config-schemas.ts';
 import { plainCopy } from '../../base/json.ts';
+import { hints } from '../../base/value-schemas.ts';
 import type { JsonObject } from '../../types/json.ts';
-import { hints } from './schema-shape.ts';
+import type { Schema } from './schema-shape.ts';
 import { suiteSchema } from './suite-schema.ts';
 
-type Part = z.core.JSONSchema.BaseSchema;
+type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-const PLACEHOLDER: Part = { type: 'string', pattern: String.raw`\{\{.+\}\}` };
+const TEMPLATE_VARIABLE: JsonSchema = { type: 'string', pattern: String.raw`\{\{.+\}\}` };
 
 /** For editors, made from the schemas that validate a spec. It fits included files too. */
 export function specJsonSchema(): JsonObject {
@@ -21,11 +22,11 @@ export function specJsonSchema(): JsonObject {
       unrepresentable: 'any',
       override: adjust,
     },
-  ) as Part;
-  const { suite, configs: byAgent } = properties as Record<'suite' | 'configs', Part>;
-  const agents = Object.entries(byAgent.properties as Record<string, Part>);
-  const configOf = (agent: string): Part => ({ $ref: `#/definitions/${agent}Config` });
-  const whenAgent = (agent: string, consequence: Part['properties']): Part => ({
+  ) as JsonSchema;
+  const { suite, configs: byAgent } = properties as Record<'suite' | 'configs', JsonSchema>;
+  const agents = Object.entries(byAgent.properties as Record<string, JsonSchema>);
+  const configOf = (agent: string): JsonSchema => ({ $ref: `#/definitions/${agent}Config` });
+  const whenAgent = (agent: string, consequence: JsonSchema['properties']): JsonSchema => ({
     if: { required: ['agent'], properties: { agent: { const: agent } } },
     // oxlint-disable-next-line unicorn/no-thenable -- JSON Schema's own keyword
     then: { properties: consequence },
@@ -61,23 +62,17 @@ export function specJsonSchema(): JsonObject {
 }
 
 /** Says in JSON Schema what the reader does beyond zod. */
-function adjust({
-  zodSchema,
-  jsonSchema,
-}: {
-  zodSchema: z.core.$ZodTypes;
-  jsonSchema: Part;
-}): void {
-  const hint = hints.get(zodSchema._zod.def.type === 'pipe' ? zodSchema._zod.def.in : zodSchema);
+function adjust({ zodSchema, jsonSchema }: { zodSchema: Schema; jsonSchema: JsonSchema }): void {
+  const hint = hints.get(zodSchema instanceof z.ZodPipe ? zodSchema.in : zodSchema);
   if (hint?.freeKeys) jsonSchema.patternProperties = { '^x-': {} };
 
   if (hint?.fillable) {
     const { description, ...plain } = jsonSchema;
-    if (plain.anyOf?.at(-1)?.pattern === PLACEHOLDER.pattern) return;
+    if (plain.anyOf?.at(-1)?.pattern === TEMPLATE_VARIABLE.pattern) return;
     for (const key of Object.keys(plain)) delete jsonSchema[key];
-    Object.assign(jsonSchema, { description, anyOf: [plain, PLACEHOLDER] });
+    Object.assign(jsonSchema, { description, anyOf: [plain, TEMPLATE_VARIABLE] });
   } else if (
-    zodSchema._zod.def.type === 'string' &&
+    zodSchema instanceof z.ZodString &&
     [undefined, String.raw`\S`].includes(jsonSchema.pattern)
   ) {
     Object.assign(jsonSchema, { type: ['string', 'number', 'boolean'] });

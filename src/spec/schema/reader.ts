@@ -1,16 +1,18 @@
 import * as z from 'zod';
 import { clip } from '../../base/format.ts';
 import { nearestName } from '../../base/nearest-name.ts';
+import { hints } from '../../base/value-schemas.ts';
 import { Problems } from '../problems.ts';
 import { childOf, type MapNode, type SpecNode } from '../yaml/node.ts';
 import { valueOf } from '../yaml/node-value.ts';
 import {
   childSchema,
   collectionForm,
-  definitionOf,
   expectationOf,
-  hints,
   isFreeKey,
+  isRequired,
+  refusesOtherKeys,
+  rulesAcrossKeys,
   type Schema,
 } from './schema-shape.ts';
 
@@ -25,7 +27,7 @@ interface Fields<T> {
   valid: boolean;
 }
 
-/** Reads nodes by their zod schemas, and explains each fault at its own line. */
+/** Reads nodes by their zod schemas, and explains each problem at its own line. */
 export class Reader {
   readonly problems = new Problems();
   /** By schema, then by a scalar's value or a collection's content, which aliases and rows share. */
@@ -63,7 +65,7 @@ export class Reader {
    * Reads a mapping key by key, so that one wrong key hides no other. `nested` keys are left to
    * the caller, and so is asking for missing ones.
    */
-  fields<S extends z.core.$ZodObject>(
+  fields<S extends z.ZodObject>(
     node: MapNode,
     schema: S,
     { prefix = '', nested = [] }: { prefix?: string; nested?: readonly string[] } = {},
@@ -83,9 +85,9 @@ export class Reader {
   }
 
   /** False, with a problem for each, when keys are missing. */
-  hasRequired(node: MapNode, schema: z.core.$ZodObject, prefix = ''): boolean {
-    const missing = Object.entries(schema._zod.def.shape).filter(
-      ([key, field]) => field._zod.optin === undefined && !isWritten(node, schema, key),
+  hasRequired(node: MapNode, schema: z.ZodObject, prefix = ''): boolean {
+    const missing = Object.entries<Schema>(schema.shape).filter(
+      ([key, field]) => isRequired(field) && !isWritten(node, schema, key),
     );
     for (const [key, field] of missing) {
       this.problems.add(node, `${prefix}${key} is missing; expected ${expectationOf(field)}.`);
@@ -94,11 +96,10 @@ export class Reader {
   }
 
   /** Applies an object's rules across keys, without reading each key again. */
-  crossCheck(node: MapNode, schema: z.core.$ZodObject, value: unknown, label: string): void {
-    const { checks } = schema._zod.def;
-    if (!checks?.length) return;
-    const rules = z.unknown().check(...(checks as z.core.$ZodCheck<unknown>[]));
-    const result = rules.safeParse(value, OWN_WORDS);
+  crossCheck(node: MapNode, schema: z.ZodObject, value: unknown, label: string): void {
+    const rules = rulesAcrossKeys(schema);
+    if (!rules) return;
+    const result = z.safeParse(rules, value, OWN_WORDS);
     if (!result.success) this.#explain(node, rules, label, result.error.issues);
   }
 
@@ -120,7 +121,7 @@ export class Reader {
   #partsAreValid(node: SpecNode, schema: Schema, label: string): boolean {
     const form = collectionForm(node, schema);
     if (!form || node.kind === 'scalar') return true;
-    if (node.kind === 'map' && form instanceof z.core.$ZodObject) {
+    if (node.kind === 'map' && form instanceof z.ZodObject) {
       const prefix = `${label}.`;
       const { valid } = this.fields(node, form, { prefix });
       return this.hasRequired(node, form, prefix) && valid;
@@ -135,10 +136,9 @@ export class Reader {
       .every(Boolean);
   }
 
-  #allowsOtherKey(schema: z.core.$ZodObject, key: string, at: SpecNode, prefix: string): boolean {
-    const { shape, catchall } = schema._zod.def;
-    if (isFreeKey(schema, key) || !catchall || definitionOf(catchall).type !== 'never') return true;
-    const known = Object.keys(shape);
+  #allowsOtherKey(schema: z.ZodObject, key: string, at: SpecNode, prefix: string): boolean {
+    if (isFreeKey(schema, key) || !refusesOtherKeys(schema)) return true;
+    const known = Object.keys(schema.shape);
     const nearest = nearestName(key, known);
     const advice =
       hints.get(schema)?.misplaced?.(key) ??
@@ -149,10 +149,10 @@ export class Reader {
   }
 }
 
-/** Whether a key is there, perhaps with a slip in it: that is one fault, not a missing key too. */
-export function isWritten(node: MapNode, schema: z.core.$ZodObject, key: string): boolean {
+/** Whether a key is there, even if misspelt: a misspelt key is not reported as missing too. */
+export function isWritten(node: MapNode, schema: z.ZodObject, key: string): boolean {
   if (node.entries.has(key)) return true;
-  const known = Object.keys(schema._zod.def.shape);
+  const known = Object.keys(schema.shape);
   return [...node.entries.keys()].some((written) => nearestName(written, known) === key);
 }
 

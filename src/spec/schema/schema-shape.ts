@@ -1,27 +1,13 @@
+// The one file that reads zod's internals, to learn what a schema accepts.
 import * as z from 'zod';
 import { formatCount } from '../../base/format.ts';
+import { hints } from '../../base/value-schemas.ts';
 import type { SpecNode } from '../yaml/node.ts';
 
 export type Schema = z.core.$ZodType;
 type Definition = z.core.$ZodTypes['_zod']['def'];
 
-interface Hints {
-  /** Completes "expected …" in an error. */
-  expected?: string;
-  /** A bare `null` is the word here. */
-  nullIsText?: true;
-  /** Keys that begin with `x-` are passed over. */
-  freeKeys?: true;
-  /** A `{{column}}` may stand in for the value. */
-  fillable?: true;
-  /** The way out for a key that is known, but belongs somewhere else. */
-  misplaced?: (key: string) => string | undefined;
-}
-
-/** What a schema cannot say by itself, for reading a spec, for its errors and for editors. */
-export const hints = z.registry<Hints>();
-
-export function definitionOf(schema: Schema): Definition {
+function definitionOf(schema: Schema): Definition {
   return (schema as z.core.$ZodTypes)._zod.def;
 }
 
@@ -67,6 +53,26 @@ export function childSchema(form: Schema, key: string): Schema | undefined {
   return definition.type === 'object' && Object.hasOwn(definition.shape, key)
     ? definition.shape[key]
     : undefined;
+}
+
+export function takesAsItIs(form: Schema, value: unknown): boolean {
+  const definition = definitionOf(form);
+  return definition.type === 'literal'
+    ? definition.values.some((literal) => literal === value)
+    : definition.type === typeof value;
+}
+
+export function isRequired(field: Schema): boolean {
+  return field._zod.optin === undefined;
+}
+
+export function refusesOtherKeys({ def: { catchall } }: z.ZodObject): boolean {
+  return catchall !== undefined && definitionOf(catchall).type === 'never';
+}
+
+/** An object's rules across keys, as a schema of their own. */
+export function rulesAcrossKeys({ def: { checks } }: z.ZodObject): Schema | undefined {
+  return checks?.length ? z.unknown().check(...(checks as z.core.$ZodCheck<unknown>[])) : undefined;
 }
 
 export function isFreeKey(form: Schema, key: string): boolean {

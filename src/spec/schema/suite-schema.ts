@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { BUILT_IN_ADAPTERS } from '../../agents/registry.ts';
+import { duration, hints, pattern, settings } from '../../base/value-schemas.ts';
 import type { IgnoreRule } from '../../types/contract.ts';
 import { contractSchema, defaultsSchema } from './contract-schema.ts';
-import { hints } from './schema-shape.ts';
-import { duration, pattern, settings } from './value-schemas.ts';
 
 function text(expected: string): z.ZodString {
   return z.string().regex(/\S/).register(hints, { expected });

@@ -1,14 +1,14 @@
+import { hints } from '../../base/value-schemas.ts';
 import { spelledValue } from '../../checks/match-args.ts';
 import type { JsonValue } from '../../types/json.ts';
 import {
   childSchema,
   collectionForm,
-  definitionOf,
   formOfType,
   formsOf,
-  hints,
   isFreeKey,
   type Schema,
+  takesAsItIs,
 } from '../schema/schema-shape.ts';
 import type { ScalarNode, SpecNode } from './node.ts';
 
@@ -40,11 +40,4 @@ function scalarValue({ value, text, untyped }: ScalarNode, schema: Schema): Json
   if (!textForm || text === '') return value;
   if (value === null) return hints.get(textForm)?.nullIsText ? text : value;
   return formsOf(schema).some((form) => takesAsItIs(form, value)) ? value : text;
-}
-
-function takesAsItIs(form: Schema, value: JsonValue): boolean {
-  const definition = definitionOf(form);
-  return definition.type === 'literal'
-    ? definition.values.some((literal) => literal === value)
-    : definition.type === typeof value;
 }

@@ -1,5 +1,5 @@
-import { parseJson } from '../base/json.ts';
-import type { JsonValue } from '../types/json.ts';
+import { parseJson } from '../../base/json.ts';
+import type { JsonValue } from '../../types/json.ts';
 
 /** The JSON that is all of a text, bare or in a Markdown fence; undefined if it is anything else. */
 export function parseFencedJson(text: string): JsonValue | undefined {

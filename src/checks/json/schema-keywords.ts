@@ -1,7 +1,5 @@
 import * as z from 'zod';
-import { onFirstUse } from '../../agents/config-schemas.ts';
-import { hints } from './schema-shape.ts';
-import { checkRegExp, expecting, flag } from './value-schemas.ts';
+import { checkRegExp, expecting, flag, hints, onFirstUse } from '../../base/value-schemas.ts';
 
 const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'] as const;
 

@@ -7,13 +7,13 @@ import {
   schemaMapKeyword,
   validate,
 } from '@cfworker/json-schema';
-import { InfrastructureError, messageOf } from '../base/errors.ts';
-import { isObject, plainCopy } from '../base/json.ts';
-import { withRegExpTimeLimit } from '../base/timed-regexp.ts';
-import type { JsonObject } from '../types/json.ts';
+import { InfrastructureError, messageOf } from '../../base/errors.ts';
+import { isObject, plainCopy } from '../../base/json.ts';
+import { withRegExpTimeLimit } from '../../base/timed-regexp.ts';
+import type { JsonObject } from '../../types/json.ts';
+import type { Finding } from '../assertion.ts';
+import { describeOutput, excerpt, quote } from '../quote.ts';
 import { parseFencedJson } from './fenced-json.ts';
-import type { Finding } from './finding.ts';
-import { describeOutput, excerpt } from './quote.ts';
 
 const ERRORS_SHOWN = 3;
 const NOTE_KEY = /^(examples?$|discriminator$|x-)/;
@@ -29,7 +29,7 @@ interface Compiled {
 const compiled = new WeakMap<JsonObject, Compiled>();
 
 /** Throws when a `$ref` leads nowhere, which the validator would say only once an output got there. */
-export function compileSchema(source: JsonObject | boolean): Compiled {
+function compileSchema(source: JsonObject | boolean): Compiled {
   if (typeof source === 'boolean') return { schema: source, lookup: {} };
   const known = compiled.get(source);
   if (known) return known;
@@ -59,12 +59,17 @@ function dropNotes(schema: unknown): void {
   }
 }
 
-/** The schema's formats that any text fits, since the validator does not know them. */
-export function uncheckedFormats({ lookup }: Compiled): string[] {
-  const named = Object.values(lookup).flatMap((part) =>
+/** Points out the schema's formats that any text fits, since the validator does not know them. */
+export function formatWarnings(source: JsonObject | boolean): string[] {
+  const named = Object.values(compileSchema(source).lookup).flatMap((part) =>
     typeof part === 'object' && typeof part.format === 'string' ? part.format : [],
   );
-  return [...new Set(named)].filter((name) => !Object.hasOwn(format, name));
+  return named
+    .filter((name) => !Object.hasOwn(format, name))
+    .map(
+      (name) =>
+        `format ${quote(name)} is not checked, so it could never fail. Correct its spelling, or use a pattern.`,
+    );
 }
 
 export function checkSchema(source: JsonObject | boolean, output: string): Finding | null {

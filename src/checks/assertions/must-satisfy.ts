@@ -1,34 +1,36 @@
-import { InfrastructureError } from '../base/errors.ts';
-import { canonicalJson, isObject } from '../base/json.ts';
-import type { TrialTrace } from '../types/trace.ts';
-import { parseFencedJson } from './fenced-json.ts';
-import type { Finding } from './finding.ts';
-import { quote } from './quote.ts';
-
-/** Rejects when it cannot answer. */
-export type Judge = (prompt: string) => Promise<string>;
+import { InfrastructureError } from '../../base/errors.ts';
+import { canonicalJson, isObject } from '../../base/json.ts';
+import { words } from '../../base/value-schemas.ts';
+import type { TrialTrace } from '../../types/trace.ts';
+import { defineAssertion } from '../assertion.ts';
+import { parseFencedJson } from '../json/fenced-json.ts';
+import { quote } from '../quote.ts';
 
 type Turns = TrialTrace['turns'];
-type Scope = 'conversation' | 'last turn';
 
-export async function checkWithJudge(
-  sentence: string,
-  turns: Turns,
-  scope: Scope,
-  judge: Judge | null,
-): Promise<Finding | null> {
-  if (judge === null) {
-    throw new InfrastructureError('must_satisfy needs a judge. Add `judge` to the spec.');
-  }
-  const answer = await judge(judgePrompt(sentence, turns, scope));
-  const { passed, reason } = readVerdict(answer, turns);
-  return passed
-    ? null
-    : { message: `expected the run to meet ${quote(sentence)}, but the judge said: ${reason}` };
-}
+export const mustSatisfy = defineAssertion({
+  schema: words('a sentence for the judge')
+    .transform((sentence) => ({ sentence }))
+    .describe('The judge says that the run meets this sentence.'),
+  spell: ({ sentence }) => quote(sentence),
+  needs: 'a judge',
+  // The verdict would cost money, and change nothing.
+  skippedAfterCrash: true,
+  async check({ sentence }, _trace, { trial, turn, judge }) {
+    if (judge === null) {
+      throw new InfrastructureError('must_satisfy needs a judge. Add `judge` to the spec.');
+    }
+    const turns = turn === null ? trial.turns : trial.turns.slice(0, turn + 1);
+    const answer = await judge(judgePrompt(sentence, turns, turn === null));
+    const { passed, reason } = readVerdict(answer, turns);
+    return passed
+      ? null
+      : { message: `expected the run to meet ${quote(sentence)}, but the judge said: ${reason}` };
+  },
+});
 
 /** Users' cassettes hold this prompt: a change to its wording makes all their verdicts stale. */
-function judgePrompt(sentence: string, turns: Turns, scope: Scope): string {
+function judgePrompt(sentence: string, turns: Turns, onWholeRun: boolean): string {
   return [
     'You are judging a test run of an AI agent against one requirement.',
     '',
@@ -38,7 +40,7 @@ function judgePrompt(sentence: string, turns: Turns, scope: Scope): string {
     ...turns.flatMap(eventsOf).map(inertJson),
     '</run>',
     '',
-    scope === 'conversation'
+    onWholeRun
       ? 'The requirement, for the run as a whole:'
       : 'The requirement, for what the agent did after the last user message (the rest is context):',
     inertJson(sentence),

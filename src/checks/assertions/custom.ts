@@ -1,16 +1,28 @@
 import { resolve } from 'node:path';
-import { InfrastructureError, InputError, messageOf } from '../base/errors.ts';
-import { formatDuration } from '../base/format.ts';
-import { isObject } from '../base/json.ts';
-import { loadModule } from '../base/load-module.ts';
-import type { Contract } from '../types/contract.ts';
-import type { AgentTrace, Trace } from '../types/trace.ts';
-import { type Finding, notSupplied } from './finding.ts';
-import { quote } from './quote.ts';
+import { InfrastructureError, InputError, messageOf } from '../../base/errors.ts';
+import { formatDuration } from '../../base/format.ts';
+import { isObject } from '../../base/json.ts';
+import { loadModule } from '../../base/load-module.ts';
+import { words } from '../../base/value-schemas.ts';
+import type { AgentTrace, Trace } from '../../types/trace.ts';
+import { defineAssertion, type Finding, notSupplied, type TrialContext } from '../assertion.ts';
+import { quote } from '../quote.ts';
 
 type CustomCheck = (trace: AgentTrace, context: { vars: Record<string, unknown> }) => unknown;
 
-export async function loadCustomCheck(module: string, dir: string): Promise<CustomCheck> {
+export const custom = defineAssertion({
+  schema: words('the path of a module, such as ./check.ts')
+    .transform((module) => ({ module }))
+    .describe('A module whose default export, given the trace, returns true or {pass, message}.'),
+  spell: ({ module }) => module,
+  needs: 'its module loaded',
+  // A check that trips over the missing output would turn the agent's failure into an `error`.
+  skippedAfterCrash: true,
+  prepare: async ({ module }, dir) => void (await loadCustomCheck(module, dir)),
+  check: checkCustom,
+});
+
+async function loadCustomCheck(module: string, dir: string): Promise<CustomCheck> {
   const { default: check } = await loadModule(resolve(dir, module));
   if (typeof check === 'function') return check as CustomCheck;
   throw new InputError(
@@ -18,11 +30,10 @@ export async function loadCustomCheck(module: string, dir: string): Promise<Cust
   );
 }
 
-export async function checkCustom(
-  module: string,
+async function checkCustom(
+  { module }: { module: string },
   trace: Trace,
-  contract: Contract,
-  dir: string,
+  { contract, dir }: TrialContext,
 ): Promise<Finding | null> {
   const check = await loadCustomCheck(module, dir);
   const { given, unknownRead } = publicTrace(trace);

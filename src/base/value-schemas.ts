@@ -1,8 +1,29 @@
 import * as z from 'zod';
-import { parseDuration } from '../../base/duration.ts';
-import { messageOf } from '../../base/errors.ts';
-import type { Pattern } from '../../types/contract.ts';
-import { hints } from './schema-shape.ts';
+import type { Pattern } from '../types/contract.ts';
+import { parseDuration } from './duration.ts';
+import { messageOf } from './errors.ts';
+
+interface Hints {
+  /** Completes "expected …" in an error. */
+  expected?: string;
+  /** A bare `null` is the word here. */
+  nullIsText?: true;
+  /** Keys that begin with `x-` are passed over. */
+  freeKeys?: true;
+  /** A `{{column}}` may stand in for the value. */
+  fillable?: true;
+  /** The way out for a key that is known, but belongs somewhere else. */
+  misplaced?: (key: string) => string | undefined;
+}
+
+/** What a schema cannot say by itself, for reading a spec, for its errors and for editors. */
+export const hints = z.registry<Hints>();
+
+/** Building a schema takes part of the start-up, and a run needs few of them. */
+export function onFirstUse<Schema extends z.ZodType>(build: () => Schema): z.ZodLazy<Schema> {
+  let schema: Schema | undefined;
+  return z.lazy(() => (schema ??= build()));
+}
 
 /** Says what is expected, for errors. In a contract, a `{{column}}` may stand in for the value. */
 export function expecting<S extends z.ZodType>(expected: string, schema: S): S {
@@ -16,6 +37,8 @@ export const message = z.string().register(hints, { expected: 'text', nullIsText
 export function words(expected: string): z.ZodString {
   return z.string().regex(/\S/).register(hints, { expected, nullIsText: true });
 }
+
+export const toolName = words("a tool's name");
 
 export const flag = expecting('true or false', z.boolean());
 

@@ -1,0 +1,61 @@
+import type * as z from 'zod';
+import type { Contract } from '../types/contract.ts';
+import type { Trace, TrialTrace } from '../types/trace.ts';
+
+/** Why an assertion does not hold. */
+export interface Finding {
+  /** What was expected, and what happened. */
+  message: string;
+  /** The tool call that broke it, from 0 within the trace that was checked. */
+  call?: number;
+}
+
+/** Rejects when it cannot answer. */
+export type Judge = (prompt: string) => Promise<string>;
+
+export interface CheckContext {
+  /** The suite's folder. */
+  dir: string;
+  judge: Judge | null;
+}
+
+/** `turn` is null for an assertion on the whole trial. */
+export type TrialContext = CheckContext & {
+  contract: Contract;
+  trial: TrialTrace;
+  turn: number | null;
+};
+
+/** A check gives null when the assertion holds. Only one that needs more than a trace may wait. */
+type Check<R> =
+  | { needs?: undefined; check(rule: R, trace: Trace): Finding | null }
+  | {
+      needs: 'a judge' | 'its module loaded' | 'the schema validator';
+      check(rule: R, trace: Trace, context: TrialContext): Promise<Finding | null>;
+    };
+
+export type AssertionDefinition<R> = { schema: z.ZodType<R> } & Check<NoInfer<R>> & {
+    /** The value as a spec would spell it. */
+    spell(rule: NoInfer<R>): string;
+    /** Loads what the check needs, before any trial is paid for. Throws, or gives warnings. */
+    prepare?(rule: NoInfer<R>, dir: string): Promise<string[] | void>;
+    /** A warning for a rule that could never fail or pass. `timeoutMs` is Infinity if the spec sets one. */
+    lint?(rule: NoInfer<R>, timeoutMs: number): string | false;
+    /** The tools that it names, so that a misspelt one can be pointed out. */
+    tools?(rule: NoInfer<R>): string[];
+    /** On a whole conversation, it reads only the last turn. */
+    readsLastTurn?: true;
+    /** Not checked once a crash has failed the trial, unless it is under `always`. */
+    skippedAfterCrash?: true;
+  };
+
+/** `schema` turns the value in a spec into the rule that the other parts are given. */
+export function defineAssertion<R>(definition: AssertionDefinition<R>): AssertionDefinition<R> {
+  return definition;
+}
+
+export function notSupplied(expected: string, data: string, advice?: string): Finding {
+  return {
+    message: `expected ${expected}, but the agent's ${data} could not be seen. Let its model calls be recorded, or have it report them in its trace.${advice ? ` ${advice}` : ''}`,
+  };
+}
