@@ -6,10 +6,10 @@ import type { CassetteSettings } from '../types/contract.ts';
 import type { Fetch } from '../types/environment.ts';
 import type { Call, Miss, Exchange } from '../types/exchange.ts';
 import type { WireCall } from '../wire/protocol.ts';
-import { protocolOf, readCall } from '../wire/protocols.ts';
+import { protocolOf } from '../wire/protocols.ts';
 import { refusal, replayedResponse } from './http/build-response.ts';
 import { type HeldRequest, readRequest } from './http/read-request.ts';
-import { carriesDummyKey, keysOf } from './http/request-keys.ts';
+import { carriesDummyKey, readCallAndKeys } from './http/request-keys.ts';
 import { LiveCalls } from './stages/live-calls.ts';
 import { type LoggedExchange, ExchangeLog } from './trial/exchange-log.ts';
 import { TrialClock } from './trial/trial-clock.ts';
@@ -95,8 +95,8 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   function route(request: HeldRequest, wire: WireCall): Response | Promise<Response> | null {
     const found = tape.find(wire.call);
     if (found.kind === 'hit') {
-      const earlierTimeout = outgrownTimeout(found.turn);
-      if (earlierTimeout === null) return replay(wire, found.turn);
+      const earlierTimeout = outgrownTimeout(found.exchange);
+      if (earlierTimeout === null) return replay(wire, found.exchange);
       const [expected, actual] = [formatDuration(earlierTimeout), formatDuration(timeoutMs)];
       firstMiss ??= {
         turn: log.started,
@@ -142,8 +142,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
       try {
         request = await readRequest(input, init);
         request.caller.signal?.throwIfAborted();
-        for (const key of keysOf(request)) redactor.addSecret(key);
-        wire = withProvider(readCall(request), provider);
+        wire = withProvider(readCallAndKeys(request, redactor), provider);
         clock.check();
         const response = ending.reason === null && !closing ? await route(request, wire) : null;
         if (response !== null) return response;
@@ -179,7 +178,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
     };
     if (outcome.kind !== 'done' || log.counts.live === 0) return result;
     try {
-      return { ...result, recording: tape.turns(), personalData: tape.personalData() };
+      return { ...result, recording: tape.recording(), personalData: tape.personalData() };
     } catch (cause) {
       if (!(cause instanceof InfrastructureError)) throw cause;
       return { ...result, outcome: { kind: 'unrecordable', message: cause.message } };

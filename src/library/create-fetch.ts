@@ -2,13 +2,12 @@ import { messageOf } from '../base/errors.ts';
 import { forwardedResponse, refusal, replayedResponse } from '../gateway/http/build-response.ts';
 import { readBody } from '../gateway/http/read-body.ts';
 import { type HeldRequest, readRequest } from '../gateway/http/read-request.ts';
-import { keysOf } from '../gateway/http/request-keys.ts';
+import { readCallAndKeys } from '../gateway/http/request-keys.ts';
 import { sendRequest } from '../gateway/http/send-request.ts';
 import { teeResponse } from '../gateway/http/tee-response.ts';
 import type { Fetch } from '../types/environment.ts';
 import { readBody as storedBody } from '../wire/http/body.ts';
 import type { WireCall } from '../wire/protocol.ts';
-import { readCall } from '../wire/protocols.ts';
 import { replyFor } from './adapters/reply-for.ts';
 import { endingAfter } from './ending-after.ts';
 import type { Replayed } from './session/player.ts';
@@ -74,8 +73,7 @@ export async function createCassetteFetch(options: CassetteFetchOptions): Promis
   const fetch: Fetch = async (input, init) => {
     const request = await readRequest(input, init);
     request.caller.signal?.throwIfAborted();
-    for (const key of keysOf(request)) session.redactor.addSecret(key);
-    const wire = readCall(request);
+    const wire = readCallAndKeys(request, session.redactor);
     const { call } = wire;
     const routing = session.route(call, (call.kind === 'model' && PROVIDERS[call.api]) || 'http');
     // SDKs retry a rejection and hide its message; a 400 they pass on at once.

@@ -1,11 +1,11 @@
 import { isObject } from '../base/json.ts';
-import { isOrdinary } from '../redaction/detect/secret-names.ts';
+import { isOrdinary } from '../base/secret-names.ts';
 import { roleOf } from '../redaction/map-texts.ts';
 import { numberPlaceholder, placeholderKind } from '../redaction/placeholders.ts';
 import { mergeSpans } from '../redaction/spans.ts';
-import type { CassetteSettings } from '../types/contract.ts';
 import type { JsonObject } from '../types/json.ts';
 import type { Binding } from './match-text.ts';
+import type { Leniency } from './policy.ts';
 import { type Difference, type Path, structuralDiff } from './structural-diff.ts';
 import type { TextPlace, TextRules } from './text-rules.ts';
 
@@ -13,11 +13,11 @@ export interface Comparison {
   /** What keeps the requests from matching. */
   failures: Difference[];
   bindings: Binding[];
-  /** Differences that `loose` lets pass. Of two turns that match, that with fewer is the better. */
+  /** Differences that the policy lets pass. Of two calls that match, that with fewer is the better. */
   excused: number;
 }
 
-/** Compares two results of `comparableCall`. */
+/** Compares the identities of two calls. */
 export type CompareCalls = (recorded: JsonObject, actual: JsonObject) => Comparison;
 
 /** Values that name something, so that it matters which of them are the same. */
@@ -31,11 +31,8 @@ const IDENTITIES: Partial<Record<string, string>> = {
 /** How programs print a variable that is not set. */
 const UNSET = /^(?:undefined|null|None|nil|)$/;
 
-export function createCallComparer(
-  match: CassetteSettings['match'],
-  rules: TextRules,
-): CompareCalls {
-  // Each turn repeats the history, so each pair of texts in it would be read again.
+export function createCallComparer(leniency: Leniency, rules: TextRules): CompareCalls {
+  // Each call repeats the history, so each pair of texts in it would be read again.
   const matched = new Map<string, { actual: string; place: TextPlace; bindings: Binding[] }>();
   function matchTexts(recorded: string, actual: string, place: TextPlace): Binding[] | null {
     const last = matched.get(recorded);
@@ -76,7 +73,7 @@ export function createCallComparer(
       if (bindings) {
         bind(bindings, difference.path);
         if (bindings.length === 0) comparison.excused++;
-      } else if (match === 'loose' && isLeftOutWhenLoose(difference.path)) {
+      } else if (leniency.excuses(difference.path)) {
         comparison.excused++;
         if (texts)
           comparison.bindings = comparison.bindings.concat(pairValues(texts, place, rules));
@@ -107,11 +104,6 @@ function textsOf({ path, expected, actual }: Difference): [string, string] | nul
   // A field filled from a variable that this run does not have.
   const isUnset = (actual ?? null) === null && typeof path.at(-1) === 'string';
   return isUnset && placeholderKind(expected) === 'secret' ? [expected, ''] : null;
-}
-
-function isLeftOutWhenLoose([section, , field]: Path): boolean {
-  if (section === 'tools') return field === 'description';
-  return ['provider', 'model', 'system', 'toolOrder'].includes(String(section));
 }
 
 /** In a prompt that was reworded, values of a kind go together in order, if they are as many. */

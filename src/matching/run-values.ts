@@ -1,23 +1,29 @@
-import { isDistinctive } from '../redaction/detect/secret-names.ts';
+import { isDistinctive } from '../base/secret-names.ts';
 import { collectTexts, mapAnswer, mapCall } from '../redaction/exchange-texts.ts';
 import type { TextMapper } from '../redaction/map-texts.ts';
 import { findPlaceholders, placeholderKind } from '../redaction/placeholders.ts';
 import { type HiddenKind, literalSpans, replaceSpans } from '../redaction/spans.ts';
 import type { Answer, Call } from '../types/exchange.ts';
 import type { Binding } from './match-text.ts';
-import type { TextRules } from './text-rules.ts';
+import type { HandedOut, TextRules } from './text-rules.ts';
 
 /** A shorter match of a user's pattern is restored only where the pattern itself finds it. */
 const SHORTEST_FOLLOWED = 6;
 
 /** The values that this run's requests held in place of the recorded ones. */
 export class RunValues {
-  /** For a recorded value, those that replayed answers held in its place. */
-  readonly handedOut = new Map<string, Set<string>>();
   /** Placeholders in replayed answers for which no request held a value. */
   readonly lost = new Set<string>();
   readonly #actualOf = new Map<string, string>();
   readonly #followed = new Set<string>();
+  readonly #rules: TextRules;
+  readonly #handedOut: HandedOut;
+
+  /** `handedOut` is filled in here, and read by `rules`. */
+  constructor(rules: TextRules, handedOut: HandedOut) {
+    this.#rules = rules;
+    this.#handedOut = handedOut;
+  }
 
   learn(bindings: readonly Binding[]): void {
     for (const { recorded, actual, kind } of bindings) {
@@ -45,19 +51,18 @@ export class RunValues {
   }
 
   /** The answer with this run's values in it. `call` is the request that it now answers. */
-  restoreAnswer(answer: Answer, call: Call, rules: TextRules): Answer {
-    if (this.#actualOf.size > 0) rules.prime(collectTexts((map) => mapAnswer(answer, map)));
+  restoreAnswer(answer: Answer, call: Call): Answer {
+    if (this.#actualOf.size > 0) this.#rules.prime(collectTexts((map) => mapAnswer(answer, map)));
     else if (findPlaceholders(JSON.stringify(answer)).length === 0) return answer;
-    const restore = this.restorer(call, rules, (recorded, actual) => {
+    const restore = this.restorer(call, (recorded, actual) => {
       if (actual === undefined) this.lost.add(recorded);
-      else this.handedOut.set(recorded, (this.handedOut.get(recorded) ?? new Set()).add(actual));
+      else this.#handedOut.set(recorded, (this.#handedOut.get(recorded) ?? new Set()).add(actual));
     });
     return mapAnswer(answer, restore);
   }
 
   restorer(
     call: Call,
-    rules: TextRules,
     onRestore?: (recorded: string, actual: string | undefined) => void,
   ): TextMapper {
     // A date that the user asked about may also have been the day of the recording.
@@ -83,7 +88,7 @@ export class RunValues {
       if (this.#actualOf.size === 0 || role === 'sealed') {
         return replaceSpans(text, placeholders, restore);
       }
-      const changed = rules
+      const changed = this.#rules
         .findValues(text, { role, zone: 'system' })
         .filter(({ start, end }) => this.#actualOf.has(text.slice(start, end)));
       const followed = [...this.#followed].flatMap((value) =>

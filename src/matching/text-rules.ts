@@ -1,5 +1,5 @@
+import { isDistinctive, TOKEN_CHARACTERS } from '../base/secret-names.ts';
 import { findEmails, findPhones } from '../redaction/detect/find-personal-data.ts';
-import { isDistinctive, TOKEN_CHARACTERS } from '../redaction/detect/secret-names.ts';
 import { createPatternFinder, type PatternFinder } from '../redaction/detect/user-patterns.ts';
 import type { Scanner } from '../redaction/hide-values.ts';
 import type { TextRole } from '../redaction/map-texts.ts';
@@ -11,14 +11,9 @@ import {
   type Span,
   type SpanKind,
 } from '../redaction/spans.ts';
-import type { CassetteSettings } from '../types/contract.ts';
-import { findDates, findTimestamps, findUuids } from './find-changing-values.ts';
+import { findDates, findUuids } from './find-changing-values.ts';
 import { type Binding, matchText, type SlotEnds } from './match-text.ts';
-
-export interface MatchSettings extends CassetteSettings {
-  /** What `loose` takes for a timestamp, where that is not the usual. */
-  findTimestamps?: (text: string) => Span<'date'>[];
-}
+import type { Leniency } from './policy.ts';
 
 export interface TextPlace {
   role: TextRole;
@@ -36,29 +31,23 @@ export interface TextRules {
 }
 
 /** For a recorded value, those that replayed answers held in its place. */
-export type HandedOut = ReadonlyMap<string, ReadonlySet<string>>;
+export type HandedOut = Map<string, Set<string>>;
 
 const TOKEN_RUN = new RegExp(`[${TOKEN_CHARACTERS}]{0,512}`, 'y');
 
 export function createTextRules(
-  settings: MatchSettings,
+  { ignore, anySpacing = false, findTimestamps }: Leniency,
   scanner: Scanner,
   handedOut: HandedOut,
 ): TextRules {
-  const anySpacing = settings.match === 'loose';
-  const ignored = settings.ignore.map(({ pattern, systemOnly }) => {
+  const ignored = ignore.map(({ pattern, systemOnly }) => {
     const finder: Partial<PatternFinder<SpanKind>> & Pick<PatternFinder<SpanKind>, 'find'> =
       typeof pattern === 'string'
         ? { find: pattern === 'dates' ? findDates : findUuids }
         : createPatternFinder(pattern, 'ignored', 'cassettes.ignore');
     return { finder, systemOnly };
   });
-  if (anySpacing) {
-    ignored.push({
-      finder: { find: settings.findTimestamps ?? findTimestamps },
-      systemOnly: false,
-    });
-  }
+  if (findTimestamps) ignored.push({ finder: { find: findTimestamps }, systemOnly: false });
 
   const findIgnored = (text: string, { zone }: TextPlace): Span[] =>
     ignored.flatMap(({ finder, systemOnly }) =>

@@ -1,4 +1,4 @@
-import { isDistinctive } from './detect/secret-names.ts';
+import { isDistinctive } from '../base/secret-names.ts';
 import type { TextMapper, TextRole } from './map-texts.ts';
 import { findPlaceholders } from './placeholders.ts';
 import { type HiddenKind, literalSpans, replaceSpans, type Span } from './spans.ts';

@@ -1,7 +1,7 @@
 import { isObject } from '../base/json.ts';
+import { isSecretField, isSecretName } from '../base/secret-names.ts';
 import { isSignatureKey } from '../wire/model/provider-state.ts';
 import { isPhoneField } from './detect/find-personal-data.ts';
-import { isSecretField, isSecretName } from './detect/secret-names.ts';
 import { NUMBER_MARK, numberPlaceholder } from './placeholders.ts';
 
 /** What a text's place says about it. In `sealed` text, such as a signature, only known secrets count. */

@@ -1,5 +1,5 @@
+import { isToken } from '../base/secret-names.ts';
 import type { Exchange } from '../types/exchange.ts';
-import { isToken } from './detect/secret-names.ts';
 import { collectTexts, mapAnswer, mapCall, mapExchange } from './exchange-texts.ts';
 import { hideValues, type Scanner } from './hide-values.ts';
 import { createNumbering } from './placeholders.ts';

@@ -1,8 +1,8 @@
+import { isOrdinary, isSecretVariable } from '../base/secret-names.ts';
 import type { CassetteSettings } from '../types/contract.ts';
 import type { Environment } from '../types/environment.ts';
 import { findEmails, findPhones } from './detect/find-personal-data.ts';
 import { findSecrets } from './detect/find-secrets.ts';
-import { isOrdinary, isSecretVariable } from './detect/secret-names.ts';
 import { createPatternFinder } from './detect/user-patterns.ts';
 import { hideValues, type Scanner } from './hide-values.ts';
 import { mapTexts } from './map-texts.ts';
@@ -15,6 +15,8 @@ export const DUMMY_KEY = 'agentspec-placeholder-key';
 export interface Redactor {
   /** A short or ordinary value, such as `ollama`, is passed over: hiding it would shred text. */
   addSecret(value: string): void;
+  /** Whether a value is surely a key: a key variable holds it, or it has a well-known shape. */
+  isKey: (value: string) => boolean;
   /** Text that is fit to be shown. */
   mask(text: string): string;
   maskJson<T>(value: T): T;
@@ -72,5 +74,8 @@ export function createRedactor(
   for (const [name, value] of Object.entries(env)) {
     if (value !== undefined && isSecretVariable(name, value)) addSecret(value);
   }
-  return { addSecret, mask: maskJson, maskJson, createScanner };
+  const fromVariables = new Set(secrets);
+  const isKey = (value: string): boolean =>
+    fromVariables.has(value) || findSecrets(value).length > 0;
+  return { addSecret, isKey, mask: maskJson, maskJson, createScanner };
 }

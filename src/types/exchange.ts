@@ -52,8 +52,16 @@ export interface Tool extends Extensible {
   schema?: JsonValue;
 }
 
+interface Addressed {
+  /**
+   * What is matched of the path and query: see wire/provider/address.ts. Absent from a call that was
+   * not made over HTTP, and from older recordings, which are matched without it.
+   */
+  address?: string;
+}
+
 /** A call that asks a model, through an API that is read. */
-export interface ModelRequest {
+export interface ModelRequest extends Addressed {
   kind: 'model';
   api: Api;
   /** The preset of a built-in adapter. Other agents have none: a base URL is not matched. */
@@ -89,10 +97,10 @@ export interface ModelReply extends Extensible {
 export type Body = { json: JsonValue } | { text: string } | { base64: string };
 
 /** A request to another endpoint of a provider, such as embeddings. */
-export interface ProviderRequest {
+export interface ProviderRequest extends Addressed {
   kind: 'provider';
   method: string;
-  /** Below the base URL, with its query but no key. */
+  /** Shortened to the provider's endpoint, with its query but no key. */
   path: string;
   body: Body | null;
 }

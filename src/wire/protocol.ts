@@ -7,6 +7,11 @@ export interface HttpRequest {
   url: URL;
   contentType: string;
   body: Uint8Array;
+  headers?: Headers;
+  /** The base URL, where the transport knows it. */
+  base?: URL;
+  /** Whether a value in the query is surely a key. */
+  isKey?: (value: string) => boolean;
 }
 
 export interface HttpResponse<Body = Uint8Array> {

@@ -2,6 +2,7 @@ import { isObject, parseJson } from '../base/json.ts';
 import type { Call } from '../types/exchange.ts';
 import { modelProtocol, readModelCall } from './model/protocol.ts';
 import type { HttpRequest, Protocol, WireCall } from './protocol.ts';
+import { addressOf } from './provider/address.ts';
 import { providerProtocol, readProviderCall } from './provider/protocol.ts';
 
 const PROTOCOLS: { [Kind in Call['kind']]: Protocol<Call & { kind: Kind }> } = {
@@ -20,5 +21,7 @@ export function readCall(request: HttpRequest): WireCall {
   const json =
     request.method.toUpperCase() === 'POST' ? parseJson(utf8.decode(request.body)) : undefined;
   const body = isObject(json) ? json : null;
-  return (body && readModelCall(request.url, body)) ?? readProviderCall(request, body);
+  const wire = (body && readModelCall(request.url, body)) ?? readProviderCall(request, body);
+  wire.call.address = addressOf(request, body, wire.call.kind === 'model');
+  return wire;
 }

@@ -63,7 +63,7 @@ async function roundTrip(
   for (const { call, answer } of turns) {
     const found = tape.find(call);
     if (found.kind === 'miss') problems.push(`${name}: ${JSON.stringify(found.miss)}`);
-    else if (!isDeepStrictEqual(found.turn.answer, answer)) {
+    else if (!isDeepStrictEqual(found.exchange.answer, answer)) {
       problems.push(`${name}: the replayed answer differs`);
     }
   }

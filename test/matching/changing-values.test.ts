@@ -95,8 +95,8 @@ describe('ignored values', () => {
     const rule = ignoring(/(?<=session )\w+/, true);
     const tape = play(record(loop('In session abc123', 'abc123', 'system'), rule), rule);
     expectReplay(tape, loop('In session xyz789', 'xyz789', 'system'));
-    expect(JSON.stringify(tape.turns())).not.toContain('abc123');
-    expectReplay(play(tape.turns(), rule), loop('In session qrs456', 'qrs456', 'system'));
+    expect(JSON.stringify(tape.recording())).not.toContain('abc123');
+    expectReplay(play(tape.recording(), rule), loop('In session qrs456', 'qrs456', 'system'));
   });
 
   it('still counts dates outside the system prompt', () => {
@@ -218,7 +218,7 @@ describe('redacted values', () => {
     tape.hit(request('Mail ann@example.com'));
     expect(tape.canContinueLive()).toBe(true);
     tape.record(turn(request('bob@example.com, ann@example.com'), 'ok', 20));
-    expect(tape.turns()[1]!.call).toEqual(request('[REDACTED_EMAIL_2], [REDACTED_EMAIL_1]'));
+    expect(tape.recording()[1]!.call).toEqual(request('[REDACTED_EMAIL_2], [REDACTED_EMAIL_1]'));
   });
 
   it('in a signed block keep the trial from going on live', () => {
@@ -275,7 +275,7 @@ describe('redacted values', () => {
       const tape = play(recorded);
       expect(tape.miss(call(now, 2)).changes).toHaveLength(1);
       tape.hit(call(now));
-      expect(JSON.stringify([recorded, tape.turns()])).not.toContain('k3y-while');
+      expect(JSON.stringify([recorded, tape.recording()])).not.toContain('k3y-while');
     },
   );
 

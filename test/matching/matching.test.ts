@@ -124,7 +124,7 @@ describe('strict matching', () => {
     const live = turn(request('something else'), 'new', 9);
     tape.record(live);
     tape.hit(first!.call);
-    expect(tape.turns()).toEqual([first, live]);
+    expect(tape.recording()).toEqual([first, live]);
   });
 });
 
@@ -160,7 +160,7 @@ describe('loose matching', () => {
     const tape = loose('hi');
     const edited = request('hi', { ...base, system: [text('Be rude.')] });
     tape.hit(edited);
-    expect(play(tape.turns()).miss(edited).changes[0]!.path).toBe('system');
+    expect(play(tape.recording()).miss(edited).changes[0]!.path).toBe('system');
   });
 
   it('restores a value from a prompt that was reworded', () => {

@@ -61,7 +61,7 @@ export function play(recorded: Exchange[], more: Partial<CassetteSettings> = {},
     hit(call: Call) {
       const found = tape.find(call);
       if (found.kind === 'miss') throw new Error(`missed: ${JSON.stringify(found.miss)}`);
-      return (found.turn.answer as any).reply?.parts as Part[];
+      return (found.exchange.answer as any).reply?.parts as Part[];
     },
     miss(call: Call) {
       const found = tape.find(call);
@@ -75,7 +75,7 @@ export function play(recorded: Exchange[], more: Partial<CassetteSettings> = {},
 export function record(turns: Exchange[], more: Partial<CassetteSettings> = {}, env = {}) {
   const tape = play([], more, env);
   for (const live of turns) tape.record(live);
-  return tape.turns();
+  return tape.recording();
 }
 
 export const trial = (turns: Exchange[], index = 0) => ({

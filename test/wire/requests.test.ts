@@ -18,6 +18,7 @@ it.each(APIS)('reads a streamed %s request as the unstreamed one', (api) => {
   expect(streamed.call).toEqual({
     kind: 'model',
     api,
+    address: '',
     model: 'm',
     system: [],
     tools: [],
@@ -139,6 +140,7 @@ it('keeps a request of the wrong shape whole, as an opaque call', () => {
   expect(post('/v1/chat/completions', json).call).toEqual({
     kind: 'provider',
     method: 'POST',
+    address: '/chat/completions',
     path: '/chat/completions',
     body: { json },
   });

@@ -1,13 +1,22 @@
-import { DUMMY_KEY } from '../../redaction/redactor.ts';
+import { carriesKey } from '../../base/secret-names.ts';
+import { DUMMY_KEY, type Redactor } from '../../redaction/redactor.ts';
+import type { WireCall } from '../../wire/protocol.ts';
+import { readCall } from '../../wire/protocols.ts';
 import type { HeldRequest } from './read-request.ts';
 
-const KEY_NAME =
-  /^key$|(?:^|[-_])(?:authorization|auth|api[-_]?key|subscription-key|token|secret)$/i;
+/** For a request that came in through a loopback mount, the base URL that the mount stands for. */
+export const mountBases = new WeakMap<object, URL>();
+
+/** Reads a request as a call, once the redactor has learned the credentials that it carries. */
+export function readCallAndKeys(request: HeldRequest, redactor: Redactor): WireCall {
+  for (const key of keysOf(request)) redactor.addSecret(key);
+  return readCall({ ...request, base: mountBases.get(request.caller), isKey: redactor.isKey });
+}
 
 /** The credentials in a request's headers and query, without a scheme such as `Bearer`. */
 export function keysOf(request: HeldRequest): string[] {
   return fieldsOf(request)
-    .filter(([name]) => KEY_NAME.test(name))
+    .filter(([name]) => carriesKey(name))
     .map(([, value]) => value.replace(/^[\w-]+ +/, ''));
 }
 

@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '../../base/errors.ts';
 import { refusal } from '../http/build-response.ts';
+import { mountBases } from '../http/request-keys.ts';
 import { upstreamUrl } from './upstream-url.ts';
 
 type Handler = (request: Request) => Promise<Response>;
@@ -27,7 +28,9 @@ export async function startLoopback(): Promise<Loopback> {
     const url = mount && upstreamUrl(mount.base, path, search);
     if (!url) return refusal('this address is not below the base URL of a running trial.');
     try {
-      return await mount.handle(toRequest(incoming, url, signal));
+      const request = toRequest(incoming, url, signal);
+      mountBases.set(request, mount.base);
+      return await mount.handle(request);
     } catch (cause) {
       return refusal(messageOf(cause));
     }

@@ -1,3 +1,4 @@
+import { SECRET_WORDS } from '../../base/secret-names.ts';
 import { mapAnswerValues } from '../../redaction/exchange-texts.ts';
 import type { Answer, Call } from '../../types/exchange.ts';
 import type { JsonValue } from '../../types/json.ts';
@@ -7,16 +8,16 @@ import type { ValueMapper } from '../../wire/protocol.ts';
 import { protocolOf } from '../../wire/protocols.ts';
 import { toSemanticAnswer, toSemanticRequest } from '../semantic/to-semantic.ts';
 import type { RedactionContext, RedactionOptions } from '../types.ts';
-import { defaultRedactionRules, isNamedSecret, SECRET_WORDS } from './redact.ts';
+import { defaultRedactionRules, isNamedSecret } from './redact.ts';
 import { replacementFor, rewrite, type Visitor } from './rules.ts';
 
 /** One call with the redaction rules applied, and the means to treat its answer alike. */
 export interface RuledCall {
   call: Call;
   /** A value that the request holds too is marked with its place there. */
-  hide(answer: Answer): Answer;
+  hide: (answer: Answer) => Answer;
   /** Gives a marked value what this request holds in that place. */
-  restore(answer: Answer): Answer;
+  restore: (answer: Answer) => Answer;
 }
 
 export const PLACE_MARK = / \(value (\d+) of the request\)/;
@@ -114,7 +115,7 @@ function visiting(visit: Visitor): ValueMapper {
     if (field === 'params' || field === 'extra') {
       return (typeof changed === 'object' && changed !== null ? changed : {}) as T;
     }
-    const isText = field === 'text' || field === 'description' || field === 'path';
+    const isText = ['text', 'description', 'path', 'address'].includes(field);
     return (isText && typeof changed !== 'string' ? JSON.stringify(changed) : changed) as T;
   };
 }

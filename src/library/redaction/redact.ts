@@ -1,23 +1,12 @@
 import { isObject, plainCopy } from '../../base/json.ts';
-import { isSecretField, isStandIn } from '../../redaction/detect/secret-names.ts';
+import { isSecretField, isStandIn, SECRET_WORDS } from '../../base/secret-names.ts';
 import { createRedactor, type Redactor } from '../../redaction/redactor.ts';
-import type { CassetteSettings } from '../../types/contract.ts';
 import type { Environment } from '../../types/environment.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { RedactionContext, RedactionOptions, RedactionRule } from '../types.ts';
 import { replacementFor, rewrite } from './rules.ts';
 
-export const SECRET_WORDS =
-  /authorization|passw(?:or)?d|secret|cookie|api[-_]?key|(?:access|refresh)[-_]?token/i;
-
 const WHOLE_SECRET_WORD = new RegExp(`(?:${SECRET_WORDS.source})s?(?![a-z])`, 'i');
-
-export const SETTINGS: CassetteSettings = {
-  match: 'loose',
-  ignore: [],
-  redact: ['emails', 'phones'],
-  maxAgeMs: null,
-};
 
 /** Secrets in text, email addresses and phone numbers are found besides, and are no rules. */
 export const defaultRedactionRules: readonly RedactionRule[] = [
@@ -33,9 +22,10 @@ export function redact<T>(value: T, options: RedactionOptions = {}): T {
 }
 
 export function redactorFor({ includeDefaults }: RedactionOptions, env: Environment): Redactor {
-  if (includeDefaults !== false) return createRedactor(SETTINGS, env);
+  const redactor = createRedactor({ redact: ['emails', 'phones'] }, env);
+  if (includeDefaults !== false) return redactor;
   return {
-    addSecret: () => {},
+    ...redactor,
     mask: (text) => text,
     maskJson: (value) => value,
     createScanner: () => ({ prime: () => {}, find: () => [] }),

@@ -1,8 +1,8 @@
+import { SECRET_WORDS } from '../../base/secret-names.ts';
 import { maskOf } from '../../redaction/placeholders.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { SemanticRequest } from '../semantic/types.ts';
 import type { RedactionOptions } from '../types.ts';
-import { SECRET_WORDS } from './redact.ts';
 import { MASK, replacementFor, rewrite } from './rules.ts';
 
 const BEARER = /\bbearer\s+[\w.~+/=-]+/gi;

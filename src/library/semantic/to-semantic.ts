@@ -29,7 +29,7 @@ type Origin = Pick<ModelRequest, 'api' | 'provider'>;
 
 export function toSemanticRequest(call: Call): SemanticRequest {
   if (call.kind !== 'model') {
-    const { method, path, body } = call;
+    const { method, address: path = call.path, body } = call;
     return { messages: [jsonMessage({ method, path, body })], tools: [] };
   }
   const onePerPart = call.api === 'anthropic' || call.api === 'gemini';

@@ -1,21 +1,19 @@
 import { isObject } from '../../base/json.ts';
+import { isSecretName } from '../../base/secret-names.ts';
 import { isPhoneField } from '../../redaction/detect/find-personal-data.ts';
-import { isSecretName } from '../../redaction/detect/secret-names.ts';
 import { NUMBER_MARK } from '../../redaction/placeholders.ts';
-import type { Message, ModelRequest, Part } from '../../types/exchange.ts';
-import type { JsonValue } from '../../types/json.ts';
+import type { Message, Part } from '../../types/exchange.ts';
+import type { JsonObject, JsonValue } from '../../types/json.ts';
 import { parseExactly } from '../../wire/exact-numbers.ts';
+import { modelIdentity } from '../../wire/model/identity.ts';
 import { rewrite } from '../redaction/rules.ts';
 import { textOfPart, TIMESTAMP } from '../semantic/fingerprint.ts';
 import type { ContentPart, SemanticRequest } from '../semantic/types.ts';
 
 const BARE_PLACEHOLDER = /(?<=:\s{0,9})\[REDACTED_\w+\](?=\s*[,}])/g;
 
-/**
- * A request as the tape compares it by default: what the default fingerprint covers, in a form that
- * is the same for every provider. The tape passes over `model` and `system`, but takes values from them.
- */
-export function looseCall(request: SemanticRequest): ModelRequest {
+/** What the default fingerprint covers, in a form that is the same for every provider. */
+export function looseIdentity(request: SemanticRequest, address?: string): JsonObject {
   const messages: Message[] = [];
   const prompts: string[] = [];
   const unanswered: { id: string; name: string }[] = [];
@@ -44,24 +42,11 @@ export function looseCall(request: SemanticRequest): ModelRequest {
 
   const tools = request.tools.map(({ name, description = '', inputSchema }) => ({
     name,
+    description: description.normalize('NFKC'),
     schema: withLowerCaseTypes(inputSchema),
-    // The tape would pass over a `description`.
-    extra: { description: description.normalize('NFKC') },
   }));
-  return { ...promptOnly(prompts.join('\n')), model: request.model ?? '', tools, messages };
-}
-
-export function promptOnly(text: string): ModelRequest {
-  const system: Part[] = [{ type: 'text', text }];
-  return {
-    kind: 'model',
-    api: 'openai-chat',
-    model: '',
-    system,
-    tools: [],
-    messages: [],
-    params: {},
-  };
+  const system: Part[] = [{ type: 'text', text: prompts.join('\n') }];
+  return modelIdentity({ model: request.model ?? '', system, tools, messages, address });
 }
 
 function loosePart(part: ContentPart): Part[] {
@@ -84,7 +69,7 @@ function resultOf(part: ContentPart): JsonValue {
   return levelled(parseExactly(text) ?? parseExactly(quoted()) ?? text);
 }
 
-/** The tape looks for timestamps in text only. */
+/** Timestamps are looked for in text only, so a number that is one becomes text. */
 function levelled(json: JsonValue): JsonValue {
   return rewrite(json, ({ key, value }) => {
     if (typeof value === 'string') return value.normalize('NFKC');

@@ -1,89 +1,64 @@
 import { hashOf } from '../../base/json.ts';
-import type { MatchSettings } from '../../matching/text-rules.ts';
+import { type Leniency, type MatchPolicy, STRICT } from '../../matching/policy.ts';
 import { collectTexts, mapCall } from '../../redaction/exchange-texts.ts';
-import type { Redactor } from '../../redaction/redactor.ts';
 import { patternSpans } from '../../redaction/spans.ts';
 import type { Call } from '../../types/exchange.ts';
-import { SETTINGS } from '../redaction/redact.ts';
-import { maskAsVersion1 } from '../redaction/version-1-masks.ts';
 import { TIMESTAMP } from '../semantic/fingerprint.ts';
 import { toSemanticRequest } from '../semantic/to-semantic.ts';
 import type { SemanticRequest } from '../semantic/types.ts';
 import { exchangeOf } from '../store/exchange.ts';
 import type { Cassette, CassetteOptions, RecordedTurn } from '../types.ts';
-import { looseCall, promptOnly } from './loose-call.ts';
-import { hashPersonalData, maskedRequest } from './request.ts';
+import { looseIdentity } from './loose-call.ts';
+import { hashPersonalData } from './request.ts';
 
-/** A call as it was made, and with the redaction rules applied. */
-export interface Asked {
-  real: Call;
-  ruled: Call;
-}
+/** A recorded call, or a new one: `call` with the redaction rules applied, and `real` without. */
+export type Side = { call: Call } & ({ stored: RecordedTurn } | { real: Call });
 
-/** One way of matching: what the tape is given for recorded turns and for calls. */
-export interface Matching {
-  settings: MatchSettings;
-  recorded(turn: RecordedTurn): Call;
-  actual(asked: Asked): Call;
-  /** The request as the cassette would show it. */
-  shown(asked: Asked): SemanticRequest;
-}
+/** The library's `loose`: tool descriptions count, and parameters do not. A spec's is the reverse. */
+const LIBRARY_LOOSE: Leniency = {
+  excuses: ([section]) => section === 'model' || section === 'system' || section === 'toolOrder',
+  ignore: [],
+  anySpacing: true,
+  findTimestamps: (text) => patternSpans(text, TIMESTAMP, 'date'),
+};
 
-export function chooseMatching(
-  cassette: Cassette,
-  { fingerprint, match = 'loose', redaction = {} }: CassetteOptions,
-  redactor: Redactor,
-): Matching {
-  const isVersion1 = cassette.schemaVersion === 1;
-  const settings: MatchSettings = {
-    ...SETTINGS,
-    match,
-    findTimestamps: (text) => patternSpans(text, TIMESTAMP, 'date'),
-  };
-  const shown = ({ real, ruled }: Asked): SemanticRequest =>
-    isVersion1
-      ? maskAsVersion1(toSemanticRequest(real), redaction)
-      : maskedRequest(ruled, redactor);
-  const callOf = (turn: RecordedTurn): Call => exchangeOf(turn).turn.call;
+/** `shown` gives a new call as the cassette would show it. */
+export function choosePolicy(
+  { schemaVersion, turns }: Cassette,
+  { fingerprint, match }: CassetteOptions,
+  shown: (call: Call, real: Call) => SemanticRequest,
+): MatchPolicy<Side> {
+  const requestOf = (side: Side): SemanticRequest =>
+    'stored' in side ? side.stored.request : shown(side.call, side.real);
+  const notesOf = (side: Side) => ('stored' in side ? exchangeOf(side.stored) : undefined);
 
   if (fingerprint) {
     return {
-      settings,
-      shown,
-      recorded: (turn) =>
-        byFingerprint(exchangeOf(turn).fingerprint ?? fingerprint(turn.request), callOf(turn)),
-      actual: (asked) => byFingerprint(fingerprint(shown(asked)), asked.ruled),
+      ...LIBRARY_LOOSE,
+      identity: (side) => ({
+        fingerprint: hashOf(notesOf(side)?.fingerprint ?? fingerprint(requestOf(side))),
+        // Excused, but this run's values are learned from it.
+        system: collectTexts((map) => mapCall(side.call, map)).join('\n'),
+      }),
     };
   }
-  if (isVersion1) {
+  if (schemaVersion === 1) {
+    const leniency = match === 'strict' ? { ...STRICT, size: undefined } : LIBRARY_LOOSE;
+    return { ...leniency, identity: (side) => looseIdentity(requestOf(side)) };
+  }
+  if (match !== 'strict') {
     return {
-      settings,
-      shown,
-      recorded: (turn) => looseCall(turn.request),
-      actual: (asked) => looseCall(shown(asked)),
+      ...LIBRARY_LOOSE,
+      identity: ({ call }) =>
+        looseIdentity(toSemanticRequest(call), call.kind === 'model' ? call.address : ''),
     };
   }
-  if (match === 'loose') {
-    return {
-      settings,
-      shown,
-      recorded: (turn) => looseCall(toSemanticRequest(callOf(turn))),
-      actual: ({ ruled }) => looseCall(toSemanticRequest(ruled)),
-    };
-  }
-  const hashed = cassette.turns.every((turn) => exchangeOf(turn).personalData !== undefined);
-  const withHash = (call: Call, personalData: string | undefined): Call =>
-    hashed ? Object.assign({ personalData }, call) : call;
+  if (turns.some((stored) => exchangeOf(stored).personalData === undefined)) return STRICT;
   return {
-    settings,
-    shown,
-    recorded: (turn) => withHash(callOf(turn), exchangeOf(turn).personalData),
-    actual: ({ ruled }) => withHash(ruled, hashPersonalData(ruled)),
+    ...STRICT,
+    identity: (side) => ({
+      personalData: notesOf(side)?.personalData ?? hashPersonalData(side.call),
+      ...STRICT.identity(side),
+    }),
   };
-}
-
-/** Only the fingerprint counts. The texts go along as a prompt, from which values are restored. */
-function byFingerprint(fingerprint: string, call: Call): Call {
-  const texts = collectTexts((map) => mapCall(call, map));
-  return { ...promptOnly(texts.join('\n')), params: { fingerprint: hashOf(fingerprint) } };
 }

@@ -1,13 +1,16 @@
-import { openReplaySession } from '../../matching/replay-session.ts';
+import { openMatcher, withoutAddress } from '../../matching/matcher.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
-import type { Answer, Call, Miss, Exchange } from '../../types/exchange.ts';
+import type { Answer, Call, Miss } from '../../types/exchange.ts';
 import { CassetteDivergenceError, structuredDiff } from '../divergence.ts';
 import { applyRules } from '../redaction/apply-rules.ts';
+import { maskAsVersion1 } from '../redaction/version-1-masks.ts';
 import { defaultFingerprint } from '../semantic/fingerprint.ts';
+import { toSemanticRequest } from '../semantic/to-semantic.ts';
 import type { SemanticRequest } from '../semantic/types.ts';
 import { type NotedExchange, exchangeOf } from '../store/exchange.ts';
 import type { Cassette, CassetteOptions, DiffEntry, RecordedTurn } from '../types.ts';
-import { chooseMatching } from './matching.ts';
+import { choosePolicy } from './matching.ts';
+import { maskedRequest } from './request.ts';
 
 export interface Replayed {
   recorded: RecordedTurn;
@@ -28,13 +31,17 @@ export function openPlayer(
   redactor: Redactor,
 ): Player {
   const { turns } = cassette;
-  const matching = chooseMatching(cassette, options, redactor);
+  const { redaction = {} } = options;
+  const shown = (call: Call, real: Call): SemanticRequest =>
+    cassette.schemaVersion === 1
+      ? maskAsVersion1(toSemanticRequest(withoutAddress(real)), redaction)
+      : maskedRequest(call, redactor);
   const unused = new Set(turns);
-  // A hit keeps its `startMs`, which here tells which turn it was.
-  const taped = turns.map((recorded, startMs): Exchange => {
-    return { ...exchangeOf(recorded).turn, call: matching.recorded(recorded), startMs };
-  });
-  const tape = openReplaySession(taped, matching.settings, redactor);
+  const matcher = openMatcher(
+    turns.map((stored) => ({ ...exchangeOf(stored).turn, stored })),
+    choosePolicy(cassette, options, shown),
+    redactor.createScanner(),
+  );
 
   /** Against the next turn, unless another is nearer, as among parallel calls. */
   function diverge(actual: SemanticRequest, miss: Miss | null): CassetteDivergenceError {
@@ -58,23 +65,20 @@ export function openPlayer(
   return {
     unused,
     take(real) {
-      const ruled = applyRules(real, options.redaction ?? {});
-      const asked = { real, ruled: ruled.call };
-      const found = tape.find(matching.actual(asked));
-      const recorded = found.kind === 'hit' ? turns[found.turn.startMs] : undefined;
-      if (found.kind === 'miss' || !recorded) {
-        throw diverge(matching.shown(asked), found.kind === 'miss' ? found.miss : null);
-      }
-      unused.delete(recorded);
-      return { recorded, exchange: exchangeOf(recorded), answer: ruled.restore(found.turn.answer) };
+      const { call, restore } = applyRules(real, redaction);
+      const found = matcher.take({ call, real });
+      if (found.kind === 'miss') throw diverge(shown(call, real), found.miss);
+      const { stored } = found.recorded;
+      unused.delete(stored);
+      return { recorded: stored, exchange: exchangeOf(stored), answer: restore(found.answer) };
     },
   };
 }
 
-/** What the tape found and semantic requests do not show, such as a parameter. */
+/** What the matcher found and semantic requests do not show, such as a parameter. */
 function unseenChanges(miss: Miss | null, shown: readonly DiffEntry[]): DiffEntry[] {
   return (miss?.changes ?? [])
-    .filter(({ path }) => shown.length === 0 || /^(?:params\.(?!fingerprint$)|api$)/.test(path))
+    .filter(({ path }) => shown.length === 0 || /^(?:params\.|api$|address$)/.test(path))
     .flatMap(({ path, expected, actual }) =>
       structuredDiff(expected ?? undefined, actual ?? undefined).map((entry) => ({
         ...entry,

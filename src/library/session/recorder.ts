@@ -1,8 +1,8 @@
+import { createGrowingRedaction } from '../../redaction/growing-redaction.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
 import type { Call, Exchange } from '../../types/exchange.ts';
 import type { GivenAnswer } from '../../wire/protocol.ts';
 import { applyRules } from '../redaction/apply-rules.ts';
-import { createGrowingRedaction } from '../redaction/growing-redaction.ts';
 import { type NotedExchange, type Notes, viewOf } from '../store/exchange.ts';
 import type { CassetteOptions, CassetteStore, CostCalculator } from '../types.ts';
 import { hashPersonalData, maskedRequest } from './request.ts';

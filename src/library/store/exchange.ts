@@ -1,5 +1,5 @@
 import { withMasks } from '../../redaction/placeholders.ts';
-import type { Exchange } from '../../types/exchange.ts';
+import type { Call, Exchange } from '../../types/exchange.ts';
 import { PLACE_MARK } from '../redaction/apply-rules.ts';
 import { defaultFingerprint } from '../semantic/fingerprint.ts';
 import { fromSemanticRequest, fromSemanticResponse } from '../semantic/from-semantic.ts';
@@ -23,10 +23,18 @@ export interface NotedExchange extends Notes {
 }
 
 export function exchangeOf(recorded: RecordedTurn): NotedExchange {
-  if (recorded.exchange) return recorded.exchange as NotedExchange;
+  if (recorded.exchange) return withKind(recorded.exchange as NotedExchange);
   const call = fromSemanticRequest(recorded.request);
   const answer = { kind: 'reply' as const, reply: fromSemanticResponse(recorded.response) };
   return { turn: { call, answer, startMs: 0, latencyMs: 0 }, fingerprint: recorded.fingerprint };
+}
+
+/** A user's store may hold calls that have no `kind`, where `api: 'opaque'` marks another endpoint. */
+function withKind(noted: NotedExchange): NotedExchange {
+  if (Object.hasOwn(noted.turn.call, 'kind')) return noted;
+  const { api, ...rest } = noted.turn.call as { api: string };
+  const call = api === 'opaque' ? { kind: 'provider', ...rest } : { kind: 'model', api, ...rest };
+  return { ...noted, turn: { ...noted.turn, call: call as Call } };
 }
 
 /** The views are made when read: each holds the whole history, and a replay needs none. */

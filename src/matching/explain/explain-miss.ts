@@ -1,4 +1,4 @@
-import type { CassetteSettings, IgnoreRule } from '../../types/contract.ts';
+import type { IgnoreRule } from '../../types/contract.ts';
 import type { Difference } from '../structural-diff.ts';
 import { sharedEnds } from './excerpt.ts';
 
@@ -6,12 +6,15 @@ const FIRST_UNUSED = 4;
 const MOST_CANDIDATES = 200;
 
 /**
- * The unused turns worth a full comparison: the next few, and those with about as many messages.
+ * The unused exchanges worth a full comparison: the next few, and those with about as many messages.
  * Comparing with all would make a long conversation that has gone live cubic.
  */
-export function likelyTurns<T extends { size: number }>(unused: readonly T[], size: number): T[] {
+export function likelyCandidates<T extends { size(): number }>(
+  unused: readonly T[],
+  size: number,
+): T[] {
   return unused
-    .filter((turn, at) => at < FIRST_UNUSED || Math.abs(turn.size - size) <= 1)
+    .filter((each, at) => at < FIRST_UNUSED || Math.abs(each.size() - size) <= 1)
     .slice(0, MOST_CANDIDATES);
 }
 
@@ -31,10 +34,7 @@ const SUGGESTIONS = [['uuids'], ['dates'], ['dates', 'uuids']] as const;
 const NOUNS = { dates: 'dates or times', uuids: 'UUIDs' };
 
 /** Names the narrowest `ignore` under which the request would have matched. */
-export function suggestSetting(
-  settings: CassetteSettings,
-  matchesUnder: (settings: CassetteSettings) => boolean,
-): string | null {
+export function suggestSetting(matchesWith: (rules: IgnoreRule[]) => boolean): string | null {
   for (const patterns of SUGGESTIONS) {
     // A fresh UUID has no meaning anywhere; a date outside the system prompt often has.
     for (const datesInSystem of patterns[0] === 'dates' ? [true, false] : [false]) {
@@ -42,7 +42,7 @@ export function suggestSetting(
         pattern,
         systemOnly: datesInSystem && pattern === 'dates',
       })) satisfies IgnoreRule[];
-      if (!matchesUnder({ ...settings, ignore: [...settings.ignore, ...rules] })) continue;
+      if (!matchesWith(rules)) continue;
       const entries = rules.map(({ pattern, systemOnly }) =>
         systemOnly ? `{ pattern: ${pattern}, in: system }` : pattern,
       );

@@ -43,7 +43,14 @@ export function createCompactor(): Compactor {
       const request =
         call.kind === 'model'
           ? { setup: setupOf(call), messages: storeMessages(turn, call.messages, answer) }
-          : { request: { method: call.method, path: call.path, body: call.body } };
+          : {
+              request: {
+                method: call.method,
+                path: call.path,
+                address: call.address,
+                body: call.body,
+              },
+            };
       return { turn, ...request, ...storeAnswer(answer), startMs, latencyMs };
     };
   }

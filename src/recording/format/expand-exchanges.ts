@@ -39,6 +39,7 @@ export function createExpander(shared: Fields): (storedTurns: unknown) => Exchan
   const setup = readTable(shared, 'setups', (value): Omit<ModelRequest, 'messages'> => {
     const stored = asFields(value);
     optionalField(stored, 'provider', asString);
+    optionalField(stored, 'address', asString);
     return {
       ...stored,
       kind: 'model',
@@ -102,6 +103,7 @@ function expandProviderRequest(value: unknown): Call {
     kind: 'provider',
     method: field(request, 'method', asString),
     path: field(request, 'path', asString),
+    ...(request.address !== undefined && { address: field(request, 'address', asString) }),
     body: request.body === null ? null : field(request, 'body', expandBody),
   };
 }

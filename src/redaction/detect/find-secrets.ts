@@ -1,11 +1,11 @@
-import { notAfter, patternSpans, type Span } from '../spans.ts';
 import {
   isOrdinary,
   isPhrase,
   isSecretField,
   isSecretName,
   TOKEN_CHARACTERS,
-} from './secret-names.ts';
+} from '../../base/secret-names.ts';
+import { notAfter, patternSpans, type Span } from '../spans.ts';
 
 // Every pattern here is linear: a repeat is bounded, or can start only once in a run of its characters.
 const KEY_SHAPES = [

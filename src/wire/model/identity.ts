@@ -2,11 +2,12 @@ import type { Message, ModelRequest, Part, Tool, ToolCallPart } from '../../type
 import type { JsonObject } from '../../types/json.ts';
 
 /** A request as it is compared: without call ids, and shaped so that paths into it read well. */
-export function modelIdentity(call: ModelRequest): JsonObject {
+export function modelIdentity(call: Omit<ModelRequest, 'kind' | 'api' | 'params'>): JsonObject {
   const tools = toolsByName(call.tools);
   return asJson({
     ...call,
     kind: undefined,
+    address: call.address || undefined,
     system: call.system.length === 0 ? undefined : (soleText(call.system) ?? call.system),
     tools: Object.fromEntries(tools),
     toolOrder: [...tools.keys()],

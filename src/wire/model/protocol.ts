@@ -15,7 +15,7 @@ export const modelProtocol: Protocol<ModelRequest> = {
   identity: modelIdentity,
   size: ({ messages }) => messages.length,
   mapValues: (call, map) => ({
-    ...call,
+    ...(call.address ? mapFields(call, ['address'], map) : call),
     system: call.system.map((part) => mapPartValues(part, map)),
     tools: call.tools.map((tool) => mapFields(tool, ['description', 'schema', 'extra'], map)),
     messages: call.messages.map((message) => ({

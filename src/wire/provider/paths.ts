@@ -1,3 +1,4 @@
+import { NOT_IN_PATH } from '../../base/secret-names.ts';
 import type { ProviderRequest } from '../../types/exchange.ts';
 
 /** Where a base URL can end, for endpoints whose names other services use too. */
@@ -42,8 +43,13 @@ const GENERATING = new RegExp(
 const RESOURCE =
   /\/(?:deployments|models?|chat|completions|embeddings|messages|responses|moderations|rerank|audio|images|files|uploads|batches|conversations|threads|assistants|vector_stores|cachedContents)(?:\/|$)/;
 
-const UNMATCHED_QUERY =
-  /^(?:(?:.*[-_])?(?:api)?key|access_token|token|sig|code|api-version|beta)$/i;
+/** Where the path of something that a provider stores or lists begins. */
+export const RESOURCES =
+  '/(?:files|uploads|batches|messages/batches|conversations|threads|assistants|containers|models|deployments|responses|vector_stores|cachedContents)(?:/|$)';
+
+export function isStoredResource(pathname: string): boolean {
+  return STORED.test(pathname);
+}
 
 /**
  * Whether a call on any host is to a model API. A name as common as `/v1/files` counts only from a
@@ -59,13 +65,11 @@ export function asksModel({ method, path }: ProviderRequest): boolean {
   return method === 'POST' && GENERATING.test(path);
 }
 
-/** The path without the base URL, and the query without keys and API versions. */
-export function pathBelowBase({ pathname, searchParams }: URL): string {
+/** The path from the first word that a provider uses. It tells the endpoint, but is too short to match by. */
+export function shortPath({ pathname, searchParams }: URL): string {
   const start = pathname.search(RESOURCE);
   const path = start < 0 ? pathname.replace(/^.*?\/v\d\w*(?=\/)/, '') : pathname.slice(start);
-  const query = new URLSearchParams(
-    [...searchParams].filter(([name]) => !UNMATCHED_QUERY.test(name)),
-  );
+  const query = new URLSearchParams([...searchParams].filter(([name]) => !NOT_IN_PATH.test(name)));
   query.sort();
   return query.size === 0 ? path : `${path}?${query.toString()}`;
 }

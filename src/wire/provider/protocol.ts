@@ -1,6 +1,7 @@
 import { isObject, parseJson } from '../../base/json.ts';
 import type { ProviderRequest } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
+import { mapFields } from '../fields.ts';
 import { mapBody, readBody } from '../http/body.ts';
 import { type ParsedStream, readEvents } from '../http/event-stream.ts';
 import { cutShort, faultWithin, notAReply, type ProviderFault } from '../http/faults.ts';
@@ -14,7 +15,7 @@ import {
 } from '../http/read-response.ts';
 import { holdsStateParam } from '../model/provider-state.ts';
 import type { HttpRequest, HttpResponse, Protocol, Reading, WireCall } from '../protocol.ts';
-import { asksModel, pathBelowBase } from './paths.ts';
+import { asksModel, shortPath } from './paths.ts';
 
 const STORED_RESOURCE =
   /^\/(responses\/resp_|(conversations|threads|files|uploads|batches|containers|cachedContents)\/)/;
@@ -22,11 +23,15 @@ const STORED_RESOURCE =
 /** A provider's other endpoints, such as embeddings. Their bodies are kept as they are. */
 export const providerProtocol: Protocol<ProviderRequest> = {
   // Reports give `api` as the change when one of these stands where a model call was recorded.
-  identity: ({ method, path, body }) => ({ api: 'opaque', method, path, body }),
+  identity: ({ method, path, address = path, body }) => ({
+    api: 'opaque',
+    method,
+    path: address,
+    body,
+  }),
   size: () => -1,
   mapValues: (call, map) => ({
-    ...call,
-    path: map(call.path, 'path'),
+    ...mapFields(call, ['path', 'address'], map),
     body: call.body && mapBody(call.body, map),
   }),
   needsProviderState: ({ path, body }) => STORED_RESOURCE.test(path) || holdsStateParam(body),
@@ -41,7 +46,7 @@ export function readProviderCall(request: HttpRequest, json: JsonObject | null):
     call: {
       kind: 'provider',
       method,
-      path: pathBelowBase(request.url),
+      path: shortPath(request.url),
       body: json ? { json } : bytes && readBody(bytes, request.contentType),
     },
     streamed: json?.stream === true,

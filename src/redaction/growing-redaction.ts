@@ -1,10 +1,10 @@
-import { isDistinctive } from '../../redaction/detect/secret-names.ts';
-import { collectTexts, mapExchange } from '../../redaction/exchange-texts.ts';
-import type { Scanner } from '../../redaction/hide-values.ts';
-import { createNumbering } from '../../redaction/placeholders.ts';
-import { redactExchanges } from '../../redaction/redact-exchanges.ts';
-import type { HiddenKind } from '../../redaction/spans.ts';
-import type { Call, Exchange } from '../../types/exchange.ts';
+import { isDistinctive } from '../base/secret-names.ts';
+import type { Call, Exchange } from '../types/exchange.ts';
+import { collectTexts, mapExchange } from './exchange-texts.ts';
+import type { Scanner } from './hide-values.ts';
+import { createNumbering } from './placeholders.ts';
+import { redactExchanges } from './redact-exchanges.ts';
+import type { HiddenKind } from './spans.ts';
 
 const NO_CALL: Call = { kind: 'provider', method: '', path: '', body: null };
 

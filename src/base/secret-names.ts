@@ -1,3 +1,5 @@
+// Every name that marks a secret: of a field, a variable, a header or a query parameter.
+
 const ALWAYS_SECRET =
   /(?:pass(?:word|wd|phrase)|secret|(?:api|secret|access|private|signing|encryption|subscription)[_-]?key|(?:access|refresh|auth|api|session|bearer)[_-]?token)$/i;
 /** These also name things that are no secret: `token: "ETH"`, `authorization: "denied"`. */
@@ -8,6 +10,15 @@ const NO_CREDENTIAL =
 /** Flags and help topics: `requires_password`, `forgotPassword`. */
 const ABOUT_PASSWORDS =
   /(?:^|[^a-z])(?:has|needs?|requires?|forgot(?:ten)?|reset|change)[_-]?password$/i;
+
+/** The library hides a field with one of these anywhere in its name, as agentcassette does. */
+export const SECRET_WORDS =
+  /authorization|passw(?:or)?d|secret|cookie|api[-_]?key|(?:access|refresh)[-_]?token/i;
+const CARRIES_KEY =
+  /^key$|(?:^|[-_])(?:authorization|auth|api[-_]?key|subscription-key|token|secret)$/i;
+/** Query parameters that a stored `path` leaves out. Recordings depend on this list as it is. */
+export const NOT_IN_PATH =
+  /^(?:(?:.*[-_])?(?:api)?key|access_token|token|sig|code|api-version|beta)$/i;
 
 /** What stands where a secret would: a state, a mask, or sample code's `<key>` and `$KEY`. */
 const STAND_INS = [
@@ -68,4 +79,19 @@ export function isSecretVariable(name: string, value: string): boolean {
   return (
     isSecretField(name, value) || (/(?:^|_)(?:KEY|PAT|TOKEN)$/i.test(name) && isDistinctive(value))
   );
+}
+
+/** Whether a request's header or query parameter holds a credential. */
+export function carriesKey(name: string): boolean {
+  return CARRIES_KEY.test(name) && !NO_CREDENTIAL.test(name);
+}
+
+/** `api_key` and `access_token` are credentials at any address. */
+export function isKeyParameter(name: string): boolean {
+  return ALWAYS_SECRET.test(name) && !ABOUT_PASSWORDS.test(name);
+}
+
+/** `key`, `token`, `sig` and `code` are credentials at some addresses, and data at others. */
+export function mayBeKeyParameter(name: string): boolean {
+  return /(?:^|[-_])key$|^(?:sig|code)$/i.test(name) || carriesKey(name) || isSecretName(name);
 }

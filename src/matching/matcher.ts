@@ -1,0 +1,132 @@
+// Finds the recorded exchange that answers a call. An example, with emails redacted and dates ignored:
+//
+//   recorded call     "Today is 2026-03-14. Write to [REDACTED_EMAIL_1]."
+//   recorded answer   send({ to: "[REDACTED_EMAIL_1]", on: "2026-03-14" })
+//   this run's call   "Today is 2026-05-02. Write to bo@example.com."
+//
+// 1. The policy makes an identity of each call: the JSON that is compared (policy.ts).
+// 2. A structural diff of the two finds one difference, at `messages[0].text` (match-call.ts).
+// 3. The date and the placeholder are slots, and the text round them is the same, so the calls match.
+//    Each slot is now bound to this run's value (text-rules.ts, match-text.ts).
+// 4. The answer gets those values: send({ to: "bo@example.com", on: "2026-05-02" }) (run-values.ts).
+//
+// Had "Write" become "Reply", the call would miss, and explain/ would say where.
+import type { Scanner } from '../redaction/hide-values.ts';
+import type { IgnoreRule } from '../types/contract.ts';
+import type { Answer, Call, Miss } from '../types/exchange.ts';
+import type { JsonObject } from '../types/json.ts';
+import { describeChanges } from './explain/describe-changes.ts';
+import { distanceOf, likelyCandidates, suggestSetting } from './explain/explain-miss.ts';
+import { type Comparison, createCallComparer } from './match-call.ts';
+import type { MatchPolicy } from './policy.ts';
+import { RunValues } from './run-values.ts';
+import type { Difference } from './structural-diff.ts';
+import { createTextRules } from './text-rules.ts';
+
+export interface Matcher<Side, Recorded> {
+  /** Uses up the match. Its answer holds this run's values. The miss is null if nothing is recorded. */
+  take(
+    asked: Side,
+  ):
+    | { kind: 'hit'; index: number; recorded: Recorded; answer: Answer }
+    | { kind: 'miss'; miss: Miss | null };
+  values: RunValues;
+}
+
+export function openMatcher<
+  Side extends { call: Call },
+  Recorded extends Side & { answer: Answer },
+>(
+  recording: readonly Recorded[],
+  policy: MatchPolicy<Side>,
+  scanner: Scanner,
+): Matcher<Side, Recorded> {
+  const unused = recording.map((recorded, index) => ({ recorded, index, ...measure(recorded) }));
+  type Candidate = (typeof unused)[number];
+  type Measured = ReturnType<typeof measure>;
+  const rulesFor = (ignore: IgnoreRule[]) =>
+    createTextRules({ ...policy, ignore }, scanner, handedOut);
+  const handedOut = new Map<string, Set<string>>();
+  const rules = rulesFor(policy.ignore);
+  const values = new RunValues(rules, handedOut);
+  const compare = createCallComparer(policy, rules);
+
+  /** An identity is made only when it is needed, since each holds the whole history. */
+  function measure(side: Side) {
+    let made: JsonObject | undefined;
+    const identity = (): JsonObject => (made ??= policy.identity(side));
+    const size = (): number => policy.size?.(side.call) ?? [identity().messages].flat().length;
+    return { identity, size };
+  }
+
+  /** Of several that match, the one whose values fit best; of equals, the first. */
+  function bestMatch(actualFor: (candidate: Candidate) => Measured, size: number) {
+    let best: (Comparison & { of: Candidate }) | undefined;
+    let least = Infinity;
+    for (const candidate of unused) {
+      if (candidate.size() !== size) continue;
+      const comparison = compare(candidate.identity(), actualFor(candidate).identity());
+      if (comparison.failures.length > 0) continue;
+      const cost = comparison.excused + values.mismatchCost(comparison.bindings);
+      if (cost < least) [best, least] = [{ ...comparison, of: candidate }, cost];
+      if (cost === 0) break;
+    }
+    return best;
+  }
+
+  function explain(actualFor: (candidate?: Candidate) => Measured, size: number): Miss {
+    const context = { rules, scanner, known: values.hidden() };
+    const [nearest] = likelyCandidates(unused, size)
+      .map((candidate) => {
+        const [recorded, actual] = [candidate.identity(), actualFor(candidate).identity()];
+        const { failures } = compare(recorded, actual);
+        return { ...candidate, recorded, actual, failures, distance: distanceOf(failures) };
+      })
+      .sort((a, b) => a.distance - b.distance);
+    if (nearest === undefined) {
+      const actual = actualFor().identity();
+      const changes = describeChanges([furtherCall(actual)], { ...context, recorded: {}, actual });
+      return { turn: recording.length, changes, hint: null };
+    }
+    const { index, recorded, actual, failures } = nearest;
+    const matchesWith = (more: IgnoreRule[]): boolean =>
+      createCallComparer(policy, rulesFor([...policy.ignore, ...more]))(recorded, actual).failures
+        .length === 0;
+    const onlyTexts = failures.every(({ kind }) => kind !== 'type-changed');
+    return {
+      turn: index,
+      changes: describeChanges(failures, { ...context, recorded, actual }),
+      hint: onlyTexts ? suggestSetting(matchesWith) : null,
+    };
+  }
+
+  return {
+    values,
+    take(asked) {
+      if (recording.length === 0) return { kind: 'miss', miss: null };
+      const { call } = asked;
+      const whole = measure(asked);
+      // A recording that has no address can only be compared with the rest of the call.
+      const bare = call.address ? measure({ ...asked, call: withoutAddress(call) }) : whole;
+      const actualFor = (candidate?: Candidate): Measured =>
+        candidate && candidate.recorded.call.address === undefined ? bare : whole;
+
+      const match = bestMatch(actualFor, whole.size());
+      if (match === undefined) return { kind: 'miss', miss: explain(actualFor, whole.size()) };
+      const { recorded, index } = match.of;
+      unused.splice(unused.indexOf(match.of), 1);
+      values.learn(match.bindings);
+      return { kind: 'hit', index, recorded, answer: values.restoreAnswer(recorded.answer, call) };
+    },
+  };
+}
+
+export function withoutAddress({ address: _address, ...call }: Call): Call {
+  return call;
+}
+
+/** Stands for a request that came after the last recorded one. */
+function furtherCall({ messages, path }: JsonObject): Difference {
+  const actual = Array.isArray(messages) ? messages.at(-1) : path;
+  return { path: ['request'], kind: 'added', expected: undefined, actual };
+}
