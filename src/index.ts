@@ -1,5 +1,5 @@
 export { registerAdapter } from './agents/registry.ts';
-export { runSuite } from './engine/suite/library-run.ts';
+export { runSuite } from './engine/library-run.ts';
 export {
   adaptiveSample,
   evaluateContract,

@@ -61,7 +61,7 @@ async function runAll(
     const { trials, verdict } = await sampleTrials({
       gate: source.gate,
       recorded: [],
-      runTrial: async (index) => ({ kind: 'judged', trial: trialOf(source.next(index), index) }),
+      runTrial: async (index) => ({ kind: 'done', value: trialOf(source.next(index), index) }),
       wantsFullSample: (streak) => streakDiffers(entry, entry?.hashes.input ?? '', streak),
     });
     contracts.push(contract(name, trials, { verdict, gate: source.gate }));

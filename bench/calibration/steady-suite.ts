@@ -1,4 +1,4 @@
-import { runEngine } from '../../src/engine/suite/run-suite.ts';
+import { runEngine } from '../../src/engine/run-suite.ts';
 import type { DriftFinding } from '../../src/types/report.ts';
 import { createProject } from '../../test/support/project.ts';
 import type { Run } from './datasets.ts';

@@ -3,7 +3,7 @@ import { displayPath } from '../base/files.ts';
 import { formatDuration } from '../base/format.ts';
 import { withVerdict } from '../engine/results/assemble-report.ts';
 import { mergeReports } from '../engine/results/merge-reports.ts';
-import { runEngine } from '../engine/suite/run-suite.ts';
+import { runEngine } from '../engine/run-suite.ts';
 import { renderContractLine } from '../report/terminal.ts';
 import type { Progress, Report, SuiteChange } from '../types/report.ts';
 import { hasAcceptLabel } from './github/acceptance.ts';

@@ -1,6 +1,6 @@
 import { getInput } from '@actions/core';
 import { InputError } from '../base/errors.ts';
-import { parseMode, parsePositiveInteger, parseShard } from '../engine/parse-options.ts';
+import { parseMode, parsePositiveInteger, parseShard } from '../engine/options.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
 import type { Mode, Shard } from '../types/report.ts';
 

@@ -9,7 +9,7 @@ import { buildTrace, hasNames, type ReportedTrace } from './trace/reported-trace
 
 /** One trial of an adapter. */
 export interface Conversation {
-  /** A rejection is the agent's error, unless it is an `InfrastructureError`. */
+  /** Never throws. A rejection is the agent's error, unless it is an `InfrastructureError`. */
   say(input: string, history: HistoryMessage[]): Promise<ReportedTrace>;
   /** Ends whatever still runs, and gives the agent's standard error. */
   end?(): Promise<string>;
@@ -24,10 +24,25 @@ interface FinishedTurn {
 
 /** Plays a trial's inputs, until one ends in an error, and reads its trace. */
 export async function runTurns(trial: Trial, conversation: Conversation): Promise<TrialTrace> {
-  let finished: FinishedTurn[];
+  const { inputs, gateway } = trial;
+  const finished: FinishedTurn[] = [];
   let stderr: string | undefined;
   try {
-    finished = await converse(trial, conversation);
+    let seen = 0;
+    for (const input of inputs) {
+      const history = finished.flatMap((turn): HistoryMessage[] => [
+        { role: 'user', content: turn.input },
+        { role: 'assistant', content: turn.reported.output ?? '' },
+      ]);
+      const start = gateway.elapsed();
+      const answer = gateway.signal.aborted ? null : conversation.say(input, history);
+      const reported = await answerOrEnd(gateway, answer);
+      const elapsed = gateway.elapsed() - start;
+      const traffic = (await gateway.exchanges()).slice(seen);
+      seen += traffic.length;
+      finished.push({ input, reported, elapsed, traffic });
+      if (reported.error) break;
+    }
   } finally {
     stderr = await conversation.end?.();
   }
@@ -44,46 +59,17 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
   };
 }
 
-async function converse(
-  { inputs, gateway }: Trial,
-  conversation: Conversation,
-): Promise<FinishedTurn[]> {
-  const finished: FinishedTurn[] = [];
-  const history: HistoryMessage[] = [];
-  let seen = 0;
-  for (const input of inputs) {
-    const start = gateway.elapsed();
-    const reported = await untilEnded(gateway, () =>
-      conversation.say(
-        input,
-        history.map((message) => ({ ...message })),
-      ),
-    );
-    const elapsed = gateway.elapsed() - start;
-    const traffic = (await gateway.exchanges()).slice(seen).map(({ turn }) => turn);
-    seen += traffic.length;
-    finished.push({ input, reported, elapsed, traffic });
-    if (reported.error) break;
-    history.push(
-      { role: 'user', content: input },
-      { role: 'assistant', content: reported.output ?? '' },
-    );
-  }
-  return finished;
-}
-
-/** Does not wait for an agent that ignores the signal. */
-async function untilEnded(
+/** The agent's answer, or how the trial ended without one. It need not heed the signal. */
+async function answerOrEnd(
   gateway: TrialGateway,
-  say: () => Promise<ReportedTrace>,
+  answer: Promise<ReportedTrace> | null,
 ): Promise<ReportedTrace> {
   const { signal } = gateway;
   let listening: Disposable | undefined;
   try {
-    signal.throwIfAborted();
     const reported = await new Promise<ReportedTrace>((resolve, reject) => {
       listening = addAbortListener(signal, reject);
-      say().then(resolve, reject);
+      answer?.then(resolve, reject);
     });
     if (!gateway.timedOut()) return reported;
   } catch (thrown) {

@@ -1,4 +1,5 @@
 import type { Place } from '../types/contract.ts';
+import type { Blocked } from '../types/outcome.ts';
 
 export interface Problem extends Partial<Place> {
   /** The cause and the way out. */
@@ -20,6 +21,12 @@ export class InputError extends Error {
 /** Something round the agent failed, which says nothing about the agent: the contract is `error`. */
 export class InfrastructureError extends Error {
   override readonly name = 'InfrastructureError';
+}
+
+/** For a `catch`: an `InfrastructureError` becomes an outcome, and anything else is thrown on. */
+export function asBlocked(thrown: unknown): Blocked {
+  if (thrown instanceof InfrastructureError) return { kind: 'error', reason: thrown.message };
+  throw thrown;
 }
 
 function describeProblem({ file, line, message }: Problem): string {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { parseMode, parsePositiveInteger, parseShard } from '../engine/parse-options.ts';
-import { runEngine } from '../engine/suite/run-suite.ts';
+import { parseMode, parsePositiveInteger, parseShard } from '../engine/options.ts';
+import { runEngine } from '../engine/run-suite.ts';
 import type { Mode, Shard } from '../types/report.ts';
 import {
   baselineOptions,

@@ -1,27 +1,27 @@
-import { InfrastructureError } from '../base/errors.ts';
-import { formatDuration } from '../base/format.ts';
+import { asBlocked, InfrastructureError } from '../base/errors.ts';
 import { openReplaySession } from '../matching/replay-session.ts';
 import type { Redactor } from '../redaction/redactor.ts';
 import type { CassetteSettings } from '../types/contract.ts';
 import type { Fetch } from '../types/environment.ts';
-import type { Call, Miss, Exchange } from '../types/exchange.ts';
+import type { Exchange, Miss } from '../types/exchange.ts';
+import type { Outcome } from '../types/outcome.ts';
 import type { WireCall } from '../wire/protocol.ts';
-import { protocolOf } from '../wire/protocols.ts';
-import { refusal, replayedResponse } from './http/build-response.ts';
+import { refusal } from './http/build-response.ts';
 import { type HeldRequest, readRequest } from './http/read-request.ts';
-import { carriesDummyKey, readCallAndKeys } from './http/request-keys.ts';
-import { LiveCalls } from './stages/live-calls.ts';
-import { type LoggedExchange, ExchangeLog } from './trial/exchange-log.ts';
+import { readCallAndKeys } from './http/request-keys.ts';
+import { type Admission, admitStage } from './stages/admit.ts';
+import { LiveCalls } from './stages/live.ts';
+import { replayStage } from './stages/replay.ts';
+import { pipeline } from './stages/stage.ts';
+import { ExchangeLog, type LoggedExchange } from './trial/exchange-log.ts';
 import { TrialClock } from './trial/trial-clock.ts';
-import { type Outcome, TrialEnding } from './trial/trial-ending.ts';
+import { DONE, TrialEnding } from './trial/trial-ending.ts';
 import type { Upstream } from './upstream/upstream.ts';
 
-export type { LoggedExchange };
+const ENDED = 'the trial has ended.';
 
-export interface TrialGatewayOptions {
+export interface TrialGatewayOptions extends Admission {
   recorded: readonly Exchange[];
-  /** Whether a call that matches no recorded turn may go to the provider. */
-  live: boolean;
   timeoutMs: number;
   settings: CassetteSettings;
   redactor: Redactor;
@@ -30,6 +30,7 @@ export interface TrialGatewayOptions {
   signal?: AbortSignal;
 }
 
+/** The `fetch` through which one track of one trial makes its calls. */
 export interface TrialGateway {
   fetch: Fetch;
   /** For built-in adapters, whose preset is matched. */
@@ -37,7 +38,7 @@ export interface TrialGateway {
   /** Aborted when the trial must end: its time is up, or its outcome is no longer `done`. */
   signal: AbortSignal;
   /**
-   * Present time, plus the recorded time of replayed turns (overlaps once), less the time lost to
+   * Present time, plus the recorded time of replayed calls (overlaps once), less the time lost to
    * rate limits and retries. The time-out runs on this clock, which stops when the trial ends.
    */
   elapsed(): number;
@@ -51,6 +52,8 @@ export interface TrialGateway {
 
 export interface GatewayResult {
   outcome: Outcome;
+  /** The trial is to be played again without its recording, whatever the outcome says. */
+  restart: boolean;
   exchanges: LoggedExchange[];
   /** The first. */
   miss: Miss | null;
@@ -61,14 +64,18 @@ export interface GatewayResult {
 }
 
 export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
-  const { timeoutMs, redactor, upstream } = options;
-  const tape = openReplaySession(options.recorded, options.settings, redactor);
+  const { redactor, upstream } = options;
+  const session = openReplaySession(options.recorded, options.settings, redactor);
   const ending = new TrialEnding(redactor, () => clock.stop());
-  const clock = new TrialClock(timeoutMs, timeOut);
-  const log = new ExchangeLog(tape, clock);
-  const liveCalls = new LiveCalls({ upstream, redactor, clock, log, ending });
-  let firstMiss: Miss | null = null;
-  let timedOut = false;
+  const clock = new TrialClock(options.timeoutMs, timeOut);
+  const log = new ExchangeLog(session, clock);
+  const trial = { session, redactor, clock, log, ending };
+  const liveCalls = new LiveCalls(trial, upstream);
+  const handle = pipeline([
+    replayStage(trial),
+    admitStage(trial, options),
+    (call) => liveCalls.send(call),
+  ]);
   let closing = false;
 
   const stopped = options.signal;
@@ -77,62 +84,13 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   stopped?.addEventListener('abort', onStop);
 
   function timeOut(): void {
-    timedOut = true;
     try {
-      liveCalls.timeOut(timeoutMs);
+      liveCalls.timeOut();
     } catch (cause) {
       ending.fail(cause);
     }
-    ending.timeOut();
-  }
-
-  /** A call that was cut off by a shorter time-out says nothing about what happens under this one. */
-  function outgrownTimeout({ answer }: Exchange): number | null {
-    return answer.kind === 'unanswered' && answer.timeoutMs < timeoutMs ? answer.timeoutMs : null;
-  }
-
-  /** Null when the call ends the trial. */
-  function route(request: HeldRequest, wire: WireCall): Response | Promise<Response> | null {
-    const found = tape.find(wire.call);
-    if (found.kind === 'hit') {
-      const earlierTimeout = outgrownTimeout(found.exchange);
-      if (earlierTimeout === null) return replay(wire, found.exchange);
-      const [expected, actual] = [formatDuration(earlierTimeout), formatDuration(timeoutMs)];
-      firstMiss ??= {
-        turn: log.started,
-        changes: [{ path: 'timeout', expected, actual }],
-        hint: null,
-      };
-    } else {
-      firstMiss ??= found.miss;
-    }
-
-    if (!options.live) ending.goStale('not-allowed');
-    else if (carriesDummyKey(request)) ending.goStale('no-key');
-    else if (!canContinueLive(wire.call)) ending.restart();
-    else return liveCalls.send(request, wire);
-    return null;
-  }
-
-  function canContinueLive(call: Call): boolean {
-    return (
-      log.counts.replayed === 0 ||
-      (tape.canContinueLive() && !protocolOf(call).needsProviderState(call))
-    );
-  }
-
-  function replay(wire: WireCall, turn: Exchange): Response | null {
-    const { answer } = turn;
-    // In place, since this is the turn that the tape keeps for the new recording.
-    turn.startMs = log.placeReplayed(turn.startMs);
-    clock.addReplayed(turn);
-    if (answer.kind === 'unanswered' || timedOut) {
-      log.addReplayed({ ...turn, answer: { kind: 'unanswered', timeoutMs } });
-      clock.runOut();
-      return null;
-    }
-    log.addReplayed(turn);
-    return replayedResponse(wire, answer);
+    // A time-out is the agent's own behaviour, to be checked like any other.
+    ending.end(DONE, 'the trial timed out.');
   }
 
   function fetchFor(provider?: string): Fetch {
@@ -144,7 +102,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
         request.caller.signal?.throwIfAborted();
         wire = withProvider(readCallAndKeys(request, redactor), provider);
         clock.check();
-        const response = ending.reason === null && !closing ? await route(request, wire) : null;
+        const response = ending.told === null && !closing ? await handle({ request, wire }) : null;
         if (response !== null) return response;
       } catch (cause) {
         // A request that is malformed, broken off or aborted is the agent's own doing.
@@ -152,7 +110,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
         request?.caller.signal?.throwIfAborted();
         ending.fail(cause);
       }
-      return refusal(ending.reason ?? 'the trial has ended.', wire);
+      return refusal(ending.told ?? ENDED, wire);
     };
   }
 
@@ -165,23 +123,24 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
     closing = true;
     await liveCalls.settle();
     clock.stop();
-    ending.close();
+    ending.told ??= ENDED;
     stopped?.removeEventListener('abort', onStop);
-    const { outcome } = ending;
+    const { outcome, restart } = ending;
     const result: GatewayResult = {
       outcome,
+      restart,
       exchanges: log.exchanges(),
-      miss: firstMiss,
+      miss: log.miss,
       recording: null,
-      warnings: tape.warnings(),
+      warnings: session.warnings(),
       personalData: [],
     };
     if (outcome.kind !== 'done' || log.counts.live === 0) return result;
     try {
-      return { ...result, recording: tape.recording(), personalData: tape.personalData() };
+      return { ...result, recording: session.recording(), personalData: session.personalData() };
     } catch (cause) {
-      if (!(cause instanceof InfrastructureError)) throw cause;
-      return { ...result, outcome: { kind: 'unrecordable', message: cause.message } };
+      // The live calls could not be made safe to store.
+      return { ...result, outcome: upstream.stopPaying(asBlocked(cause).reason) };
     }
   }
 
@@ -193,7 +152,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
     elapsed: () => clock.elapsed(),
     timedOut() {
       clock.check();
-      return timedOut;
+      return clock.timedOut;
     },
     exchanges,
     close,

@@ -1,13 +1,11 @@
 import { messageOf } from '../base/errors.ts';
-import { forwardedResponse, refusal, replayedResponse } from '../gateway/http/build-response.ts';
-import { readBody } from '../gateway/http/read-body.ts';
+import { refusal, replayedResponse } from '../gateway/http/build-response.ts';
+import { type LiveResponse, makeLiveCall } from '../gateway/http/live-call.ts';
 import { type HeldRequest, readRequest } from '../gateway/http/read-request.ts';
 import { readCallAndKeys } from '../gateway/http/request-keys.ts';
-import { sendRequest } from '../gateway/http/send-request.ts';
-import { teeResponse } from '../gateway/http/tee-response.ts';
 import type { Fetch } from '../types/environment.ts';
 import { readBody as storedBody } from '../wire/http/body.ts';
-import type { WireCall } from '../wire/protocol.ts';
+import type { HttpResponse, WireCall } from '../wire/protocol.ts';
 import { replyFor } from './adapters/reply-for.ts';
 import { endingAfter } from './ending-after.ts';
 import type { Replayed } from './session/player.ts';
@@ -41,11 +39,9 @@ export async function createCassetteFetch(options: CassetteFetchOptions): Promis
     const { signal } = request.caller;
     const abort = (): void => waiting.abort(signal?.reason);
     signal?.addEventListener('abort', abort);
-    let original: Response;
-    let body: Uint8Array | undefined;
+    let made: LiveResponse;
     try {
-      original = await sendRequest(live, request, waiting.signal);
-      if (!(original.ok && wire.streamed)) body = await readBody('response', original);
+      made = await makeLiveCall(live, { request, wire }, waiting.signal);
     } catch (error) {
       await save?.(outcomeOfError(error));
       throw error;
@@ -53,19 +49,12 @@ export async function createCassetteFetch(options: CassetteFetchOptions): Promis
       signal?.removeEventListener('abort', abort);
     }
 
-    const keep = async (whole: Uint8Array): Promise<void> =>
-      save?.(outcomeOf(wire, original, whole));
-    if (!body) {
-      const tee = teeResponse(original, signal);
-      const kept = tee.body.then(keep);
-      session.watch(kept);
-      return endingAfter(kept, tee.response);
-    }
-    const kept = keep(body);
+    const kept = made.received.then((received) => save?.(outcomeOf(wire, received)));
     session.watch(kept);
+    if (made.streaming) return endingAfter(kept, made.response);
     // An SDK would take a rejection for a network fault, and pay for the call again.
     return kept.then(
-      () => forwardedResponse(original, body),
+      () => made.response,
       (error: unknown) => refusal(messageOf(error), wire),
     );
   }
@@ -104,9 +93,9 @@ function replay(wire: WireCall, { answer, exchange }: Replayed): Response {
   return response;
 }
 
-function outcomeOf(wire: WireCall, { status, headers }: Response, body: Uint8Array): Outcome {
-  const contentType = headers.get('content-type') ?? '';
-  const reading = wire.readResponse({ status, contentType, body });
+function outcomeOf(wire: WireCall, received: HttpResponse): Outcome {
+  const { status, contentType, body } = received;
+  const reading = wire.readResponse(received);
   if (reading.kind === 'answer') return { answer: reading.answer };
   // A broken stream is not kept as it came: a secret split over its frames would go unseen.
   if (status < 400) return outcomeOfError(new Error(reading.fault.message));

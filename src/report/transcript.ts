@@ -1,5 +1,6 @@
 import { clip, formatDuration, plural } from '../base/format.ts';
-import type { Cassette, RecordedTrial } from '../recording/format/cassette-file.ts';
+import type { ContractCassette } from '../recording/format/cassette-file.ts';
+import { AGENT_TRACK, type Recording } from '../recording/store/recording-store.ts';
 import type { Answer, Body, Message, ModelRequest, Part, Exchange } from '../types/exchange.ts';
 import type { JsonValue } from '../types/json.ts';
 import { defuseCommands, oneLine, printable } from './plain-text.ts';
@@ -127,7 +128,7 @@ function newEntries({ call, answer }: Exchange, history: History, preamble: Prea
   return [...changedPreamble(call, preamble), ...asked, ...answered];
 }
 
-function turnFacts({ call, answer, latencyMs }: Exchange): string {
+function exchangeFacts({ call, answer, latencyMs }: Exchange): string {
   const usage = answer.kind === 'reply' ? answer.reply.usage : null;
   return [
     ...(call.kind !== 'model' ? [] : [oneLine(call.model)]),
@@ -144,31 +145,43 @@ function entryLines({ label, text }: Entry, colors: Colors): string[] {
   ];
 }
 
-function turnLines(turns: Exchange[], noun: string, preamble: Preamble, colors: Colors): string[] {
+function exchangeLines(
+  exchanges: Exchange[],
+  noun: string,
+  preamble: Preamble,
+  colors: Colors,
+): string[] {
   const history: History = new Map();
-  return turns.flatMap((turn, at) => [
-    colors.dim(`${noun} ${at + 1} (${turnFacts(turn)})`),
-    ...indent(newEntries(turn, history, preamble).flatMap((entry) => entryLines(entry, colors))),
+  return exchanges.flatMap((exchange, at) => [
+    colors.dim(`${noun} ${at + 1} (${exchangeFacts(exchange)})`),
+    ...indent(
+      newEntries(exchange, history, preamble).flatMap((entry) => entryLines(entry, colors)),
+    ),
   ]);
 }
 
-function trialHeading({ index, recordedAt }: RecordedTrial): string {
+function trialHeading({ index, recordedAt }: Recording): string {
   return `Trial ${index + 1}, recorded ${oneLine(recordedAt).slice(0, 16).replace('T', ' ')} UTC`;
 }
 
-/** A contract's recorded trials as conversations. Each turn shows only what is new in it. */
-export function renderCassette({ contract, trials }: Cassette, style: Style): string {
+/** A contract's recorded trials as conversations. Each exchange shows only what is new in it. */
+export function renderCassette({ contract, trials }: ContractCassette, style: Style): string {
   const colors = colorsFor(style);
-  const agentPreamble: Preamble = new Map();
-  const judgePreamble: Preamble = new Map();
+  const preambles = new Map<string, Preamble>();
+  const trackLines = ([track, exchanges]: [string, Exchange[]]): string[] => {
+    const isAgent = track === AGENT_TRACK;
+    if (isAgent && exchanges.length === 0) return ['The agent made no model call.'];
+    const preamble: Preamble = preambles.get(track) ?? new Map();
+    preambles.set(track, preamble);
+    const noun = isAgent ? 'Turn' : track.charAt(0).toUpperCase() + track.slice(1);
+    return exchangeLines(exchanges, noun, preamble, colors);
+  };
   const lines = [
     `${colors.bold(oneLine(contract))}: ${plural(trials.length, 'recorded trial')}`,
     ...trials.flatMap((trial) => [
       '',
       colors.bold(trialHeading(trial)),
-      ...indent(trial.turns.length === 0 ? ['The agent made no model call.'] : []),
-      ...indent(turnLines(trial.turns, 'Turn', agentPreamble, colors)),
-      ...indent(turnLines(trial.judgeTurns, 'Judge', judgePreamble, colors)),
+      ...indent(Object.entries(trial.tracks).flatMap(trackLines)),
     ]),
   ];
   return defuseCommands(lines.join('\n'));

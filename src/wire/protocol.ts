@@ -31,7 +31,7 @@ export interface WireCall {
   call: Call;
   streamed: boolean;
   /** Takes the whole response body, streamed or not, whatever the request asked for. */
-  readResponse(response: HttpResponse): Reading;
+  readResponse: (response: HttpResponse) => Reading;
   /** In the form that this request asked for. */
   writeResponse(answer: GivenAnswer): HttpResponse<string | Uint8Array>;
   /** The body of a 400 of our own, in the shape from which this call's SDKs read a message. */

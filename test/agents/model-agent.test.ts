@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { NO_KEY } from '../support/outcomes.ts';
 import { chatReply } from '../support/server.ts';
 import { KEY, lookupTrace, rig, serve, serveLookup, tool } from './rig.ts';
 
@@ -123,7 +124,7 @@ describe.each(APIS)('$title', ({ agent, extra, ask, answer, sentBack, fields }) 
     const fork = await rig(agent, config, { env: { MY_KEY: '' } });
     const replayed = await fork.run(['one', 'two'], { recorded: live.recording });
     expect(replayed.whole).toMatchObject(expected);
-    expect((await fork.run('new')).outcome).toEqual({ kind: 'stale', why: 'no-key' });
+    expect((await fork.run('new')).outcome).toEqual(NO_KEY);
     expect(fork.prepared.missingKeys).toEqual(['MY_KEY']);
     expect(server.requests).toHaveLength(3);
   });

@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { NO_KEY } from '../support/outcomes.ts';
 import { registerAdapter } from '../../src/agents/registry.ts';
 import { DUMMY_KEY } from '../../src/redaction/redactor.ts';
 import { createProject } from '../support/project.ts';
@@ -29,7 +30,7 @@ it('keeps concurrent trials apart on a client built at import time, and replays 
   vi.stubEnv('OPENAI_API_KEY', undefined);
   const { run } = await moduleOf(source);
   expect((await run('c', { recorded: live[2]!.recording })).whole).toMatchObject(lookupTrace('c'));
-  expect((await run('new')).outcome).toEqual({ kind: 'stale', why: 'no-key' });
+  expect((await run('new')).outcome).toEqual(NO_KEY);
   expect(server.requests).toHaveLength(8);
 });
 

@@ -1,4 +1,5 @@
 import { afterEach, expect, it, vi } from 'vitest';
+import { NO_KEY } from '../support/outcomes.ts';
 import { listProviders } from '../../src/agents/catalogue.ts';
 import { resolveEndpoint } from '../../src/agents/model/endpoint.ts';
 import { DUMMY_KEY } from '../../src/redaction/redactor.ts';
@@ -73,7 +74,7 @@ it.each([
 ])('has no key while a variable of %j is missing', async (config, variable) => {
   const env = { OPENAI_API_KEY: KEY };
   const { run, prepared } = await rig('openai', { model: 'm', ...config }, { env });
-  expect((await run()).outcome).toEqual({ kind: 'stale', why: 'no-key' });
+  expect((await run()).outcome).toEqual(NO_KEY);
   expect(prepared.missingKeys).toEqual([variable]);
 });
 

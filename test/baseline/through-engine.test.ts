@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { runEngine } from '../../src/engine/suite/run-suite.ts';
+import { runEngine } from '../../src/engine/run-suite.ts';
 import { createProject } from '../support/project.ts';
 import { chatReply, startServer } from '../support/server.ts';
 

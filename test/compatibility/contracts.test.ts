@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { readParcel } from '../../src/action/state/state-archive.ts';
-import { readCassette, saveTrial } from '../../src/recording/format/cassette-file.ts';
+import { readCassette, saveTrial } from '../support/cassettes.ts';
 import { CONTRACT_CASSETTE, openSamples, sample } from './samples.ts';
 
 it.each([

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { readCassette, saveTrial } from '../../src/recording/format/cassette-file.ts';
+import { readCassette, saveTrial } from '../support/cassettes.ts';
 import type { CassetteSettings } from '../../src/types/contract.ts';
 import type { Exchange } from '../../src/types/exchange.ts';
 import { readCall } from '../../src/wire/protocols.ts';
@@ -59,7 +59,7 @@ async function roundTrip(
 ) {
   const recorded = record(turns, settings);
   await saveTrial(path, name, trial(recorded), { dropOthers: true });
-  const tape = play(readCassette(path)!.trials[0]!.turns, settings);
+  const tape = play(readCassette(path)!.trials[0]!.tracks.agent!, settings);
   for (const { call, answer } of turns) {
     const found = tape.find(call);
     if (found.kind === 'miss') problems.push(`${name}: ${JSON.stringify(found.miss)}`);

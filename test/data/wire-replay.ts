@@ -6,7 +6,7 @@ import { deepStrictEqual, equal, ok } from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readCassette, saveTrial } from '../../src/recording/format/cassette-file.ts';
+import { readCassette, saveTrial } from '../support/cassettes.ts';
 import { createRedactor, DUMMY_KEY } from '../../src/redaction/redactor.ts';
 import { openTrialGateway, type TrialGateway } from '../../src/gateway/trial-gateway.ts';
 import { createUpstream } from '../../src/gateway/upstream/upstream.ts';
@@ -59,18 +59,17 @@ async function check(conversation: Conversation) {
   if (exchanges.length === 0) return;
 
   const { outcome, recording } = await record(exchanges);
-  deepStrictEqual(outcome, { kind: 'done' });
+  deepStrictEqual(outcome, { kind: 'done', value: undefined });
   equal(recording?.length, exchanges.length);
-  const path = join(folder, conversation.name.replace('/', '-'));
+  const path = join(folder, `${conversation.name.replace('/', '-').replace(/\.json$/, '')}.json`);
   const trial = {
     index: 0,
     id: 'trial',
     recordedAt: new Date().toISOString(),
-    turns: recording,
-    judgeTurns: [],
+    tracks: { agent: recording },
   };
   await saveTrial(path, conversation.name, trial, { dropOthers: false });
-  const stored = readCassette(path)!.trials[0]!.turns;
+  const stored = readCassette(path)!.trials[0]!.tracks.agent!;
 
   for (const streamed of [false, true]) {
     const gateway = open(stored, false);
@@ -86,7 +85,7 @@ async function check(conversation: Conversation) {
       else deepStrictEqual(await response.json(), JSON.parse(exchange.body));
     }
     const result = await gateway.close();
-    deepStrictEqual([result.outcome, result.recording], [{ kind: 'done' }, null]);
+    deepStrictEqual([result.outcome, result.recording], [{ kind: 'done', value: undefined }, null]);
   }
   for (const { status } of exchanges) counts[status === 200 ? 'replies' : 'refusals'] += 1;
 }

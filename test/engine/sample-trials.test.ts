@@ -16,13 +16,13 @@ async function sample(letters: string, { gate = {}, ...options }: any = {}) {
       if (mayGoLive) live.push(index);
       for (let tick = options.delays?.[index] ?? 0; tick > 0; tick--) await Promise.resolve();
       if (letter === 'E') return { kind: 'error', reason: 'down' };
-      if ('SO'.includes(letter) && !mayGoLive) return { kind: 'outdated' };
+      if ('SO'.includes(letter) && !mayGoLive) return null;
       if (letter === 'S') return { kind: 'stale', reason: 'no key' };
       const passed = 'PO'.includes(letter);
       const failures = passed ? [] : [{ always: letter === 'A' }];
       return {
-        kind: 'judged',
-        trial: { index, passed, failures, fingerprint: 'OK||S1|TL|LF' } as any,
+        kind: 'done',
+        value: { index, passed, failures, fingerprint: 'OK||S1|TL|LF' } as any,
       };
     },
   });

@@ -1,7 +1,7 @@
 import { truncateSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { expect, it } from 'vitest';
-import { saveTrial } from '../../src/recording/format/cassette-file.ts';
+import { saveTrial } from '../support/cassettes.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { chatReply } from '../support/server.ts';
 import { specOf, startSuite } from '../support/suite.ts';
@@ -145,8 +145,7 @@ it('does not write a cassette too large to be opened again', async () => {
     index: 0,
     id: 'a',
     recordedAt: '2026-01-01T00:00:00Z',
-    turns: [],
-    judgeTurns: [],
+    tracks: { agent: [] },
   };
   const save = (name: string) =>
     saveTrial(project.path('c.json'), name, trial, { dropOthers: false });

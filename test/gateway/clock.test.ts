@@ -123,7 +123,7 @@ describe("an agent's own time-out", () => {
       break;
     }
     expect(await gateway.close()).toMatchObject({
-      outcome: { kind: 'error', message: expect.stringContaining('stopped waiting') },
+      outcome: { kind: 'error', reason: expect.stringContaining('stopped waiting') },
       recording: null,
     });
   });
@@ -192,7 +192,7 @@ describe('the time-out', () => {
       gateway.timedOut();
       await answer;
       expect(await gateway.close()).toMatchObject({
-        outcome: { kind: 'error', message: expect.stringContaining('raise `timeout`') },
+        outcome: { kind: 'error', reason: expect.stringContaining('raise `timeout`') },
         recording: null,
       });
     },

@@ -14,7 +14,7 @@ async function runTrial(upstream: Upstream, url: string, content = 'hi', options
   return { answer, ...(await gateway.close()) };
 }
 
-const errorWith = (text: string) => ({ kind: 'error', message: expect.stringContaining(text) });
+const errorWith = (text: string) => ({ kind: 'error', reason: expect.stringContaining(text) });
 
 describe('a rate limit', () => {
   it('is waited out, off the clock, whatever its body', async () => {
@@ -227,7 +227,7 @@ describe('a halt', () => {
       const upstream = quickUpstream();
       for (let trial = 0; trial < 200; trial++) {
         const { outcome, answer } = await runTrial(upstream, server.url, `contract ${trial}`);
-        expect(outcome).toEqual({ kind: 'error', message: upstream.halted() });
+        expect(outcome).toEqual({ kind: 'error', reason: upstream.halted() });
         expect(answer).not.toContain(KEY);
       }
       expect(upstream.halted()).toContain(text);
@@ -282,7 +282,7 @@ describe('spending', () => {
     await runTrial(upstream, server.url);
     const { outcome } = await runTrial(upstream, server.url);
     expect(spent).toEqual([['test-model', { input: 90, output: 10 }]]);
-    expect(outcome).toEqual({ kind: 'error', message: 'the budget is spent.' });
+    expect(outcome).toEqual({ kind: 'error', reason: 'the budget is spent.' });
     expect(server.requests).toHaveLength(1);
   });
 });

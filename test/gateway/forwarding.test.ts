@@ -104,7 +104,7 @@ describe('a redirect', () => {
 describe('size limits', () => {
   const overLimit = (side: string) => ({
     kind: 'error',
-    message: expect.stringContaining(`${side} is over the limit of 100 MiB`),
+    reason: expect.stringContaining(`${side} is over the limit of 100 MiB`),
   });
 
   it.each([

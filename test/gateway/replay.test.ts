@@ -3,6 +3,7 @@ import { createOpenAI } from '@ai-sdk/openai';
 import { GoogleGenAI } from '@google/genai';
 import { generateText } from 'ai';
 import { describe, expect, it } from 'vitest';
+import { NO_KEY, NOT_ALLOWED } from '../support/outcomes.ts';
 import { DUMMY_KEY } from '../../src/redaction/redactor.ts';
 import type { TrialGateway } from '../../src/gateway/trial-gateway.ts';
 import { chatReply, startServer } from '../support/server.ts';
@@ -61,7 +62,7 @@ describe('replay', () => {
     await Promise.all(['a', 'b', 'c'].map((text) => ask(live, server.url, text)));
     const { recording, exchanges } = await live.close();
     expect(exchanges).toMatchObject(
-      ['a', 'b', 'c'].map((text) => ({ turn: { call: { messages: [{ parts: [{ text }] }] } } })),
+      ['a', 'b', 'c'].map((text) => ({ call: { messages: [{ parts: [{ text }] }] } })),
     );
 
     const gateway = replayOf(recording);
@@ -156,7 +157,7 @@ describe('a miss that cannot go live', () => {
       await expect(clients[name](server.url, counted)).rejects.toThrow('there is no API key');
       expect(calls).toBe(1);
       expect(gateway.signal.aborted).toBe(true);
-      expect((await gateway.close()).outcome).toEqual({ kind: 'stale', why: 'no-key' });
+      expect((await gateway.close()).outcome).toEqual(NO_KEY);
       expect(server.requests).toEqual([]);
     },
   );
@@ -168,7 +169,7 @@ describe('a miss that cannot go live', () => {
     await using server = await startServer(echo);
     const gateway = openGateway();
     await gateway.fetch(`${server.url}/v1/models${query}`, { headers });
-    expect((await gateway.close()).outcome).toEqual({ kind: 'stale', why: 'no-key' });
+    expect((await gateway.close()).outcome).toEqual(NO_KEY);
     expect(server.requests).toEqual([]);
   });
 
@@ -177,16 +178,16 @@ describe('a miss that cannot go live', () => {
     const gateway = replayOf(recorded);
     await ask(gateway, url, 'other');
     expect(await ask(gateway, url, 'one')).toContain('no recording matches');
-    expect((await gateway.close()).outcome).toEqual({ kind: 'stale', why: 'not-allowed' });
+    expect((await gateway.close()).outcome).toEqual(NOT_ALLOWED);
   });
 });
 
 describe('a replayed start that cannot be continued', () => {
   it.each([
-    [{ kind: 'restart' }, true, KEY],
-    [{ kind: 'stale', why: 'no-key' }, true, DUMMY_KEY],
-    [{ kind: 'stale', why: 'not-allowed' }, false, KEY],
-  ])('gives %o when the provider holds the state', async (outcome, live, apiKey) => {
+    [{ restart: true }, true, KEY],
+    [{ outcome: NO_KEY, restart: false }, true, DUMMY_KEY],
+    [{ outcome: NOT_ALLOWED, restart: false }, false, KEY],
+  ])('gives %o when the provider holds the state', async (ending, live, apiKey) => {
     await using server = await startServer(({ index }) => ({
       id: `resp_${index}`,
       object: 'response',
@@ -205,7 +206,7 @@ describe('a replayed start that cannot be continued', () => {
     const result = await converse(openGateway({ recorded: recording!, live }), 'changed', {
       apiKey,
     });
-    expect(result).toMatchObject({ outcome, recording: null });
+    expect(result).toMatchObject({ ...ending, recording: null });
     expect(server.requests).toHaveLength(2);
   });
 
@@ -238,8 +239,8 @@ describe('a replayed start that cannot be continued', () => {
       return gateway.close();
     };
     const { recording } = await converse(openGateway({ settings }), 'second');
-    const { outcome } = await converse(openGateway({ settings, recorded: recording! }), 'changed');
-    expect(outcome).toEqual({ kind: 'restart' });
+    const { restart } = await converse(openGateway({ settings, recorded: recording! }), 'changed');
+    expect(restart).toBe(true);
     expect(server.requests).toHaveLength(2);
   });
 });

@@ -152,7 +152,7 @@ describe('a stream that the provider cuts', () => {
       await gateway.exchanges();
       expect(await ask(gateway, fallback.url)).toMatch(/^sorry/);
       expect(await gateway.close()).toMatchObject({
-        outcome: { kind: 'error', message: expect.stringContaining(new URL(server.url).host) },
+        outcome: { kind: 'error', reason: expect.stringContaining(new URL(server.url).host) },
         recording: null,
       });
       expect([server.requests.length, fallback.requests.length]).toEqual([1, 0]);

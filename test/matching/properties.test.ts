@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { readCassette, saveTrial } from '../../src/recording/format/cassette-file.ts';
+import { readCassette, saveTrial } from '../support/cassettes.ts';
 import type { Message, Exchange } from '../../src/types/exchange.ts';
 import { createProject } from '../support/project.ts';
 import { ignoring, pattern, play, record, trial } from '../support/exchanges.ts';
@@ -150,7 +150,7 @@ it('reads back whatever it wrote', async () => {
   const path = project.path('c.json');
   await fc.assert(
     fc.asyncProperty(awkwardTurns, awkwardTurns, async (turns, judgeTurns) => {
-      const saved = { ...trial(turns), judgeTurns };
+      const saved = trial(turns, 0, judgeTurns);
       await saveTrial(path, 'C', saved, { dropOthers: true });
       expect(readCassette(path)!.trials).toEqual([saved]);
     }),

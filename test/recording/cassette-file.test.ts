@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { InfrastructureError, InputError } from '../../src/base/errors.ts';
-import { readCassette, saveTrial } from '../../src/recording/format/cassette-file.ts';
+import { readCassette, saveTrial } from '../support/cassettes.ts';
 import type { ModelRequest, Exchange } from '../../src/types/exchange.ts';
 import { createProject, ROOT } from '../support/project.ts';
 import { conversation, request, text, trial, turn, user } from '../support/exchanges.ts';
@@ -34,7 +34,7 @@ describe('the format', () => {
   it('is the one that the manual shows', () => {
     const page = readFileSync(join(ROOT, 'docs/stored-formats.md'), 'utf8');
     using project = createProject({ 'c.json': /## Cassette.*?```json(.*?)```/s.exec(page)![1]! });
-    const { call } = readCassette(project.path('c.json'))!.trials[0]!.turns[1]!;
+    const { call } = readCassette(project.path('c.json'))!.trials[0]!.tracks.agent![1]!;
     expect(call).toMatchObject({
       messages: [{ role: 'user' }, { role: 'assistant' }, { role: 'tool' }],
     });
@@ -154,7 +154,7 @@ describe('writing', () => {
   it('takes effect in call order, and replaces a trial by its index', async () => {
     using project = createProject();
     const path = project.path('new/c.json');
-    const last = { ...trial(conversation(1), 2), judgeTurns: [turn(request('Is it so?'))] };
+    const last = trial(conversation(1), 2, [turn(request('Is it so?'))]);
     await Promise.all([
       saveTrial(path, 'C', trial([], 7), KEEP),
       saveTrial(path, 'C', trial([], 2), { dropOthers: true }),

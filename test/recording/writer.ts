@@ -1,5 +1,5 @@
 // Saves `count` trials from index `first` on, and prints each index once it is safe.
-import { saveTrial } from '../../src/recording/format/cassette-file.ts';
+import { saveTrial } from '../support/cassettes.ts';
 import { conversation, trial } from '../support/exchanges.ts';
 
 const [path, first, count] = process.argv.slice(2);

@@ -24,12 +24,11 @@ const show = (...trials: { turns: any[]; judgeTurns?: any[] }[]) =>
   renderCassette(
     {
       contract: 'Refunds',
-      trials: trials.map((trial, index) => ({
+      trials: trials.map(({ turns, judgeTurns = [] }, index) => ({
         index,
         id: 'r',
         recordedAt: '2026-03-07T12:00:00.000Z',
-        judgeTurns: [],
-        ...trial,
+        tracks: { agent: turns, judge: judgeTurns },
       })),
     },
     { color: false },

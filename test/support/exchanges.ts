@@ -78,12 +78,11 @@ export function record(turns: Exchange[], more: Partial<CassetteSettings> = {}, 
   return tape.recording();
 }
 
-export const trial = (turns: Exchange[], index = 0) => ({
+export const trial = (turns: Exchange[], index = 0, judge: Exchange[] = []) => ({
   index,
   id: `recording-${index}`,
   recordedAt: '2026-03-14T09:30:00.000Z',
-  turns,
-  judgeTurns: [] as Exchange[],
+  tracks: { agent: turns, ...(judge.length > 0 && { judge }) },
 });
 
 /** A tool loop in which each request holds all that came before. */

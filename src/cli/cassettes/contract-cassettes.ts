@@ -63,12 +63,12 @@ export async function contractCassettes(flags: CassetteFlags): Promise<ContractC
 
 function contentsOf(path: string, pricing: Pricing): Contents {
   const trials = readCassette(path)?.trials ?? [];
-  const turns = trials.flatMap((trial) => [...trial.turns, ...trial.judgeTurns]);
-  const spent = turns.map(({ call, answer }) => {
+  const exchanges = trials.flatMap(({ tracks }) => Object.values(tracks).flat());
+  const spent = exchanges.map(({ call, answer }) => {
     const usage = answer.kind === 'reply' ? answer.reply.usage : null;
     return { usage, cost: call.kind !== 'model' ? null : costOf(pricing, call.model, usage) };
   });
-  const [provider = null] = turns.flatMap(({ call }) =>
+  const [provider = null] = exchanges.flatMap(({ call }) =>
     call.kind !== 'model' ? [] : (call.provider ?? call.api),
   );
   const times = trials.map(({ recordedAt }) => recordedAt).sort();

@@ -1,20 +1,75 @@
 import type { BaselineEntry } from '../../baseline/baseline-file.ts';
 import { streakDiffers } from '../../baseline/streak.ts';
-import { readCassette, type RecordedTrial } from '../../recording/format/cassette-file.ts';
-import { cassettePath } from '../../recording/store/state-layout.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
-import type { ContractReport, Divergence, TrialReport } from '../../types/report.ts';
-import { addSpend, openingSpend, spendOf } from '../results/spend.ts';
+import type { ContractReport } from '../../types/report.ts';
+import { openingSpend } from '../results/spend.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { Selected } from '../suite/select-contracts.ts';
-import type { Cast } from '../suite/trial-agents.ts';
+import type { TrialAgents } from '../suite/trial-agents.ts';
+import { openKeeper } from '../trial/keep.ts';
 import { runTrial } from '../trial/run-trial.ts';
-import { type Sample, sampleTrials, type TrialResult } from './sample-trials.ts';
-import { openTrialStore } from './trial-store.ts';
+import { sampleTrials } from './sample-trials.ts';
+import { TrafficTally } from './traffic-tally.ts';
 
 export interface ContractPlan extends Selected {
-  cast: Cast;
+  agents: TrialAgents;
   accepted: BaselineEntry | undefined;
+}
+
+/** Runs a contract's trials until its gate decides. `mayRenew` is for recordings past `maxAge`. */
+export async function runContract(
+  run: RunContext,
+  plan: ContractPlan,
+  mayRenew = run.mode === 'auto',
+): Promise<ContractReport> {
+  const { contract, agents, accepted, hashes } = plan;
+  // Read in record mode too, so that a damaged file is named before anything is paid for.
+  const stored = run.store.read(contract.id);
+  const isExpired = ({ recordedAt }: { recordedAt: string }): boolean =>
+    Date.now() - Date.parse(recordedAt) > (run.suite.cassettes.maxAgeMs ?? Infinity);
+  const renewing = mayRenew && stored.some(isExpired);
+  const keeper = openKeeper(run, contract, renewing || run.mode === 'record' ? 'afresh' : stored);
+
+  const tally = new TrafficTally(run.suite.pricing);
+  const sample = await sampleTrials({
+    gate: contract.gate,
+    hasAlways: contract.always.length > 0,
+    recorded: [...keeper.recorded.keys()],
+    wantsFullSample: (trials) => streakDiffers(accepted, hashes.input, trials),
+    async runTrial(index, mayGoLive) {
+      const trial = await run.slot(runTrial, run, { contract, agents, keeper, index, mayGoLive });
+      if (trial) tally.add(index, trial.tracks);
+      if (trial?.outcome.kind === 'done') {
+        const { source } = trial.outcome.value;
+        run.onProgress({ kind: 'trial', contract: contract.name, source });
+      }
+      return trial?.outcome ?? null;
+    },
+  });
+
+  const { trials, verdict, reason, stoppedEarly } = sample;
+  const passes = trials.filter(({ passed }) => passed).length;
+  const report: ContractReport = {
+    ...unrunContract(run, plan, verdict, reason),
+    passRate: trials.length === 0 ? 0 : passes / trials.length,
+    interval: wilsonInterval(passes, trials.length),
+    stoppedEarly,
+    trials,
+    ...tally.report(sample),
+  };
+  // With no key, old recordings are better than none.
+  const couldNotRenew = renewing && verdict === 'stale' && report.spend.liveCalls === 0;
+  if (couldNotRenew) return runContract(run, plan, false);
+  if (
+    !renewing &&
+    run.mode !== 'record' &&
+    trials.some(({ recording }) => recording && isExpired(recording))
+  ) {
+    report.warnings.push(
+      'Its recordings are older than cassettes.maxAge, and were replayed all the same. Run in auto mode with a key to renew them.',
+    );
+  }
+  return report;
 }
 
 /** The report of a contract that has run no trial. */
@@ -47,92 +102,4 @@ export function unrunContract(
     hashes,
     baseline: null,
   };
-}
-
-export async function runContract(run: RunContext, plan: ContractPlan): Promise<ContractReport> {
-  const { mode, suite } = run;
-  const path = cassettePath(run.layout, plan.contract.id);
-  // Read in record mode too, so that a damaged file is named before anything is paid for.
-  const stored = mode === 'live' ? [] : (readCassette(path)?.trials ?? []);
-  const isExpired = ({ recordedAt }: { recordedAt: string }): boolean =>
-    Date.now() - Date.parse(recordedAt) > (suite.cassettes.maxAgeMs ?? Infinity);
-
-  if (mode === 'record') return sampleContract(run, plan, 'afresh');
-  if (mode === 'auto' && stored.some(isExpired)) {
-    const renewed = await sampleContract(run, plan, 'afresh');
-    if (renewed.verdict !== 'stale' || renewed.spend.liveCalls > 0) return renewed;
-  }
-  const report = await sampleContract(run, plan, stored);
-  if (report.trials.some(({ recording }) => recording && isExpired(recording))) {
-    report.warnings.push(
-      'Its recordings are older than cassettes.maxAge, and were replayed all the same. Run in auto mode with a key to renew them.',
-    );
-  }
-  return report;
-}
-
-async function sampleContract(
-  run: RunContext,
-  plan: ContractPlan,
-  from: readonly RecordedTrial[] | 'afresh',
-): Promise<ContractReport> {
-  const { contract, cast, accepted, hashes } = plan;
-  const { pricing } = run.suite;
-  const recorded = new Map(from === 'afresh' ? [] : from.map((trial) => [trial.index, trial]));
-  const store = openTrialStore(run, contract, from === 'afresh' ? null : recorded);
-  let spend = openingSpend(pricing);
-  let judgeSpend = spend;
-  const divergences: Divergence[] = [];
-  const warnings = new Set<string>();
-
-  async function runAndStore(index: number, mayGoLive: boolean): Promise<TrialResult> {
-    const trial = await run.slot(() =>
-      runTrial(run, { contract, cast, index, mayGoLive, recorded: recorded.get(index) }),
-    );
-    const { result, recording, miss } = trial;
-    spend = addSpend(spend, spendOf(trial.exchanges, pricing));
-    judgeSpend = addSpend(judgeSpend, spendOf(trial.judgeExchanges, pricing));
-    if (miss) divergences.push({ trial: index, ...miss });
-    for (const warning of trial.warnings) warnings.add(warning);
-    if (result.kind === 'judged') {
-      run.onProgress({ kind: 'trial', contract: contract.name, source: result.trial.source });
-    }
-    return recording ? store(recording, result) : result;
-  }
-
-  const sample = await sampleTrials({
-    gate: contract.gate,
-    hasAlways: contract.always.length > 0,
-    recorded: [...recorded.keys()],
-    runTrial: runAndStore,
-    wantsFullSample: (trials) => streakDiffers(accepted, hashes.input, trials),
-  });
-  return {
-    ...unrunContract(run, plan, sample.verdict, sample.reason),
-    ...passRateOf(sample.trials),
-    stoppedEarly: sample.stoppedEarly,
-    divergence: firstDivergence(divergences, sample),
-    trials: sample.trials,
-    spend,
-    judgeSpend,
-    warnings: [...warnings].sort(),
-  };
-}
-
-function passRateOf(trials: readonly TrialReport[]): Pick<ContractReport, 'passRate' | 'interval'> {
-  const passes = trials.filter(({ passed }) => passed).length;
-  return {
-    passRate: trials.length === 0 ? 0 : passes / trials.length,
-    interval: wilsonInterval(passes, trials.length),
-  };
-}
-
-/** Where a verdict stood without a trial, that trial's miss explains nothing. */
-function firstDivergence(divergences: Divergence[], { reason, trials }: Sample): Divergence | null {
-  const counted = new Set(trials.map(({ index }) => index));
-  return (
-    divergences
-      .filter(({ trial }) => reason !== null || counted.has(trial))
-      .sort((a, b) => a.trial - b.trial)[0] ?? null
-  );
 }

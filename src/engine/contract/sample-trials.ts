@@ -1,26 +1,15 @@
 import { decideGate, type GateDecision, trialLimit } from '../../stats/gate.ts';
 import type { Gate } from '../../types/contract.ts';
+import type { Blocked, Outcome } from '../../types/outcome.ts';
 import type { ContractVerdict, TrialReport } from '../../types/report.ts';
-
-/** A trial that had to count, but could not be judged. */
-export interface Blocked {
-  kind: 'stale' | 'error';
-  reason: string;
-}
-
-export type TrialResult =
-  | { kind: 'judged'; trial: TrialReport }
-  /** It was tried only because it had a recording, and that no longer replays. */
-  | { kind: 'outdated' }
-  | Blocked;
 
 export interface Sampling {
   gate: Gate;
   hasAlways?: boolean;
   /** The indexes of the trials that have a recording. */
   recorded: readonly number[];
-  /** `mayGoLive` is true only for a trial that is certain to be needed. */
-  runTrial: (index: number, mayGoLive: boolean) => Promise<TrialResult>;
+  /** Only a trial that is certain to be needed may go live. Any other is null if it does not replay. */
+  runTrial: (index: number, mayGoLive: boolean) => Promise<Outcome<TrialReport> | null>;
   /** Asked when a streak has passed early: whether to try the rest of the sample all the same. */
   wantsFullSample?: (trials: readonly TrialReport[]) => boolean;
   /** No verdict is given on fewer trials. */
@@ -50,28 +39,22 @@ export async function sampleTrials(sampling: Sampling): Promise<Sample> {
     trials,
   });
 
-  async function runRound(
-    count: number,
-    recorded: readonly number[] = [],
-  ): Promise<Blocked | undefined> {
-    const needed = lowestMissing(trials, count);
-    const alsoRecorded = recorded.filter((index) => index < trialLimit(gate) && !needed.has(index));
-    const results = await Promise.all(
-      [...needed, ...alsoRecorded].map((index) => runTrial(index, needed.has(index))),
-    );
-    for (const result of results) if (result.kind === 'judged') trials.push(result.trial);
-    trials.sort((a, b) => a.index - b.index);
-    const blocked = results.filter((result) => 'reason' in result);
-    return blocked.find(({ kind }) => kind === 'error') ?? blocked[0];
-  }
-
   const opening = decide();
-  const first = Math.max(minTrials, opening.kind === 'continue' ? opening.needed : 1);
-  let blocked = await runRound(first, sampling.recorded);
-  // The verdict that stands if the round just run could not go live.
+  let count = Math.max(minTrials, opening.kind === 'continue' ? opening.needed : 1);
+  // Recorded trials cost nothing, so the first round replays them all.
+  let recorded = sampling.recorded.filter((index) => index < trialLimit(gate));
+  // The verdict that stands if the next round cannot go live.
   let standing: 'pass' | 'fail' | null = null;
 
-  for (;;) {
+  for (; ; recorded = []) {
+    const needed = lowestMissing(trials, count);
+    const outcomes = await Promise.all(
+      [...new Set([...needed, ...recorded])].map((index) => runTrial(index, needed.has(index))),
+    );
+    for (const outcome of outcomes) if (outcome?.kind === 'done') trials.push(outcome.value);
+    trials.sort((a, b) => a.index - b.index);
+    const blocked = worstOf(outcomes);
+
     const decision = decide();
     if (decision.kind === 'decided' && decision.verdict === 'fail') return settle('fail');
     if (blocked?.kind === 'stale' && standing === 'fail') return settle('fail');
@@ -82,7 +65,7 @@ export async function sampleTrials(sampling: Sampling): Promise<Sample> {
 
     if (decision.kind === 'continue') {
       standing = decision.fallback;
-      blocked = await runRound(decision.needed);
+      count = decision.needed;
     } else if (
       decision.verdict === 'pass' &&
       gate.confidence === null &&
@@ -90,16 +73,22 @@ export async function sampleTrials(sampling: Sampling): Promise<Sample> {
       wantsFullSample?.(trials)
     ) {
       standing = 'pass';
-      blocked = await runRound(gate.sample - trials.length);
+      count = gate.sample - trials.length;
     } else {
       return settle(decision.verdict);
     }
   }
 }
 
+function worstOf(outcomes: readonly (Outcome<TrialReport> | null)[]): Blocked | undefined {
+  const blocked = outcomes.filter((outcome) => outcome !== null && outcome.kind !== 'done');
+  return blocked.find(({ kind }) => kind === 'error') ?? blocked[0];
+}
+
 /**
- * Recordings beyond a gap count, but cannot earn the pass. They are the ones that a change left
- * alone, so the trials that it touched, which may be the failing ones, would never be run.
+ * Trials that come after a missing one can fail the contract, but not pass it. Say an edit makes
+ * trial 1 miss its recording, while 0, 2 and 3 replay and pass. Stopping at that streak would skip
+ * the one trial that the edit touched, which may be the one that fails.
  */
 function decideInOrder(
   gate: Gate,

@@ -55,8 +55,8 @@ export async function adaptiveSample(
       const trace = { whole, turns, declaredTools: null, stderr: null };
       const failures = await checkTrial(contract, trace, { dir, judge: null });
       return {
-        kind: 'judged',
-        trial: reportTrial(trace, { index, failures, source: 'none', recording: null }),
+        kind: 'done',
+        value: reportTrial(trace, { index, failures, source: 'none', recording: null }),
       };
     },
   });

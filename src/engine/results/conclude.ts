@@ -1,10 +1,10 @@
+import { asBlocked } from '../../base/errors.ts';
 import { type Baseline, readBaseline } from '../../baseline/baseline-file.ts';
 import { compareWithBaseline } from '../../baseline/compare.ts';
 import { updateBaseline } from '../../baseline/update-baseline.ts';
 import { stateLayout } from '../../recording/store/state-layout.ts';
 import type { Report, RunFacts } from '../../types/report.ts';
-import { type EngineOptions, refuseUpdateWithAnotherModel } from '../engine-options.ts';
-import { asBlocked } from '../trial/play-trial.ts';
+import { type EngineOptions, refuseUpdateWithAnotherModel } from '../options.ts';
 import { withVerdict } from './assemble-report.ts';
 
 export type BaselineOptions = Pick<

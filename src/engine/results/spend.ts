@@ -1,9 +1,12 @@
-import type { LoggedExchange } from '../../gateway/trial-gateway.ts';
+import type { LoggedExchange } from '../../gateway/trial/exchange-log.ts';
 import type { Price } from '../../types/contract.ts';
 import type { Usage } from '../../types/exchange.ts';
 import type { Spend } from '../../types/report.ts';
 
 export type Pricing = Readonly<Record<string, Price>>;
+
+/** By the name of the track. */
+export type TrackSpend = Map<string, Spend>;
 
 export const NO_SPEND: Spend = {
   liveCalls: 0,
@@ -38,7 +41,7 @@ export function addSpend(a: Spend, b: Spend): Spend {
 }
 
 export function spendOf(exchanges: readonly LoggedExchange[], pricing: Pricing): Spend {
-  return exchanges.reduce((total, { source, turn: { call, answer } }) => {
+  return exchanges.reduce((total, { source, call, answer }) => {
     const isReply = call.kind === 'model' && answer.kind === 'reply';
     const usage = isReply ? answer.reply.usage : null;
     const tokens = usage ? usage.input + usage.output : 0;

@@ -1,61 +1,68 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { AgentSetting } from '../../agents/agent.ts';
-import { VERIFY_VARIABLE } from '../../base/verify-variable.ts';
+import type { Baseline } from '../../baseline/baseline-file.ts';
 import { createUpstream, type Upstream } from '../../gateway/upstream/upstream.ts';
-import type { StateLayout } from '../../recording/store/state-layout.ts';
+import type { RecordingStore } from '../../recording/store/recording-store.ts';
 import { createRedactor, type Redactor } from '../../redaction/redactor.ts';
 import type { Suite } from '../../types/contract.ts';
+import type { Environment } from '../../types/environment.ts';
 import type { Mode, Progress } from '../../types/report.ts';
-import type { EngineOptions } from '../engine-options.ts';
+import type { EngineOptions } from '../options.ts';
 import { type BudgetKeeper, keepBudget } from './budget.ts';
+import { KnownTools } from './known-tools.ts';
+
+export const INTERRUPTED = 'The run was interrupted. Finished trials are kept: run again to go on.';
+
+/** What a run is handed. It reads no recording or baseline from the disk itself. */
+export interface RunSettings extends EngineOptions {
+  env: Environment;
+  mode: Mode;
+  store: RecordingStore;
+  baseline: Baseline | null;
+  startedAt: Date;
+}
 
 /** What all the trials of one run share. */
 export interface RunContext {
   suite: Suite;
   mode: Mode;
-  layout: StateLayout;
+  store: RecordingStore;
   setting: AgentSetting;
   redactor: Redactor;
   upstream: Upstream;
   budget: BudgetKeeper;
-  /** Once a trial could not be stored, no more are paid for. */
-  storage: { fault: string | null };
   signal: AbortSignal;
   /** Holds the run to its concurrency. */
   slot: LimitFunction;
-  warnings: Set<string>;
-  /** Tools that the agent declared or called in any trial; null until one has shown its tools. */
-  knownTools: Set<string> | null;
+  /** What `setting.warn` was given. */
+  warnings: ReadonlySet<string>;
+  knownTools: KnownTools;
   onProgress: (event: Progress) => void;
 }
 
 export function createRunContext(
   suite: Suite,
-  layout: StateLayout,
+  settings: RunSettings,
   signal: AbortSignal,
-  options: EngineOptions,
 ): RunContext {
-  const { env = process.env, onProgress = () => {} } = options;
-  const mode = env[VERIFY_VARIABLE] ? 'replay' : (options.mode ?? 'auto');
+  const { env, mode, store, onProgress = () => {} } = settings;
   const redactor = createRedactor(suite.cassettes, env);
-  const budget = keepBudget(suite.budget, suite.pricing, options.shard?.count ?? 1);
-  const storage: RunContext['storage'] = { fault: null };
+  const budget = keepBudget(suite.budget, suite.pricing, settings.shard?.count ?? 1);
   const warnings = new Set<string>();
   return {
     suite,
     mode,
-    layout,
+    store,
     redactor,
     budget,
-    storage,
     signal,
     warnings,
     onProgress,
-    knownTools: null,
-    slot: pLimit(options.concurrency ?? suite.concurrency),
+    knownTools: new KnownTools(),
+    slot: pLimit(settings.concurrency ?? suite.concurrency),
     setting: {
       dir: suite.dir,
-      // A copy, since module agents get placeholders put into process.env.
+      // A copy, since module agents get dummy keys put into process.env.
       env: { ...env },
       keyless: mode === 'replay',
       addSecret: (value) => redactor.addSecret(value),
@@ -63,7 +70,7 @@ export function createRunContext(
     },
     upstream: createUpstream({
       signal,
-      admit: (call) => storage.fault ?? budget.admit(call),
+      admit: budget.admit,
       onSpend: budget.spend,
       onWait: (ms, reason) => onProgress({ kind: 'waiting', ms, reason: redactor.mask(reason) }),
     }),

@@ -6,46 +6,39 @@ import { needsJudge } from '../../checks/registry.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { RunContext } from './run-context.ts';
 
-/** Who runs a contract's trials, and who judges them. */
-export interface Cast {
+/** Who plays a contract's trials, and who judges them. */
+export interface TrialAgents {
   agent: PreparedAgent;
   judge: PreparedAgent | null;
 }
 
 /**
  * Readies everything that the contracts need, so that a missing file or command is found before
- * any trial is paid for, and ends the agents once `work` is done.
+ * any trial is paid for. Puts what ends each agent at the front of `undo`, also when it rejects.
  */
-export async function withCasts<T>(
-  run: RunContext,
+export async function openTrialAgents(
+  { suite, setting }: RunContext,
   contracts: readonly Contract[],
-  work: (casts: ReadonlyMap<Contract, Cast>) => Promise<T>,
-): Promise<T> {
-  const { suite, setting } = run;
-  const undo: (() => unknown)[] = [];
+  undo: (() => unknown)[],
+): Promise<Map<Contract, TrialAgents>> {
   const open = async (name: string): Promise<Agent> => {
     const agent = await openAgent(name, setting);
     undo.unshift(() => agent.close());
     return agent;
   };
-  try {
-    const casts = new Map<Contract, Cast>();
-    if (contracts.length === 0) return await work(casts);
+  const agents = new Map<Contract, TrialAgents>();
+  if (contracts.length === 0) return agents;
 
-    if (suite.setup !== null) undo.unshift(await loadSetup(suite.setup, setting));
-    const agent = await open(suite.agent);
-    for (const warning of await prepareChecks(contracts, suite.dir)) setting.warn(warning);
-    const judge =
-      suite.judge && contracts.some(needsJudge)
-        ? await (await open(suite.judge.agent)).prepare(suite.judge.agentConfig)
-        : null;
-    for (const contract of contracts) {
-      const prepared = await agent.prepare(contract.agentConfig);
-      if (prepared.exclusive) run.slot.concurrency = 1;
-      casts.set(contract, { agent: prepared, judge: needsJudge(contract) ? judge : null });
-    }
-    return await work(casts);
-  } finally {
-    for (const step of undo) await step();
+  if (suite.setup !== null) undo.unshift(await loadSetup(suite.setup, setting));
+  const agent = await open(suite.agent);
+  for (const warning of await prepareChecks(contracts, suite.dir)) setting.warn(warning);
+  const judge =
+    suite.judge && contracts.some(needsJudge)
+      ? await (await open(suite.judge.agent)).prepare(suite.judge.agentConfig)
+      : null;
+  for (const contract of contracts) {
+    const prepared = await agent.prepare(contract.agentConfig);
+    agents.set(contract, { agent: prepared, judge: needsJudge(contract) ? judge : null });
   }
+  return agents;
 }

@@ -1,10 +1,9 @@
 import type { ReplaySession } from '../../matching/replay-session.ts';
-import type { Answer, Call, Exchange } from '../../types/exchange.ts';
+import type { Answer, Call, Exchange, Miss } from '../../types/exchange.ts';
 import type { TrialClock } from './trial-clock.ts';
 
-export interface LoggedExchange {
-  /** With its real values. */
-  turn: Exchange;
+/** With its real values. */
+export interface LoggedExchange extends Exchange {
   source: 'live' | 'replayed';
 }
 
@@ -18,14 +17,16 @@ export interface CallUnderWay {
 export class ExchangeLog {
   readonly underWay = new Set<CallUnderWay>();
   readonly counts = { live: 0, replayed: 0 };
+  /** How the first call that did not replay differs from its recording. */
+  miss: Miss | null = null;
   readonly #slots: (LoggedExchange | null)[] = [];
-  readonly #tape: ReplaySession;
+  readonly #session: ReplaySession;
   readonly #clock: TrialClock;
   #liveEndMs = 0;
   #shiftMs = 0;
 
-  constructor(tape: ReplaySession, clock: TrialClock) {
-    this.#tape = tape;
+  constructor(session: ReplaySession, clock: TrialClock) {
+    this.#session = session;
     this.#clock = clock;
   }
 
@@ -38,7 +39,7 @@ export class ExchangeLog {
   }
 
   /**
-   * The new `startMs` of a recorded turn. A live turn before it may have taken longer than the one
+   * The new `startMs` of a recorded exchange. A live exchange before it may have taken longer than the one
    * it replaces, and the two must not seem to overlap when they are next replayed.
    */
   placeReplayed(startMs: number): number {
@@ -46,8 +47,8 @@ export class ExchangeLog {
     return startMs + this.#shiftMs;
   }
 
-  addReplayed(turn: Exchange): void {
-    this.#slots.push({ turn, source: 'replayed' });
+  addReplayed(exchange: Exchange): void {
+    this.#slots.push({ ...exchange, source: 'replayed' });
     this.counts.replayed++;
   }
 
@@ -59,11 +60,11 @@ export class ExchangeLog {
       latencyMs: () => Math.max(0, Math.floor(this.#clock.present() - startedAt)),
       finish: (answer) => {
         if (!this.underWay.delete(live)) return;
-        const turn = { call, answer, startMs, latencyMs: live.latencyMs() };
-        this.#slots[slot] = { turn, source: 'live' };
+        const exchange = { call, answer, startMs, latencyMs: live.latencyMs() };
+        this.#slots[slot] = { ...exchange, source: 'live' };
         this.counts.live++;
-        this.#liveEndMs = Math.max(this.#liveEndMs, startMs + turn.latencyMs);
-        this.#tape.record(turn);
+        this.#liveEndMs = Math.max(this.#liveEndMs, startMs + exchange.latencyMs);
+        this.#session.record(exchange);
       },
     };
     this.underWay.add(live);

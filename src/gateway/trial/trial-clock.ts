@@ -6,17 +6,18 @@ const TICK_MS = 1000;
 
 /** How long a trial would have taken with every call live and the provider never in its way. */
 export class TrialClock {
+  readonly timeoutMs: number;
+  timedOut = false;
   readonly #openedAt = performance.now();
   readonly #excused = new TimeSpans();
   readonly #replayed = new TimeSpans();
-  readonly #timeoutMs: number;
   readonly #onTimeout: () => void;
   #aheadMs = 0;
   #timer: NodeJS.Timeout | undefined;
   #stoppedAt: number | null = null;
 
   constructor(timeoutMs: number, onTimeout: () => void) {
-    this.#timeoutMs = timeoutMs;
+    this.timeoutMs = timeoutMs;
     this.#onTimeout = onTimeout;
     this.#setTimer();
   }
@@ -33,7 +34,7 @@ export class TrialClock {
 
   /**
    * The `startMs` of a call that starts now. The recorded run may have been slower between its
-   * calls, and a live turn must not seem to overlap the replayed ones that it followed.
+   * calls, and a live call must not seem to overlap the replayed ones that it followed.
    */
   position(): number {
     return this.elapsed() + this.#aheadMs;
@@ -53,13 +54,14 @@ export class TrialClock {
   /** Times out if the time is up. The timer alone is late after code that blocks the event loop. */
   check(): void {
     if (this.#stoppedAt !== null) return;
-    if (this.elapsed() >= this.#timeoutMs) this.runOut();
+    if (this.elapsed() >= this.timeoutMs) this.runOut();
     else this.#setTimer();
   }
 
   runOut(): void {
     if (this.#stoppedAt !== null) return;
-    this.#stoppedAt = Math.max(this.elapsed(), this.#timeoutMs);
+    this.#stoppedAt = Math.max(this.elapsed(), this.timeoutMs);
+    this.timedOut = true;
     this.stop();
     this.#onTimeout();
   }
@@ -70,7 +72,7 @@ export class TrialClock {
   }
 
   #setTimer(): void {
-    const left = this.#timeoutMs - this.elapsed() + this.#excused.after(performance.now());
+    const left = this.timeoutMs - this.elapsed() + this.#excused.after(performance.now());
     if (this.#timer && left > TICK_MS) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(

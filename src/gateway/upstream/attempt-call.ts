@@ -1,18 +1,11 @@
 import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
 import type { Fetch } from '../../types/environment.ts';
 import type { ProviderFault } from '../../wire/http/faults.ts';
-import type { Reading, WireCall } from '../../wire/protocol.ts';
-import { forwardedResponse } from '../http/build-response.ts';
-import { readBody } from '../http/read-body.ts';
-import type { HeldRequest } from '../http/read-request.ts';
-import { sendRequest } from '../http/send-request.ts';
-import { teeResponse } from '../http/tee-response.ts';
+import type { Reading } from '../../wire/protocol.ts';
+import { type GatewayCall, type LiveResponse, makeLiveCall } from '../http/live-call.ts';
 import { retryAfterMs } from './retry-policy.ts';
 
-export interface CallToAttempt {
-  request: HeldRequest;
-  wire: WireCall;
-  /** Ends the call. The caller's own signal does not, so that the answer is still recorded. */
+export interface CallToAttempt extends GatewayCall {
   signal: AbortSignal;
   /** A piece of a streamed answer has arrived. */
   onChunk: () => void;
@@ -25,47 +18,25 @@ type Attempt =
   | { kind: 'response'; response: Response; reading: Promise<Reading> };
 
 /** One try at a live call. Rejects when `signal` aborts, and when another try could not help. */
-export async function attemptCall(
-  fetch: Fetch,
-  { request, wire, signal, onChunk }: CallToAttempt,
-): Promise<Attempt> {
+export async function attemptCall(fetch: Fetch, call: CallToAttempt): Promise<Attempt> {
+  const { wire, signal, onChunk } = call;
   const broken = (kind: 'outage' | 'cut', cause: unknown): Attempt & { kind: 'fault' } => {
     if (signal.aborted || cause instanceof InfrastructureError) throw cause;
     return { kind: 'fault', fault: { kind, message: describeConnectionFault(cause) } };
   };
 
-  let original: Response;
+  let live: LiveResponse;
   try {
-    original = await sendRequest(fetch, request, signal);
+    live = await makeLiveCall(fetch, call, signal, onChunk);
   } catch (cause) {
     return broken('outage', cause);
   }
-  const { status, headers } = original;
-  const contentType = headers.get('content-type') ?? '';
-  const read = (body: Uint8Array): Reading => wire.readResponse({ status, contentType, body });
-
-  if (original.ok && (wire.streamed || contentType.includes('event-stream'))) {
-    const { response, body } = teeResponse(original, request.caller.signal, onChunk);
-    const reading = body.then(read, (cause: unknown) => broken('cut', cause));
-    return { kind: 'response', response, reading };
-  }
-
-  let body: Uint8Array;
-  try {
-    body = await readBody('response', original);
-  } catch (cause) {
-    return broken('outage', cause);
-  }
-  const reading = read(body);
-  if (reading.kind === 'answer') {
-    const response = forwardedResponse(original, body);
-    return { kind: 'response', response, reading: Promise.resolve(reading) };
-  }
-  const { fault } = reading;
-  return {
-    kind: 'fault',
-    fault: { ...fault, retryAfterMs: retryAfterMs(headers, Date.now()) ?? fault.retryAfterMs },
-  };
+  const { response, streaming, received } = live;
+  const reading = received.then(wire.readResponse, (cause: unknown) => broken('cut', cause));
+  const read = streaming ? null : await reading;
+  if (read?.kind !== 'fault') return { kind: 'response', response, reading };
+  const asked = retryAfterMs(response.headers, Date.now()) ?? read.fault.retryAfterMs;
+  return { kind: 'fault', fault: { ...read.fault, retryAfterMs: asked } };
 }
 
 function describeConnectionFault(thrown: unknown): string {

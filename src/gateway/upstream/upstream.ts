@@ -4,17 +4,26 @@ import { formatDuration } from '../../base/format.ts';
 import { patientFetch } from '../../base/patient-fetch.ts';
 import type { Fetch } from '../../types/environment.ts';
 import type { Call, Usage } from '../../types/exchange.ts';
+import type { Blocked } from '../../types/outcome.ts';
 import type { ProviderFault } from '../../wire/http/faults.ts';
 import type { GivenAnswer, Reading } from '../../wire/protocol.ts';
 import type { HeldRequest } from '../http/read-request.ts';
 import { keysOf } from '../http/request-keys.ts';
 import { AccountThrottle } from './account-throttle.ts';
 import { attemptCall, type CallToAttempt } from './attempt-call.ts';
-import { describeFault } from './describe-fault.ts';
 import { DEFAULT_PATIENCE, type Patience, planRetries } from './retry-policy.ts';
 
 /** Taken on import: module agents get the global one pointed at the gateway. */
 const realFetch = patientFetch(globalThis.fetch);
+
+const REMEDIES: Record<ProviderFault['kind'], string> = {
+  key: 'Check the API key, and that it may use this model.',
+  quota: 'Add credit or raise the limit, then run again.',
+  'rate-limit': 'It lasts too long to wait out: run again later, or with a lower concurrency.',
+  outage: "Check the base URL and the provider's status, then run again.",
+  cut: 'Run again.',
+  rejected: '',
+};
 
 export interface UpstreamOptions {
   fetch?: Fetch;
@@ -33,7 +42,7 @@ interface LiveCall extends CallToAttempt {
   onSetback(from: number, to: number): void;
 }
 
-interface LiveResponse {
+interface SentCall {
   response: Response;
   /** Settles once the body has been read to its end. */
   answer: Promise<GivenAnswer>;
@@ -43,73 +52,81 @@ interface LiveResponse {
 export interface Upstream {
   /** A rejected key or spent quota, or a provider that stays down: no further live call is made to it. */
   halted(): string | null;
+  /** For a trial that was paid for and cannot be stored: the next would most likely go the same way. */
+  stopPaying(cause: string): Blocked;
+  /** Why `stopPaying` was first called. */
+  stopped(): string | null;
   /** A fault that outlasts the retries rejects this, or the `answer`, with InfrastructureError. */
-  send(call: LiveCall): Promise<LiveResponse>;
+  send(call: LiveCall): Promise<SentCall>;
 }
 
 export function createUpstream(options: UpstreamOptions = {}): Upstream {
   const { fetch = realFetch } = options;
   const patience = { ...DEFAULT_PATIENCE, ...options.patience };
-  const lines = new Map<string, AccountThrottle>();
+  const throttles = new Map<string, AccountThrottle>();
   let firstHalt: string | null = null;
+  let stopped: string | null = null;
 
-  function lineFor(request: HeldRequest): AccountThrottle {
+  function throttleFor(request: HeldRequest): AccountThrottle {
     const account = [request.url.origin, ...keysOf(request)].join(' ');
-    const line = lines.get(account) ?? new AccountThrottle();
-    lines.set(account, line);
-    return line;
+    const throttle = throttles.get(account) ?? new AccountThrottle();
+    throttles.set(account, throttle);
+    return throttle;
   }
 
-  async function send(given: LiveCall): Promise<LiveResponse> {
+  async function send(given: LiveCall): Promise<SentCall> {
     const signal = options.signal ? AbortSignal.any([given.signal, options.signal]) : given.signal;
     const live = { ...given, signal };
-    const line = lineFor(live.request);
+    const throttle = throttleFor(live.request);
     const nextWait = planRetries(patience);
     for (let retryAt = 0; ;) {
-      await waitForTurn(live, line, retryAt);
-      const refused = options.admit?.(live.wire.call);
+      await waitForTurn(live, throttle, retryAt);
+      const refused = stopped ?? options.admit?.(live.wire.call);
       if (refused) throw new InfrastructureError(refused);
 
       const startedAt = performance.now();
       const onBreak = (cause: unknown): never => {
-        throw brokenOff(live, line, performance.now() - startedAt, cause);
+        throw brokenOff(live, throttle, performance.now() - startedAt, cause);
       };
       const attempt = await attemptCall(fetch, live).catch(onBreak);
       if (attempt.kind === 'response') {
-        const answer = attempt.reading.then((reading) => conclude(live, line, reading), onBreak);
+        const answer = attempt.reading.then(
+          (reading) => conclude(live, throttle, reading),
+          onBreak,
+        );
         return { response: attempt.response, answer };
       }
 
       const { fault } = attempt;
       const now = performance.now();
       live.onSetback(startedAt, now);
-      const wait = nextWait(fault, line.answers);
-      if (wait === null) throw giveUp(live, line, fault);
+      const wait = nextWait(fault, throttle.answers);
+      if (wait === null) throw giveUp(live, throttle, fault);
       retryAt = now + wait;
       const limited = fault.kind === 'rate-limit';
-      if (line.resumeAt <= now) {
+      if (throttle.resumeAt <= now) {
         const { host } = live.request.url;
         options.onWait?.(wait, limited ? `rate limit at ${host}` : `${host} is not answering`);
       }
-      if (limited) line.resumeAt = Math.max(line.resumeAt, retryAt);
+      if (limited) throttle.resumeAt = Math.max(throttle.resumeAt, retryAt);
     }
   }
 
   async function waitForTurn(
     live: LiveCall,
-    line: AccountThrottle,
+    throttle: AccountThrottle,
     retryAt: number,
   ): Promise<void> {
     for (;;) {
       live.signal.throwIfAborted();
-      line.halted.throwIfAborted();
+      throttle.halted.throwIfAborted();
       const now = performance.now();
-      const left = Math.max(retryAt, line.resumeAt) - now;
+      const left = Math.max(retryAt, throttle.resumeAt) - now;
       if (left <= 0) return;
       // Spread out, so that the calls that waited together do not all arrive together.
       const wait = left + Math.random() * Math.min(left / 4, patience.backoffMs);
       live.onSetback(now, now + wait);
-      const signal = AbortSignal.any([live.signal, line.halted]);
+      const signal = AbortSignal.any([live.signal, throttle.halted]);
       await sleep(wait, undefined, { signal }).catch(() => undefined);
     }
   }
@@ -117,18 +134,18 @@ export function createUpstream(options: UpstreamOptions = {}): Upstream {
   /** What to throw for a try that was ended from here, as a trial's time-out does. */
   function brokenOff(
     live: LiveCall,
-    line: AccountThrottle,
+    throttle: AccountThrottle,
     afterMs: number,
     cause: unknown,
   ): unknown {
     if (!live.signal.aborted || afterMs < patience.silenceMs) return cause;
     const message = `The provider gave no whole answer in ${formatDuration(afterMs)}`;
-    return giveUp(live, line, { kind: 'outage', message });
+    return giveUp(live, throttle, { kind: 'outage', message });
   }
 
-  function conclude(live: LiveCall, line: AccountThrottle, reading: Reading): GivenAnswer {
-    if (reading.kind === 'fault') throw giveUp(live, line, reading.fault);
-    line.noteAnswer();
+  function conclude(live: LiveCall, throttle: AccountThrottle, reading: Reading): GivenAnswer {
+    if (reading.kind === 'fault') throw giveUp(live, throttle, reading.fault);
+    throttle.noteAnswer();
     const { call } = live.wire;
     if (call.kind === 'model' && reading.answer.kind === 'reply') {
       options.onSpend?.(call.model, reading.answer.reply.usage);
@@ -143,18 +160,29 @@ export function createUpstream(options: UpstreamOptions = {}): Upstream {
 
   function giveUp(
     { request, mask }: LiveCall,
-    line: AccountThrottle,
+    throttle: AccountThrottle,
     fault: ProviderFault,
   ): unknown {
     const error = new InfrastructureError(mask(describeFault(request.url.host, fault)));
     if (fault.kind === 'rejected') return error;
-    if (haltsAtOnce(fault) || line.noteFailure(request.body)) {
-      line.halt(error);
+    if (haltsAtOnce(fault) || throttle.noteFailure(request.body)) {
+      throttle.halt(error);
       firstHalt ??= error.message;
     }
     // Every trial that a halt stops gives the same message.
-    return line.halted.aborted ? line.halted.reason : error;
+    return throttle.halted.aborted ? throttle.halted.reason : error;
   }
 
-  return { halted: () => firstHalt, send };
+  function stopPaying(cause: string): Blocked {
+    stopped ??= `Live calls were stopped, since a trial could not be stored: ${cause}`;
+    return { kind: 'error', reason: stopped };
+  }
+
+  return { halted: () => firstHalt, stopped: () => stopped, stopPaying, send };
+}
+
+/** The place, the cause and the way out. It quotes the provider, so it must be masked. */
+function describeFault(host: string, { kind, message, retryAfterMs }: ProviderFault): string {
+  const asked = retryAfterMs ? ` It asks for a wait of ${formatDuration(retryAfterMs)}.` : '';
+  return `${host}: ${message.replace(/\.$/, '')}.${asked} ${REMEDIES[kind]}`.trimEnd();
 }

@@ -1,6 +1,5 @@
 import { readStoredFile, type StoredFormat } from '../../base/stored-file.ts';
-import type { Exchange } from '../../types/exchange.ts';
-import { updateFile } from '../store/update-file.ts';
+import { AGENT_TRACK, type Recording } from '../store/recording-store.ts';
 import { createCompactor } from './compact-exchanges.ts';
 import { createExpander } from './expand-exchanges.ts';
 import { formatJson } from './format-json.ts';
@@ -12,27 +11,16 @@ import {
   field,
   type Fields,
   listOf,
-  optionalField,
   refuse,
 } from './stored-fields.ts';
 
-export interface RecordedTrial {
-  /** Counts from 0. */
-  index: number;
-  id: string;
-  /** ISO 8601. */
-  recordedAt: string;
-  turns: Exchange[];
-  judgeTurns: Exchange[];
-}
-
-export interface Cassette {
+export interface ContractCassette {
   contract: string;
   /** In index order, perhaps with gaps. */
-  trials: RecordedTrial[];
+  trials: Recording[];
 }
 
-const FORMAT: StoredFormat<Cassette> = {
+const FORMAT: StoredFormat<ContractCassette> = {
   noun: 'cassette',
   version: 1,
   remedy: 'Restore it from git, or delete it to record the contract again.',
@@ -40,69 +28,50 @@ const FORMAT: StoredFormat<Cassette> = {
 };
 
 /** Null when there is none; an InputError when it is damaged. */
-export function readCassette(path: string): Cassette | null {
+export function readCassette(path: string): ContractCassette | null {
   return readStoredFile(path, FORMAT);
 }
 
-interface SaveOptions {
-  dropOthers: boolean;
-  /** The id of the only recording that may be replaced, or null for none. Any other stays. */
-  onlyOver?: string | null;
-}
-
-/** Puts a trial in place of the one with its index. A damaged file is left as it is, and refused. */
-export function saveTrial(
-  path: string,
-  contract: string,
-  trial: RecordedTrial,
-  { dropOthers, onlyOver }: SaveOptions,
-): Promise<void> {
-  return updateFile(path, () => {
-    const stored = readCassette(path)?.trials ?? [];
-    const present = stored.find(({ index }) => index === trial.index);
-    const kept = present && onlyOver !== undefined && present.id !== onlyOver ? present : trial;
-    const others = dropOthers ? [] : stored.filter((other) => other !== present);
-    return formatCassette({ contract, trials: [...others, kept].sort(byIndex) });
-  });
-}
-
-function formatCassette({ contract, trials }: Cassette): string {
+export function formatCassette({ contract, trials }: ContractCassette): string {
   const compactor = createCompactor();
-  const stored = trials.map(({ index, id, recordedAt, turns, judgeTurns }) => ({
-    index,
-    id,
-    recordedAt,
-    turns: compactor.compact(turns),
-    judgeTurns: judgeTurns.length === 0 ? undefined : compactor.compact(judgeTurns),
-  }));
+  const stored = trials.map(({ index, id, recordedAt, tracks }) => {
+    const trial: Fields = { index, id, recordedAt, turns: [] };
+    for (const [track, exchanges] of Object.entries(tracks)) {
+      if (exchanges.length > 0) trial[fieldOf(track)] = compactor.compact(exchanges);
+    }
+    return trial;
+  });
   const schemaVersion = FORMAT.version;
   return formatJson({ schemaVersion, contract, ...compactor.shared(), trials: stored });
 }
 
-function parseCassette(data: Fields): Cassette {
-  const expandTurns = createExpander(data);
+/** The agent's track is stored as `turns`, and any other as in `judgeTurns`. */
+function fieldOf(track: string): string {
+  return track === AGENT_TRACK ? 'turns' : `${track}Turns`;
+}
+
+function parseCassette(data: Fields): ContractCassette {
+  const expand = createExpander(data);
   const indexes = new Set<unknown>();
   const asNewIndex = (index: unknown): number => {
     if (indexes.has(index)) refuse(index, "different from every other trial's");
     indexes.add(index);
     return asCount(index);
   };
-  const readTrial = (value: unknown): RecordedTrial => {
+  const readTrial = (value: unknown): Recording => {
     const trial = asFields(value);
+    const others = Object.keys(trial).flatMap((name) => /^(.+)Turns$/.exec(name)?.[1] ?? []);
     return {
       index: field(trial, 'index', asNewIndex),
       id: field(trial, 'id', asString),
       recordedAt: field(trial, 'recordedAt', asTime),
-      turns: field(trial, 'turns', expandTurns),
-      judgeTurns: optionalField(trial, 'judgeTurns', expandTurns) ?? [],
+      tracks: Object.fromEntries(
+        [AGENT_TRACK, ...others].map((track) => [track, field(trial, fieldOf(track), expand)]),
+      ),
     };
   };
   return {
     contract: field(data, 'contract', asString),
-    trials: field(data, 'trials', listOf(readTrial)).sort(byIndex),
+    trials: field(data, 'trials', listOf(readTrial)).sort((a, b) => a.index - b.index),
   };
-}
-
-function byIndex(a: RecordedTrial, b: RecordedTrial): number {
-  return a.index - b.index;
 }

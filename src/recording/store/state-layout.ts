@@ -32,7 +32,10 @@ export function stateLayout(
   };
 }
 
-export function cassettePath(layout: StateLayout, contractId: string): string {
+export function cassettePath(
+  layout: Pick<StateLayout, 'cassettesDir'>,
+  contractId: string,
+): string {
   return `${layout.cassettesDir}${sep}${contractId}.json`;
 }
 

@@ -1,11 +1,7 @@
 import { formatDuration } from '../../base/format.ts';
-import type { Redactor } from '../../redaction/redactor.ts';
-import type { WireCall } from '../../wire/protocol.ts';
-import type { HeldRequest } from '../http/read-request.ts';
-import type { ExchangeLog } from '../trial/exchange-log.ts';
-import type { TrialClock } from '../trial/trial-clock.ts';
-import type { TrialEnding } from '../trial/trial-ending.ts';
+import type { GatewayCall } from '../http/live-call.ts';
 import type { Upstream } from '../upstream/upstream.ts';
+import type { TrialState } from './stage.ts';
 
 /**
  * An agent that drops a call after this much silence has hit a time-out of its own, which a replay
@@ -13,33 +9,27 @@ import type { Upstream } from '../upstream/upstream.ts';
  */
 const AGENT_PATIENCE_MS = { forAnswer: 1000, withinStream: 4000 };
 
-interface Trial {
-  upstream: Upstream;
-  redactor: Redactor;
-  clock: TrialClock;
-  log: ExchangeLog;
-  ending: TrialEnding;
-}
-
-/** One trial's live calls: each ends up recorded, or makes the trial an `error`. */
+/** The last stage: one trial's live calls. Each ends up recorded, or makes the trial an `error`. */
 export class LiveCalls {
-  readonly #trial: Trial;
+  readonly #trial: TrialState;
+  readonly #upstream: Upstream;
   readonly #unsettled = new Set<Promise<void>>();
   #awaitedByUs = 0;
 
-  constructor(trial: Trial) {
+  constructor(trial: TrialState, upstream: Upstream) {
     this.#trial = trial;
+    this.#upstream = upstream;
   }
 
   /** Rejects as `fetch` does when the caller aborts, though the call goes on to be recorded. */
-  send(request: HeldRequest, wire: WireCall): Promise<Response> {
-    const { upstream, redactor, clock, log, ending } = this.#trial;
+  send({ request, wire }: GatewayCall): Promise<Response> {
+    const { redactor, clock, log, ending } = this.#trial;
     const call = log.startLive(wire.call);
     const finishedBefore = log.finished;
     let setBack = false;
     let patienceEndsMs = AGENT_PATIENCE_MS.forAnswer;
 
-    const sent = upstream.send({
+    const sent = this.#upstream.send({
       request,
       wire,
       signal: ending.signal,
@@ -93,8 +83,9 @@ export class LiveCalls {
   }
 
   /** Records the calls under way as unanswered, unless it is the provider that used up the time. */
-  timeOut(timeoutMs: number): void {
-    const { log, ending } = this.#trial;
+  timeOut(): void {
+    const { log, ending, clock } = this.#trial;
+    const { timeoutMs } = clock;
     const calls = [...log.underWay];
     if (calls.length === 0) return;
     const longestMs = Math.max(...calls.map((call) => call.latencyMs()));

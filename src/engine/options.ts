@@ -1,8 +1,10 @@
 import { InputError } from '../base/errors.ts';
+import type { RecordingStore } from '../recording/store/recording-store.ts';
 import type { Environment } from '../types/environment.ts';
 import type { RunOptions } from '../types/options.ts';
-import type { Progress, RunFacts } from '../types/report.ts';
-import { parseMode, parsePositiveInteger, parseShard } from './parse-options.ts';
+import type { Mode, Progress, RunFacts, Shard } from '../types/report.ts';
+
+const MODES: readonly Mode[] = ['auto', 'replay', 'record', 'live'];
 
 /** What the CLI and the Action may set, beyond the library's options. */
 export interface EngineOptions extends RunOptions {
@@ -11,6 +13,8 @@ export interface EngineOptions extends RunOptions {
   /** A state folder to read the baseline from. The baseline in `dir` is then the proposed one. */
   baselineFrom?: string;
   acceptDrift?: boolean;
+  /** The cassettes in `dir`, if left out. */
+  store?: RecordingStore;
 }
 
 /** JavaScript callers are not held to the types, and a misspelt mode must not go live. */
@@ -30,4 +34,22 @@ export function refuseUpdateWithAnotherModel(overrides: RunFacts['overrides']): 
   throw new InputError(
     `The baseline belongs to the spec's own model, so a run with "${overrides.model}" cannot update it. To switch, set agentConfig.model in the spec and update then.`,
   );
+}
+
+/** `label` names the flag or input that held the text. */
+export function parseMode(text: string, label: string): Mode {
+  const mode = MODES.find((known) => known === text);
+  if (mode) return mode;
+  throw new InputError(`${label} is "${text}"; expected auto, replay, record or live`);
+}
+
+export function parseShard(text: string, label: string): Shard {
+  const [, index = 0, count = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text.trim())?.map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InputError(`${label} is "${text}"; expected I/N with I from 1 to N, such as 2/4`);
+}
+
+export function parsePositiveInteger(text: string, label: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text.trim())) return Number(text);
+  throw new InputError(`${label} is "${text}"; expected a whole number from 1 up, such as 8`);
 }

@@ -1,0 +1,44 @@
+import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import type { ContractReport, Divergence, Spend } from '../../types/report.ts';
+import { addSpend, openingSpend, type Pricing, type TrackSpend } from '../results/spend.ts';
+import { JUDGE_TRACK } from '../trial/check.ts';
+import type { Tracks } from '../trial/tracks.ts';
+import type { Sample } from './sample-trials.ts';
+
+type Traffic = Pick<ContractReport, 'divergence' | 'spend' | 'judgeSpend' | 'warnings'>;
+
+/** Adds up what a contract's trials sent, and gives it the names that the report has for it. */
+export class TrafficTally {
+  readonly #opening: Spend;
+  readonly #spend: TrackSpend = new Map();
+  readonly #divergences: Divergence[] = [];
+  readonly #warnings = new Set<string>();
+
+  constructor(pricing: Pricing) {
+    this.#opening = openingSpend(pricing);
+  }
+
+  add(trial: number, { spend, played }: Tracks): void {
+    for (const [track, more] of spend) this.#spend.set(track, addSpend(this.#spent(track), more));
+    const { miss, warnings = [] } = played.get(AGENT_TRACK) ?? {};
+    if (miss) this.#divergences.push({ trial, ...miss });
+    for (const warning of warnings) this.#warnings.add(warning);
+  }
+
+  report({ reason, trials }: Sample): Traffic {
+    // A miss explains nothing if the verdict was reached without its trial.
+    const [divergence = null] = this.#divergences
+      .filter(({ trial }) => reason !== null || trials.some(({ index }) => index === trial))
+      .sort((a, b) => a.trial - b.trial);
+    return {
+      divergence,
+      spend: this.#spent(AGENT_TRACK),
+      judgeSpend: this.#spent(JUDGE_TRACK),
+      warnings: [...this.#warnings].sort(),
+    };
+  }
+
+  #spent(track: string): Spend {
+    return this.#spend.get(track) ?? this.#opening;
+  }
+}

@@ -1,0 +1,30 @@
+import { VERIFY_VARIABLE } from '../base/verify-variable.ts';
+import { diskStore } from '../recording/store/disk-store.ts';
+import { memoryStore } from '../recording/store/recording-store.ts';
+import { DEFAULT_CONFIG, stateLayout } from '../recording/store/state-layout.ts';
+import { loadSuite } from '../spec/load-suite.ts';
+import type { Report } from '../types/report.ts';
+import { checkOptions, type EngineOptions } from './options.ts';
+import { conclude, openBaselines } from './results/conclude.ts';
+import { gatherTrials } from './suite/gather-trials.ts';
+
+/**
+ * Loads a spec, gathers its trials, and compares them with the baseline. Rejects only when the
+ * options, the spec or a stored file is wrong.
+ */
+export async function runEngine(options: EngineOptions = {}): Promise<Report> {
+  const startedAt = new Date();
+  checkOptions(options);
+  const { config = DEFAULT_CONFIG, cwd = process.cwd(), env = process.env } = options;
+  const { dir, agent, model } = options;
+  const suite = await loadSuite({ config, cwd, agent, model });
+  const { file: spec, overrides } = suite;
+  const baselines = openBaselines({ spec, overrides }, options);
+
+  const mode = env[VERIFY_VARIABLE] ? 'replay' : (options.mode ?? 'auto');
+  const layout = stateLayout({ config, cwd, dir }, overrides);
+  const store = mode === 'live' ? memoryStore() : (options.store ?? diskStore(layout));
+  const baseline = baselines.accepted;
+  const report = await gatherTrials(suite, { ...options, env, mode, store, baseline, startedAt });
+  return options.shard ? report : conclude(report, baselines, options);
+}

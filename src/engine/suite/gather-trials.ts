@@ -1,0 +1,97 @@
+import { setMaxListeners } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { asBlocked, InputError } from '../../base/errors.ts';
+import { VERSION } from '../../base/version.ts';
+import type { Suite } from '../../types/contract.ts';
+import type { ContractReport, Report } from '../../types/report.ts';
+import { runContract, unrunContract } from '../contract/run-contract.ts';
+import { assembleReport } from '../results/assemble-report.ts';
+import { createRunContext, INTERRUPTED, type RunContext, type RunSettings } from './run-context.ts';
+import { selectContracts } from './select-contracts.ts';
+import { openTrialAgents } from './trial-agents.ts';
+
+/** Runs a suite's contracts, and reports them in the suite's order, compared with nothing yet. */
+export async function gatherTrials(
+  suite: Suite & { warnings: string[] },
+  settings: RunSettings,
+): Promise<Report> {
+  const { selected, suiteHash } = selectContracts(suite, settings);
+  // A damaged file ends the run through this, once the other trials have stored what they have.
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, settings.signal ?? []].flat());
+  setMaxListeners(0, signal);
+  const run = createRunContext(suite, settings, signal);
+  const announce = (contract: ContractReport): ContractReport => {
+    run.onProgress({ kind: 'contract', contract });
+    return contract;
+  };
+
+  run.onProgress({ kind: 'started', contracts: selected.length });
+  const undo: (() => unknown)[] = [];
+  let contracts: ContractReport[];
+  try {
+    const wanted = selected.map(({ contract }) => contract).filter(({ skip }) => !skip);
+    const allAgents = await openTrialAgents(run, wanted, undo);
+    if ([...allAgents.values()].some(({ agent }) => agent.exclusive)) run.slot.concurrency = 1;
+    // Enough contracts at once to keep every slot busy, and few enough to bound memory.
+    const reports = await pLimit(run.slot.concurrency * 2).map(selected, async (item) => {
+      const agents = allAgents.get(item.contract);
+      if (!agents) return announce(unrunContract(run, item, 'skipped'));
+      // A replay never waits, so signals, timers and the collector would never get to run.
+      await setImmediate();
+      const plan = { ...item, agents, accepted: settings.baseline?.get(item.contract.id) };
+      const report = await runContract(run, plan).catch((thrown: unknown) => stop.abort(thrown));
+      return report && !stop.signal.aborted ? announce(report) : null;
+    });
+    stop.signal.throwIfAborted();
+    contracts = selected.flatMap(({ contract }, at) => {
+      const report = reports[at];
+      if (report?.trials.length) report.warnings.push(...run.knownTools.warningsFor(contract));
+      return report ?? [];
+    });
+  } catch (thrown) {
+    if (thrown instanceof InputError) throw new InputError(run.redactor.maskJson(thrown.problems));
+    // The agent could not be started at all.
+    const { reason } = asBlocked(thrown);
+    contracts = selected.map((item) =>
+      announce(
+        item.contract.skip
+          ? unrunContract(run, item, 'skipped')
+          : unrunContract(run, item, 'error', reason),
+      ),
+    );
+  } finally {
+    for (const step of undo) await step();
+  }
+
+  const { startedAt } = settings;
+  return assembleReport({
+    run: {
+      version: VERSION,
+      spec: suite.file,
+      agent: suite.agent,
+      overrides: suite.overrides,
+      mode: run.mode,
+      filter: settings.filter || null,
+      shard: settings.shard ?? null,
+      suiteHash,
+      failOnDrift: settings.failOnDrift ?? false,
+      startedAt: startedAt.toISOString(),
+      durationMs: Date.now() - startedAt.getTime(),
+    },
+    contracts,
+    warnings: [...suite.warnings, ...run.warnings].map((text) => run.redactor.mask(text)).sort(),
+    unchecked: stopReasons(run, contracts),
+  });
+}
+
+/** What cut the run short, if it left any contract unchecked that could fail the run. */
+function stopReasons(run: RunContext, contracts: readonly ContractReport[]): string[] {
+  if (!contracts.some(({ verdict, quarantined }) => verdict === 'error' && !quarantined)) return [];
+  const { signal, upstream, budget } = run;
+  const interrupted = signal.aborted ? INTERRUPTED : null;
+  return [interrupted, upstream.halted(), budget.refusal(), upstream.stopped()]
+    .filter((reason) => reason !== null)
+    .map((reason) => run.redactor.mask(reason));
+}

@@ -1,0 +1,40 @@
+import { asBlocked, InfrastructureError } from '../../base/errors.ts';
+import { checkTrial } from '../../checks/check-trial.ts';
+import type { Outcome } from '../../types/outcome.ts';
+import type { Failure } from '../../types/report.ts';
+import type { RunContext } from '../suite/run-context.ts';
+import type { Played } from './play.ts';
+import type { TrialPlan } from './run-trial.ts';
+import { HELPER_TIMEOUT_MS, type Tracks } from './tracks.ts';
+
+export const JUDGE_TRACK = 'judge';
+
+/** The assertions that a trace breaks. The judge's calls are a track of their own. */
+export async function check(
+  run: RunContext,
+  plan: TrialPlan,
+  tracks: Tracks,
+  played: Played,
+): Promise<Outcome<Failure[]>> {
+  const { contract, agents } = plan;
+  const { judge } = agents;
+  const { dir } = run.suite;
+  if (judge === null) {
+    const checking = checkTrial(contract, played.trace, { dir, judge });
+    return checking.then((value) => ({ kind: 'done', value }), asBlocked);
+  }
+
+  const player = { agent: judge, mayGoLive: true, timeoutMs: HELPER_TIMEOUT_MS };
+  const track = tracks.open(JUDGE_TRACK, player);
+  const ask = async (prompt: string): Promise<string> => {
+    const { gateway } = track;
+    const { whole } = await judge.run({ ...played.trial, inputs: [prompt], vars: {}, gateway });
+    // Thrown, so that it is not stored: it would be an error on every later run.
+    if (whole.error !== null) throw new InfrastructureError(whole.error);
+    return whole.output;
+  };
+  const outcome = await track.close(checkTrial(contract, played.trace, { dir, judge: ask }));
+  if (outcome === null) return check(run, plan, tracks, played);
+  if (outcome.kind === 'done') return outcome;
+  return { kind: outcome.kind, reason: `While judging: ${outcome.reason}` };
+}

@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import type { Trial } from '../../agents/agent.ts';
+import { runHook } from '../../agents/hooks.ts';
+import { asBlocked } from '../../base/errors.ts';
+import { hashOf } from '../../base/json.ts';
+import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import type { Blocked, Outcome } from '../../types/outcome.ts';
+import type { TrialTrace } from '../../types/trace.ts';
+import { INTERRUPTED, type RunContext } from '../suite/run-context.ts';
+import type { TrialPlan } from './run-trial.ts';
+import { HELPER_TIMEOUT_MS, type Tracks } from './tracks.ts';
+
+export interface Played {
+  trial: Omit<Trial, 'gateway'>;
+  trace: TrialTrace;
+}
+
+/** Runs the agent between the suite's hooks. */
+export async function play(
+  run: RunContext,
+  plan: TrialPlan,
+  tracks: Tracks,
+): Promise<Outcome<Played>> {
+  if (run.signal.aborted) return { kind: 'error', reason: INTERRUPTED };
+  const { contract, agents, index, mayGoLive } = plan;
+  const trial = {
+    index,
+    seed: () => Number.parseInt(hashOf([contract.id, index]).slice(0, 8), 16) >>> 1,
+    session: randomUUID(),
+    inputs: contract.turns.map(({ input }) => input),
+    vars: contract.vars,
+  };
+  const hook = async (
+    name: 'beforeEach' | 'afterEach',
+    signal?: AbortSignal,
+  ): Promise<Blocked | void> => {
+    const line = run.suite[name];
+    if (line === null) return;
+    const facts = { index, session: trial.session, timeoutMs: HELPER_TIMEOUT_MS, signal };
+    return runHook(name, line, facts, run.setting).catch(asBlocked);
+  };
+
+  const beforeEachError = await hook('beforeEach', run.signal);
+  if (beforeEachError) return beforeEachError;
+  const { agent } = agents;
+  const track = tracks.open(AGENT_TRACK, { agent, mayGoLive, timeoutMs: contract.timeoutMs });
+  const outcome = await track.close(agent.run({ ...trial, gateway: track.gateway }));
+  // Cleaning up matters most after an interruption, so this hook gets no signal.
+  const afterEachError = await hook('afterEach');
+  if (afterEachError) return afterEachError;
+
+  if (outcome === null) return play(run, plan, tracks);
+  return outcome.kind === 'done'
+    ? { kind: 'done', value: { trial, trace: outcome.value } }
+    : outcome;
+}
