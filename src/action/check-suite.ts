@@ -8,14 +8,12 @@ import { renderContractLine } from '../report/terminal.ts';
 import type { Progress, Report, SuiteChange } from '../types/report.ts';
 import { hasAcceptLabel } from './github/acceptance.ts';
 import { isolate } from './isolate.ts';
-import type { Job } from './job.ts';
 import { log } from './log.ts';
 import type { State } from './state/gather-state.ts';
 import type { ShardResult } from './state/shards.ts';
-import type { Subject } from './state/spec-paths.ts';
+import type { SpecJob } from './state/spec-paths.ts';
 
 interface Check {
-  subject: Subject;
   state: State;
   shards: readonly ShardResult[] | null;
   update: boolean;
@@ -23,7 +21,7 @@ interface Check {
 
 /** Runs the contracts, or joins the shards that ran them. */
 export async function checkSuite(
-  job: Job,
+  job: SpecJob,
   check: Check,
 ): Promise<{ report: Report; cancelled: boolean }> {
   const { state, shards, update } = check;
@@ -67,10 +65,10 @@ function logProgress(event: Progress): void {
 }
 
 /** Adds what only the Action knows. */
-function amend({ inputs }: Job, { subject, state, update }: Check, report: Report): Report {
+function amend({ inputs, paths }: SpecJob, { state, update }: Check, report: Report): Report {
   const brought = report.contracts
-    .filter((contract) => state.brought.has(subject.cassetteOf(contract)))
-    .filter((contract) => state.checkout.has(subject.cassetteOf(contract)))
+    .filter((contract) => state.brought.has(paths.cassetteOf(contract)))
+    .filter((contract) => state.checkout.has(paths.cassetteOf(contract)))
     .map(({ name }): SuiteChange => ({ contract: name, kind: 'cassette' }));
   // The report also says `missing` when every contract that ran is new or has a new input.
   const hasNone = report.baseline === 'missing' && state.compared.size === 0;
@@ -86,7 +84,7 @@ function amend({ inputs }: Job, { subject, state, update }: Check, report: Repor
 }
 
 /** The engine reads copies, but a damaged file is mended in the repository. */
-function withRepositoryPaths(job: Job, { subject, state }: Check, error: InputError): InputError {
+function withRepositoryPaths(job: SpecJob, { state }: Check, error: InputError): InputError {
   const shown = (dir: string): string => `${displayPath(dir, job.cwd)}/`;
   const problems = error.problems.map((problem) => {
     const { file = '', message } = problem;
@@ -94,7 +92,7 @@ function withRepositoryPaths(job: Job, { subject, state }: Check, error: InputEr
     if (!copy) return problem;
     return {
       ...problem,
-      file: shown(subject.stateDir) + file.slice(shown(copy).length),
+      file: shown(job.paths.stateDir) + file.slice(shown(copy).length),
       message: copy === state.baselineFrom ? `on the base branch, ${message}` : message,
     };
   });

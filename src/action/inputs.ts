@@ -2,39 +2,32 @@ import { getInput } from '@actions/core';
 import { InputError } from '../base/errors.ts';
 import { parseMode, parsePositiveInteger, parseShard } from '../engine/options.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
-import type { Mode, Shard } from '../types/report.ts';
 
 /** action.yml describes each. */
-export interface Inputs {
-  config: string;
-  workingDirectory: string;
-  filter: string | undefined;
-  agent: string | undefined;
-  model: string | undefined;
-  mode: Mode | undefined;
-  concurrency: number | undefined;
-  shard: Shard | undefined;
-  merge: boolean;
-  noRegression: boolean;
-  failOnDrift: boolean;
-  requireBaseline: boolean;
-  updateBaseline: boolean;
-  storage: 'git' | 'cache';
-  commitMode: 'push' | 'pull-request';
-  commentOnPr: boolean;
-  allowStale: 'never' | 'forks' | 'always';
-  artifactName: string | undefined;
-  retentionDays: number;
-  token: string;
-  /** As JSON. */
-  matrix: string;
-}
+export type Inputs = ReturnType<typeof parseInputs>;
 
 type Parser<T> = (text: string, label: string) => T;
 
 /** Throws one InputError with every problem. */
 export function readInputs(): Inputs {
   const problems: string[] = [];
+  const inputs = parseInputs(problems);
+  if (inputs.merge && inputs.shard) {
+    problems.push(
+      'The inputs merge and shard are both set. Merge in a job that follows the shards.',
+    );
+  }
+  if (inputs.noRegression && (inputs.requireBaseline || inputs.failOnDrift)) {
+    const other = inputs.requireBaseline ? 'require-baseline' : 'fail-on-drift';
+    problems.push(
+      `The input no-regression turns off the comparison that ${other} needs. Drop one.`,
+    );
+  }
+  if (problems.length > 0) throw new InputError(problems.map((message) => ({ message })));
+  return inputs;
+}
+
+function parseInputs(problems: string[]) {
   const read = <T>(name: string, parse: Parser<T>): T | undefined => {
     try {
       return getInput(name) === '' ? undefined : parse(getInput(name), `The input ${name}`);
@@ -47,7 +40,7 @@ export function readInputs(): Inputs {
   const text = (name: string): string | undefined => getInput(name) || undefined;
   const flag = (name: string): boolean => read(name, oneOf('true', 'false')) === 'true';
 
-  const inputs: Inputs = {
+  return {
     config: text('config') ?? DEFAULT_CONFIG,
     workingDirectory: text('working-directory') ?? '.',
     filter: text('filter'),
@@ -68,21 +61,9 @@ export function readInputs(): Inputs {
     artifactName: read('artifact-name', parseArtifactName),
     retentionDays: read('retention-days', parsePositiveInteger) ?? 30,
     token: getInput('github-token'),
+    /** As JSON. */
     matrix: getInput('matrix'),
   };
-  if (inputs.merge && inputs.shard) {
-    problems.push(
-      'The inputs merge and shard are both set. Merge in a job that follows the shards.',
-    );
-  }
-  if (inputs.noRegression && (inputs.requireBaseline || inputs.failOnDrift)) {
-    const other = inputs.requireBaseline ? 'require-baseline' : 'fail-on-drift';
-    problems.push(
-      `The input no-regression turns off the comparison that ${other} needs. Drop one.`,
-    );
-  }
-  if (problems.length > 0) throw new InputError(problems.map((message) => ({ message })));
-  return inputs;
 }
 
 function oneOf<const T extends string>(...choices: T[]): Parser<T> {

@@ -11,7 +11,7 @@ import { gatherState } from './state/gather-state.ts';
 import { keepRecordings, keepResults } from './state/keep-results.ts';
 import { branchToUpdate } from './state/save-baseline.ts';
 import { collectShards } from './state/shards.ts';
-import { loadSubject } from './state/spec-paths.ts';
+import { loadSpecPaths } from './state/spec-paths.ts';
 
 /** Ends the process itself, since a user's module may have left a timer or a socket open. */
 export async function runAction(): Promise<void> {
@@ -29,15 +29,16 @@ export async function runAction(): Promise<void> {
   await exit(succeeded ? 0 : 1);
 }
 
-async function runJob(job: Job): Promise<boolean> {
-  const shards = job.inputs.merge ? await collectShards(job) : null;
-  const subject = await loadSubject(job, shards?.[0].report.run.overrides ?? job.inputs);
-  const state = await gatherState(job, subject, shards);
+async function runJob(opened: Job): Promise<boolean> {
+  const shards = opened.inputs.merge ? await collectShards(opened) : null;
+  const paths = await loadSpecPaths(opened, shards?.[0].report.run.overrides ?? opened.inputs);
+  const job = { ...opened, paths };
+  const state = await gatherState(job, shards);
   const branch = branchToUpdate(job);
 
-  const checking = checkSuite(job, { subject, state, shards, update: branch !== null });
-  const checked = await checking.finally(() => keepRecordings(job, subject, state));
-  const kept = await keepResults(job, { subject, state, branch, ...checked });
+  const checking = checkSuite(job, { state, shards, update: branch !== null });
+  const checked = await checking.finally(() => keepRecordings(job, state));
+  const kept = await keepResults(job, { state, branch, ...checked });
 
   const packed = await packArtifact(job, kept.report, kept.replayable);
   const artifact = await uploadArtifact(job, packed);

@@ -8,7 +8,7 @@ export interface AgentSetting {
   dir: string;
   /** Already without the Action's inputs and tokens. */
   env: Environment;
-  /** Replay mode: every provider key is a placeholder. */
+  /** Replay mode: every provider key is the dummy key. */
   keyless: boolean;
   addSecret: (value: string) => void;
   /** The engine drops repeats. */
@@ -41,4 +41,9 @@ export interface Agent {
   /** Does the slow start-up, off the trial's clock. `InputError` for what the spec got wrong. */
   prepare(config: JsonObject): Promise<PreparedAgent>;
   close(): Promise<void>;
+}
+
+/** A built-in adapter's agent, which gets its `agentConfig` both as parsed and as written. */
+export interface BuiltIn<Config> extends Pick<Agent, 'close'> {
+  prepare(config: Config, given: JsonObject): Promise<PreparedAgent>;
 }

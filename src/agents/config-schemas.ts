@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { parseDuration } from '../base/duration.ts';
-import { InputError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import { onFirstUse } from '../base/value-schemas.ts';
-import type { JsonObject, JsonValue } from '../types/json.ts';
+import type { JsonValue } from '../types/json.ts';
 import { PROVIDER_NAMES } from './model/presets.ts';
 
 const name = z.string().min(1);
@@ -130,83 +129,61 @@ const processShape = () => ({
     .describe("More variables that hold a model provider's key."),
 });
 
-const claudeOrGemini = onFirstUse(() => z.strictObject(modelShape()));
+export const mockConfig = z.looseObject({ script });
+export const modelConfig = onFirstUse(() => z.strictObject(modelShape()));
 
-const schemas = {
-  mock: z.looseObject({ script }),
-  openai: onFirstUse(() =>
-    z.strictObject({
-      provider: z.enum(PROVIDER_NAMES).optional().describe('A preset for the address and the key.'),
-      api: z
-        .enum(['chat', 'responses'])
-        .optional()
-        .describe('Chat Completions, if left out, or the Responses API.'),
-      ...modelShape(),
-    }),
-  ),
-  claude: claudeOrGemini,
-  gemini: claudeOrGemini,
-  command: onFirstUse(() =>
-    z.strictObject({
-      command: commandLine().describe(
-        'A shell line or an argument list, started once for each turn.',
-      ),
-      ...processShape(),
-      model: name.optional().describe('Handed to the command as AGENTSPEC_MODEL.'),
-      script,
-    }),
-  ),
-  http: onFirstUse(() =>
-    z.strictObject({
-      url: name.describe('Where each input is posted. ${VAR} is expanded.'),
-      headers: textMap.optional().describe('Request headers. ${VAR} is expanded.'),
-      body: json.optional().describe('The request, with {{input}}, {{session}} and {{history}}.'),
-      output: name.optional().describe('The path of the answer in the JSON reply, such as a.b[0].'),
-      trace: name.optional().describe('The path of a trace in the JSON reply; $ is all of it.'),
-      start: commandLine()
-        .optional()
-        .describe('Starts the service, so that its calls are recorded.'),
-      ready: name.optional().describe('A URL that answers with 2xx once the service has started.'),
-      readyTimeout: duration.optional().describe('How long the service may take to start; 60s.'),
-      forwardsTrialHeader: z
-        .boolean()
-        .optional()
-        .describe(
-          'The service passes x-agentspec-trial to its model calls, so trials may overlap.',
-        ),
-      ...processShape(),
-      model: name.optional().describe('Handed to a started service as AGENTSPEC_MODEL.'),
-      script,
-    }),
-  ),
-};
+export const openaiConfig = onFirstUse(() =>
+  z.strictObject({
+    provider: z.enum(PROVIDER_NAMES).optional().describe('A preset for the address and the key.'),
+    api: z
+      .enum(['chat', 'responses'])
+      .optional()
+      .describe('Chat Completions, if left out, or the Responses API.'),
+    ...modelShape(),
+  }),
+);
 
-type BuiltIn = keyof typeof schemas;
+export const commandConfig = onFirstUse(() =>
+  z.strictObject({
+    command: commandLine().describe(
+      'A shell line or an argument list, started once for each turn.',
+    ),
+    ...processShape(),
+    model: name.optional().describe('Handed to the command as AGENTSPEC_MODEL.'),
+    script,
+  }),
+);
 
-export const AGENT_CONFIG_SCHEMAS: Record<BuiltIn, z.ZodType> = schemas;
+export const httpConfig = onFirstUse(() =>
+  z.strictObject({
+    url: name.describe('Where each input is posted. ${VAR} is expanded.'),
+    headers: textMap.optional().describe('Request headers. ${VAR} is expanded.'),
+    body: json.optional().describe('The request, with {{input}}, {{session}} and {{history}}.'),
+    output: name.optional().describe('The path of the answer in the JSON reply, such as a.b[0].'),
+    trace: name.optional().describe('The path of a trace in the JSON reply; $ is all of it.'),
+    start: commandLine().optional().describe('Starts the service, so that its calls are recorded.'),
+    ready: name.optional().describe('A URL that answers with 2xx once the service has started.'),
+    readyTimeout: duration.optional().describe('How long the service may take to start; 60s.'),
+    forwardsTrialHeader: z
+      .boolean()
+      .optional()
+      .describe('The service passes x-agentspec-trial to its model calls, so trials may overlap.'),
+    ...processShape(),
+    model: name.optional().describe('Handed to a started service as AGENTSPEC_MODEL.'),
+    script,
+  }),
+);
 
-export type ConfigOf<Name extends BuiltIn> = z.infer<(typeof schemas)[Name]>;
-export type ModelConfig = ConfigOf<'openai'>;
-export type ProcessConfig = Pick<
-  ConfigOf<'command'>,
-  keyof ReturnType<typeof processShape> | 'model'
->;
+export type MockConfig = z.infer<typeof mockConfig>;
+export type ModelConfig = z.infer<typeof openaiConfig>;
+export type CommandConfig = z.infer<typeof commandConfig>;
+export type HttpConfig = z.infer<typeof httpConfig>;
+export type ProcessConfig = Omit<CommandConfig, 'command' | 'script'>;
 export type CommandLine = z.infer<ReturnType<typeof commandLine>>;
 export type ScriptedTurn = z.infer<ReturnType<typeof scriptedTurn>>;
 
 export function describeIssues({ issues }: z.ZodError, root: string[] = []): string[] {
   return issues.map(({ path, message }) =>
     [[...root, ...path].join('.'), message].filter(Boolean).join(': '),
-  );
-}
-
-export function parseConfig<Name extends BuiltIn>(agent: Name, config: JsonObject): ConfigOf<Name> {
-  // Compiling a parser costs more than it saves on one use.
-  const parsed = schemas[agent].safeParse(config, { jitless: true });
-  if (parsed.success) return parsed.data as ConfigOf<Name>;
-  throw new InputError(
-    describeIssues(parsed.error, ['agentConfig']).map((issue) => ({
-      message: `${issue} (for the ${agent} agent)`,
-    })),
   );
 }

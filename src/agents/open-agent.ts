@@ -1,12 +1,13 @@
+import type * as z from 'zod';
+import { lookUp } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { JsonObject } from '../types/json.ts';
 import type { Agent, AgentSetting, PreparedAgent } from './agent.ts';
-import { listAdapters } from './catalogue.ts';
+import { BUILT_IN_ADAPTERS } from './built-in.ts';
+import { describeIssues } from './config-schemas.ts';
 import { openModuleAgent, openRegisteredAgent } from './in-process/module-agent.ts';
-import { prepareMock } from './mock-agent.ts';
-import { openModelAgent } from './model/model-agent.ts';
-import { registeredAdapters } from './registry.ts';
+import { listAdapters, registeredAdapters } from './registry.ts';
 
 const MODULE_PATH = /[/\\]|\.[cm]?[jt]sx?$/;
 
@@ -17,32 +18,22 @@ export async function openAgent(name: string, setting: AgentSetting): Promise<Ag
   const byObject = new WeakMap<JsonObject, Promise<PreparedAgent>>();
   const byContent = new Map<string, Promise<PreparedAgent>>();
   return {
-    prepare(config) {
-      let prepared = byObject.get(config);
-      if (!prepared) {
-        const key = JSON.stringify(config);
-        prepared = byContent.get(key) ?? agent.prepare(config);
-        byContent.set(key, prepared);
-        byObject.set(config, prepared);
-      }
-      return prepared;
-    },
+    prepare: (config) =>
+      lookUp(byObject, config, () =>
+        lookUp(byContent, JSON.stringify(config), () => agent.prepare(config)),
+      ),
     close: () => agent.close(),
   };
 }
 
 async function chooseAgent(name: string, setting: AgentSetting): Promise<Agent> {
-  switch (name) {
-    case 'mock':
-      return { prepare: async (config) => prepareMock(config), close: async () => {} };
-    case 'openai':
-    case 'claude':
-    case 'gemini':
-      return openModelAgent(name, setting);
-    case 'command':
-      return (await import('./process/command-agent.ts')).openCommandAgent(setting);
-    case 'http':
-      return (await import('./http/http-agent.ts')).openHttpAgent(setting);
+  const builtIn = BUILT_IN_ADAPTERS.get(name);
+  if (builtIn) {
+    const agent = await builtIn.open(setting);
+    return {
+      ...agent,
+      prepare: async (given) => agent.prepare(parseConfig(name, builtIn.schema, given), given),
+    };
   }
   const create = registeredAdapters().get(name);
   if (create) return openRegisteredAgent(name, create, setting);
@@ -53,4 +44,12 @@ async function chooseAgent(name: string, setting: AgentSetting): Promise<Agent> 
   throw new InputError(
     `there is no agent "${name}".${nearest ? ` Did you mean "${nearest}"?` : ''} Expected ${known.join(', ')}, the path of a module such as ./agent.ts, or a name that the setup module registers.`,
   );
+}
+
+function parseConfig(agent: string, schema: z.ZodType, config: JsonObject): unknown {
+  // Compiling a parser costs more than it saves on one use.
+  const parsed = schema.safeParse(config, { jitless: true });
+  if (parsed.success) return parsed.data;
+  const issues = describeIssues(parsed.error, ['agentConfig']);
+  throw new InputError(issues.map((issue) => ({ message: `${issue} (for the ${agent} agent)` })));
 }

@@ -28,7 +28,7 @@ const OPTIONAL_KEYS = [
   'OPENAI_ADMIN_KEY',
 ];
 
-/** An SDK takes any one of these, and could prefer a placeholder to the real one beside it. */
+/** An SDK takes any one of these, and could prefer the dummy key to the real one beside it. */
 const ALTERNATIVES = [
   ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
   ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
@@ -44,7 +44,7 @@ export interface KeyPlan {
 }
 
 /**
- * Placeholders for the provider keys that `env` lacks, and in a keyless run for all of them.
+ * The dummy key for the provider keys that `env` lacks, and in a keyless run for all of them.
  * `ownKeys` are the variables that the spec names as keys.
  */
 export function planKeys(env: Environment, ownKeys: string[], setting: AgentSetting): KeyPlan {
@@ -61,7 +61,7 @@ export function planKeys(env: Environment, ownKeys: string[], setting: AgentSett
     ? [...needed, ...Object.keys(env).filter((name) => holdsKey(name, env, values))]
     : needed.filter(lacks);
   const changes = Object.fromEntries(replaced.map((name) => [name, DUMMY_KEY]));
-  // That SDK would send the placeholder to OpenAI with its traces.
+  // That SDK would send the dummy key to OpenAI with its traces.
   if (replaced.includes('OPENAI_API_KEY')) changes.OPENAI_AGENTS_DISABLE_TRACING = '1';
 
   // Which key the agent needs is unknown, so the advice names the likeliest.

@@ -5,7 +5,7 @@ import type { AgentSetting } from './agent.ts';
 
 const CREDENTIAL_NAME = /(key|token|secret|password|credentials?|auth|authorization|cookie)$/i;
 
-/** Undefined for a variable that is unset, empty as a secret is on a fork, or a placeholder. */
+/** Undefined for a variable that is unset, empty as a secret is on a fork, or the dummy key. */
 export function readVariable(env: Environment, name: string): string | undefined {
   const value = env[name]?.trim();
   return value && value !== DUMMY_KEY ? value : undefined;
@@ -19,7 +19,7 @@ export interface Expanded<T> {
 
 /**
  * Fills in each `${VAR}`. Where the variable's name or the `field` that holds it says that it is a
- * credential, its value becomes a secret, and a placeholder stands in when it is missing.
+ * credential, its value becomes a secret, and the dummy key stands in when it is missing.
  */
 export function expand(field: string, text: string, setting: AgentSetting): Expanded<string> {
   const missing: string[] = [];

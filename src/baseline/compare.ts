@@ -6,7 +6,7 @@ import { type BaselineEntry, behaviourOf, holdsTrials } from './entry.ts';
 import { listSuiteChanges } from './suite-changes.ts';
 
 /** `stale` and `error` say nothing about the agent, whatever trials they got through. */
-const JUDGED: ContractReport['verdict'][] = ['pass', 'fail', 'inconclusive'];
+const CHECKED: ContractReport['verdict'][] = ['pass', 'fail', 'inconclusive'];
 
 /**
  * Fills in `baseline`, `drift`, `changes`, and each contract's `regression` and `baseline`.
@@ -28,7 +28,7 @@ export function compareWithBaseline(
 
   const comparisons = report.contracts.flatMap((contract) => {
     const entry = comparableEntry(contract);
-    if (entry === undefined || !JUDGED.includes(contract.verdict)) return [];
+    if (entry === undefined || !CHECKED.includes(contract.verdict)) return [];
     return compareTrials(contract, entry, isAccepted) ?? [];
   });
   const contracts = report.contracts.map((contract) => {

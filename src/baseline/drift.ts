@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections.ts';
 import { plural } from '../base/format.ts';
 import { permutationTest, type TestResult } from '../stats/permutation-test.ts';
 import type { DriftFinding } from '../types/report.ts';
@@ -5,7 +6,6 @@ import type { Comparison } from './comparison.ts';
 import { contractFindings } from './contract-findings.ts';
 import {
   type Finding,
-  groupBy,
   kindAndSeverity,
   largestFirst,
   nameSome,

@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections.ts';
 import { formatCount } from '../base/format.ts';
 import type { DriftFinding, DriftKind, Severity } from '../types/report.ts';
 import { ANY_ERROR } from './measures.ts';
@@ -52,17 +53,6 @@ export function nameSome(items: string[], separator: string): string {
   const rest = items.length - MOST_NAMED;
   const more = rest > 0 ? [`and ${formatCount(rest)} more`] : [];
   return [...items.slice(0, MOST_NAMED), ...more].join(separator);
-}
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group === undefined) groups.set(key, [item]);
-    else group.push(item);
-  }
-  return [...groups.values()];
 }
 
 export const SEVERITY_RANK: Record<Severity, number> = { high: 2, medium: 1, low: 0 };

@@ -1,9 +1,10 @@
+import { groupBy } from '../base/collections.ts';
 import { plural } from '../base/format.ts';
 import type { TestResult } from '../stats/permutation-test.ts';
 import { poolShifts, type Shift, type Side } from '../stats/shift.ts';
 import type { DriftKind, Severity } from '../types/report.ts';
 import { type Comparison, type DriftSeries, isLarge } from './comparison.ts';
-import { type Finding, groupBy, joinObservations, nameSome, type Observation } from './findings.ts';
+import { type Finding, joinObservations, nameSome, type Observation } from './findings.ts';
 import { difference, type DriftMeasure, PASS_RATE, sizeOf } from './measures.ts';
 
 const LARGE_CHANGES: [DriftKind, string][] = [

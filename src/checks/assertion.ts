@@ -34,20 +34,23 @@ type Check<R> =
       check(rule: R, trace: Trace, context: TrialContext): Promise<Finding | null>;
     };
 
-export type AssertionDefinition<R> = { schema: z.ZodType<R> } & Check<NoInfer<R>> & {
-    /** The value as a spec would spell it. */
-    spell(rule: NoInfer<R>): string;
-    /** Loads what the check needs, before any trial is paid for. Throws, or gives warnings. */
-    prepare?(rule: NoInfer<R>, dir: string): Promise<string[] | void>;
-    /** A warning for a rule that could never fail or pass. `timeoutMs` is Infinity if the spec sets one. */
-    lint?(rule: NoInfer<R>, timeoutMs: number): string | false;
-    /** The tools that it names, so that a misspelt one can be pointed out. */
-    tools?(rule: NoInfer<R>): string[];
-    /** On a whole conversation, it reads only the last turn. */
-    readsLastTurn?: true;
-    /** Not checked once a crash has failed the trial, unless it is under `always`. */
-    skippedAfterCrash?: true;
-  };
+export type AssertionDefinition<R> = Check<NoInfer<R>> &
+  Traits<NoInfer<R>> & { schema: z.ZodType<R> };
+
+interface Traits<R> {
+  /** The value as a spec would spell it. */
+  spell(rule: R): string;
+  /** Loads what the check needs, before any trial is paid for. Throws, or gives warnings. */
+  prepare?(rule: R, dir: string): Promise<string[] | void>;
+  /** A warning for a rule that could never fail or pass. `timeoutMs` is Infinity if the spec sets one. */
+  lint?(rule: R, timeoutMs: number): string | false;
+  /** The tools that it names, so that a misspelt one can be pointed out. */
+  tools?(rule: R): string[];
+  /** On a whole conversation, it reads only the last turn. */
+  readsLastTurn?: true;
+  /** Not checked once a crash has failed the trial, unless it is under `always`. */
+  skippedAfterCrash?: true;
+}
 
 /** `schema` turns the value in a spec into the rule that the other parts are given. */
 export function defineAssertion<R>(definition: AssertionDefinition<R>): AssertionDefinition<R> {

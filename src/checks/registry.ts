@@ -6,12 +6,11 @@ import { mustCallTool, mustNotCallTool } from './assertions/call-counts.ts';
 import { completesWithin } from './assertions/completes-within.ts';
 import { custom } from './assertions/custom.ts';
 import { mustContainAll, mustContainAny, mustNotContain } from './assertions/keywords.ts';
-import { mustCallInOrder } from './assertions/must-call-in-order.ts';
 import { mustMatch } from './assertions/must-match.ts';
 import { mustMatchSchema } from './assertions/must-match-schema.ts';
 import { mustNotError } from './assertions/must-not-error.ts';
-import { mustOnlyCall } from './assertions/must-only-call.ts';
 import { mustSatisfy } from './assertions/must-satisfy.ts';
+import { mustCallInOrder, mustOnlyCall } from './assertions/tool-lists.ts';
 import { maxSteps, tokenBudget } from './assertions/usage-limits.ts';
 
 type KeysOf<Union> = Union extends object ? keyof Union : never;

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { listAdapters, listProviders } from '../agents/catalogue.ts';
+import { listProviders } from '../agents/model/list-providers.ts';
+import { listAdapters } from '../agents/registry.ts';
 import { plainText } from '../report/plain-text.ts';
 import { print, table } from './screen.ts';
 

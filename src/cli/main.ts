@@ -3,10 +3,10 @@ import { InputError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
 import { plainText } from '../report/plain-text.ts';
 import { addCassettesCommand } from './cassettes/cassettes-command.ts';
-import { EXIT } from './exit-codes.ts';
 import { addInitCommand } from './init-command.ts';
 import { addListCommand } from './list-command.ts';
 import { addMergeCommand } from './merge-command.ts';
+import { EXIT } from './screen.ts';
 import { addShowCommand } from './show-command.ts';
 import { addTestCommand } from './test-command.ts';
 

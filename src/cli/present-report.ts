@@ -4,9 +4,8 @@ import { messageOf } from '../base/errors.ts';
 import { plainText } from '../report/plain-text.ts';
 import { renderTerminal } from '../report/terminal.ts';
 import type { Report } from '../types/report.ts';
-import { EXIT } from './exit-codes.ts';
 import type { VerdictFlags } from './flags.ts';
-import { print, type Screen } from './screen.ts';
+import { EXIT, print, type Screen } from './screen.ts';
 
 const RENDERERS = {
   json: async (report: Report) => `${JSON.stringify(report, null, 2)}\n`,

@@ -1,3 +1,5 @@
+export const EXIT = { pass: 0, fail: 1, wrongInput: 2, unchecked: 3 } as const;
+
 export interface Screen {
   /** A person is watching, so a line may be redrawn. */
   interactive: boolean;

@@ -46,17 +46,10 @@ export function addTestCommand(program: Command): void {
 }
 
 async function test(flags: TestFlags): Promise<void> {
-  const { config, filter, agent, model, mode, concurrency, shard } = flags;
   const screen = detectScreen();
   const progress = showProgress(screen);
   const report = await runEngine({
-    config,
-    filter,
-    agent,
-    model,
-    mode,
-    concurrency,
-    shard,
+    ...flags,
     ...baselineOptions(flags),
     signal: interruption(),
     onProgress: progress.update,

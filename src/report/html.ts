@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { groupsBySize } from '../base/collections.ts';
 import { formatCount, formatDuration } from '../base/format.ts';
 import type { Report } from '../types/report.ts';
 import { headline, headlineTone } from './headline.ts';
@@ -9,7 +10,6 @@ import { STYLE } from './html/style.ts';
 import { escapeMarkup } from './markup.ts';
 import { type Item, line, type Section } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
-import { groupBy } from './wording/group-by.ts';
 import { leadingChange, runSections } from './wording/sections.ts';
 import { spendLine } from './wording/spend.ts';
 import { failing, withTone } from './wording/status.ts';
@@ -44,7 +44,7 @@ function sectionHtml({ heading, minor, items }: Section, folded: boolean): strin
 
 function contractsHtml({ contracts, drift }: Report): string {
   const findings = new Map(
-    groupBy(drift, ({ contract }) => contract ?? '').map((same) => [same[0].contract, same]),
+    groupsBySize(drift, ({ contract }) => contract ?? '').map((same) => [same[0].contract, same]),
   );
   const failed = failing(contracts);
   const others = (['warn', 'good', 'quiet'] as const).flatMap((tone) => withTone(contracts, tone));

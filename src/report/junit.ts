@@ -1,3 +1,4 @@
+import { groupsBySize } from '../base/collections.ts';
 import { clip } from '../base/format.ts';
 import type { ContractReport, Report } from '../types/report.ts';
 import { partialMark } from './headline.ts';
@@ -8,7 +9,6 @@ import { type Block, type Item, line, placeText, type Tone } from './wording/blo
 import { driftItems } from './wording/drift.ts';
 import { assertionText, brokenAssertions, howOften } from './wording/failures.ts';
 import { scopeNotes } from './wording/footnotes.ts';
-import { groupBy } from './wording/group-by.ts';
 import { describeContract } from './wording/sections.ts';
 import { statusOf } from './wording/status.ts';
 import { runObstacles } from './wording/unchecked.ts';
@@ -98,7 +98,7 @@ export function renderJUnit(report: Report): string {
   const partial = partialMark(report);
   const scope = escapeMarkup(blocksText(scopeNotes(report)));
   const cases = [...report.contracts.map(contractCase), ...runCases(report)];
-  const suites = groupBy(cases, ({ suite }) => suite).map((same) => {
+  const suites = groupsBySize(cases, ({ suite }) => suite).map((same) => {
     const attributes = {
       name: same[0].suite + partial,
       ...totalsOf(same),

@@ -4,7 +4,7 @@ import { defuseCommands, oneLine } from './plain-text.ts';
 import { blockLines, type Colors, colorsFor, indent, type Style } from './text-blocks.ts';
 import { type Item, placeText, type Section, type Tone } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
-import { proofOf, tally, wasJudged } from './wording/proof.ts';
+import { proofOf, tally, wasChecked } from './wording/proof.ts';
 import { allSections, leadingChange } from './wording/sections.ts';
 import { sourceOf, spendLine } from './wording/spend.ts';
 import { shortName, statusOf } from './wording/status.ts';
@@ -18,7 +18,7 @@ export function renderContractLine(contract: ContractReport, style: Style): stri
   const colors = colorsFor(style);
   const { label, tone } = statusOf(contract);
   const status = colors[PAINTS[tone]](`${MARKS[tone]} ${label.padEnd(5)}`);
-  const detail = wasJudged(contract)
+  const detail = wasChecked(contract)
     ? `  ${colors.dim(`${tally(contract)}, ${sourceOf(contract)}; ${proofOf(contract)}`)}`
     : '';
   return defuseCommands(`${status} ${oneLine(shortName(contract.name))}${detail}`);

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
-import { AGENT_CONFIG_SCHEMAS } from '../agents/config-schemas.ts';
+import { BUILT_IN_ADAPTERS } from '../agents/built-in.ts';
+import { lookUp } from '../base/collections.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { JsonObject, JsonValue } from '../types/json.ts';
 import type { Reader } from './schema/reader.ts';
@@ -9,7 +10,7 @@ import { valueOf } from './yaml/node-value.ts';
 
 /** Undefined for a module or a registered adapter, whose settings are its own affair. */
 function configSchemaOf(agent: string): z.ZodObject | undefined {
-  const schema = new Map(Object.entries(AGENT_CONFIG_SCHEMAS)).get(agent);
+  const schema = BUILT_IN_ADAPTERS.get(agent)?.schema;
   return schema && (formOfType(schema, 'object') as z.ZodObject);
 }
 
@@ -68,11 +69,10 @@ export class AgentConfigs {
       node.entries.set('model', textNode(model, node));
     }
     const config = Object.fromEntries(
-      [...node.entries].map(([key, item]) => {
-        if (!this.#values.has(item))
-          this.#values.set(item, valueOf(item, schema && childSchema(schema, key)));
-        return [key, this.#values.get(item) ?? null];
-      }),
+      [...node.entries].map(([key, item]) => [
+        key,
+        lookUp(this.#values, item, () => valueOf(item, schema && childSchema(schema, key))),
+      ]),
     );
 
     if (declared === 'mock') this.#checkScriptSpelling(node);

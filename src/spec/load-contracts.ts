@@ -8,14 +8,12 @@ import type { JsonObject } from '../types/json.ts';
 import type { AgentConfigs } from './agent-config.ts';
 import { buildContract } from './build-contract.ts';
 import { fillTemplate, requiredColumns, type Template, usableRows } from './cases/expand-cases.ts';
-import { readCases } from './cases/read-cases.ts';
+import { type Folders, readCases } from './cases/read-cases.ts';
 import { columnsUsed } from './cases/templates.ts';
 import { MAX_CONTRACTS, MAX_EXPANDED_SIZE } from './limits.ts';
 import { type Draft, readDraft } from './read-draft.ts';
 import { contractSchema } from './schema/contract-schema.ts';
 import type { Reader } from './schema/reader.ts';
-import { expectationOf } from './schema/schema-shape.ts';
-import type { Folders } from './source-file.ts';
 import { childOf, keepEntries, type MapNode, placeOf, type SpecNode } from './yaml/node.ts';
 import { valueOf } from './yaml/node-value.ts';
 
@@ -50,7 +48,7 @@ export class ContractLoader {
     for (const [at, own] of items.entries()) {
       this.#makeRoom(items.length - at, own);
       if (own.kind !== 'map') {
-        reader.mismatch(own, 'this contract', expectationOf(contractSchema));
+        reader.mismatch(own, 'this contract', contractSchema);
         continue;
       }
       const cases = childOf(own, 'cases') ?? childOf(this.#defaults, 'cases');

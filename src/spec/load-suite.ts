@@ -1,17 +1,18 @@
 import { dirname, resolve } from 'node:path';
 import type * as z from 'zod';
-import { listAdapters } from '../agents/catalogue.ts';
+import { listAdapters } from '../agents/registry.ts';
 import { InputError } from '../base/errors.ts';
+import { displayPath, readText } from '../base/files.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { Suite } from '../types/contract.ts';
 import { AgentConfigs } from './agent-config.ts';
 import { findIncluded } from './included-files.ts';
+import { MAX_FILE_BYTES } from './limits.ts';
 import { ContractLoader } from './load-contracts.ts';
 import { defaultsSchema } from './schema/contract-schema.ts';
 import { Reader } from './schema/reader.ts';
 import { expectationOf } from './schema/schema-shape.ts';
 import { contractList, includedSchema, suiteSchema } from './schema/suite-schema.ts';
-import { readSource } from './source-file.ts';
 import { childOf, type MapNode, type SpecNode } from './yaml/node.ts';
 import { parseYaml } from './yaml/parse-yaml.ts';
 
@@ -88,7 +89,8 @@ async function readSuite(options: LoadOptions, reader: Reader): Promise<Suite> {
 }
 
 function readTopLevel(path: string, cwd: string, schema: z.ZodObject, reader: Reader): MapNode {
-  const { file, text } = readSource(path, cwd);
+  const file = displayPath(path, cwd);
+  const text = readText(path, MAX_FILE_BYTES);
   if (text === null) {
     throw new InputError({
       file,
@@ -118,7 +120,7 @@ function readIncluded(path: string, cwd: string, reader: Reader): SpecNode[] {
 
 function contractsIn(root: MapNode, reader: Reader): SpecNode[] {
   const list = root.entries.get('contracts');
-  if (list && list.kind !== 'list') reader.mismatch(list, 'contracts', expectationOf(contractList));
+  if (list && list.kind !== 'list') reader.mismatch(list, 'contracts', contractList);
   return list?.kind === 'list' ? list.items : [];
 }
 
@@ -128,8 +130,7 @@ function checkTopLevel(
   reader: Reader,
 ): void {
   const defaults = root.entries.get('defaults');
-  if (defaults && defaults.kind !== 'map')
-    reader.mismatch(defaults, 'defaults', expectationOf(defaultsSchema));
+  if (defaults && defaults.kind !== 'map') reader.mismatch(defaults, 'defaults', defaultsSchema);
 
   const cost = childOf(root.entries.get('budget'), 'cost');
   const pricing = root.entries.get('pricing');

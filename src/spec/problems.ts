@@ -12,7 +12,7 @@ export class Problems {
 
   add({ file, line, row }: Partial<Located>, cause: string): void {
     const message = withRow(cause, row);
-    // A fault in `defaults` or behind an alias is met once for each contract.
+    // A mistake in `defaults` or behind an alias is met once for each contract.
     this.#found.set(`${file}:${line}:${message}`, { file, line, message });
   }
 

@@ -1,5 +1,5 @@
 import { ASSERTIONS } from '../checks/registry.ts';
-import type { Assertion, Contract, Rule } from '../types/contract.ts';
+import type { Assertion, Contract } from '../types/contract.ts';
 import {
   assertionList,
   assertionSchema,
@@ -10,8 +10,14 @@ import {
   turnSchema,
 } from './schema/contract-schema.ts';
 import type { Reader } from './schema/reader.ts';
-import { expectationOf } from './schema/schema-shape.ts';
-import { childOf, losesDigits, type MapNode, scalarsIn, type SpecNode } from './yaml/node.ts';
+import {
+  childOf,
+  losesDigits,
+  type MapNode,
+  placeOf,
+  scalarsIn,
+  type SpecNode,
+} from './yaml/node.ts';
 
 /** What one mapping says, a contract or `defaults`, before the two are put together. */
 export interface Draft extends Pick<Contract, 'turns' | 'assertions' | 'always'> {
@@ -48,15 +54,11 @@ export function readDraft(node: MapNode, role: 'contract' | 'defaults', reader: 
 
 function readTurns(list: SpecNode, draft: Draft, reader: Reader): Contract['turns'] {
   if (list.kind !== 'list' || list.items.length === 0) {
-    reader.mismatch(list, 'turns', expectationOf(turnList));
-    draft.valid = false;
-    return [];
+    return refuse(draft, reader, list, 'turns', turnList);
   }
   return list.items.flatMap((turn, at) => {
     if (turn.kind !== 'map') {
-      reader.mismatch(turn, `turns[${at}]`, expectationOf(turnSchema));
-      draft.valid = false;
-      return [];
+      return refuse(draft, reader, turn, `turns[${at}]`, turnSchema);
     }
     const prefix = `turns[${at}].`;
     const { values, valid } = reader.fields(turn, turnSchema, { nested: ['assertions'], prefix });
@@ -73,33 +75,30 @@ function readTurns(list: SpecNode, draft: Draft, reader: Reader): Contract['turn
 function readAssertions(parent: MapNode, key: string, draft: Draft, reader: Reader): Assertion[] {
   const list = parent.entries.get(key);
   if (!list) return [];
-  if (list.kind !== 'list') {
-    reader.mismatch(list, key, expectationOf(assertionList));
-    draft.valid = false;
-    return [];
-  }
-  const assertions: Assertion[] = [];
-  for (const item of list.items) {
+  if (list.kind !== 'list') return refuse(draft, reader, list, key, assertionList);
+  return list.items.flatMap((item) => {
     if (item.kind !== 'map' || item.entries.size === 0) {
-      reader.mismatch(item, 'this assertion', expectationOf(assertionSchema));
-      draft.valid = false;
-      continue;
+      return refuse(draft, reader, item, 'this assertion', assertionSchema);
     }
     const { values, valid } = reader.fields(item, assertionSchema);
     draft.valid &&= valid;
-    for (const [kind, fields] of Object.entries(values)) {
-      const rule = { kind, ...fields };
+    return Object.entries(values).map(([kind, fields]) => {
       const node = item.entries.get(kind) ?? item;
       const args = childOf(node, 'args');
-      const { file, line } = node;
-      assertions.push({ rule: args ? withCells(rule, args, reader) : rule, file, line });
-    }
-  }
-  return assertions;
+      const cells = args ? cellsIn(args, reader) : [];
+      return { rule: { kind, ...fields, ...(cells.length > 0 && { cells }) }, ...placeOf(node) };
+    });
+  });
 }
 
-/** Notes which arguments are cells with no type, and warns of those that YAML has altered. */
-function withCells(rule: Rule, args: SpecNode, reader: Reader): Rule {
+function refuse(draft: Draft, reader: Reader, ...mismatch: Parameters<Reader['mismatch']>): [] {
+  reader.mismatch(...mismatch);
+  draft.valid = false;
+  return [];
+}
+
+/** The arguments that are CSV cells, and so have no type. Warns of any that YAML has altered. */
+function cellsIn(args: SpecNode, reader: Reader): string[] {
   const scalars = scalarsIn(args);
   for (const scalar of scalars.filter(losesDigits)) {
     reader.problems.warn(
@@ -107,8 +106,7 @@ function withCells(rule: Rule, args: SpecNode, reader: Reader): Rule {
       `YAML reads ${scalar.text} as the number ${scalar.value}. If the argument is text, put it in quotes.`,
     );
   }
-  const cells = scalars.filter(({ untyped }) => untyped).map(({ text }) => text);
-  return 'args' in rule && cells.length > 0 ? Object.assign(rule, { cells }) : rule;
+  return scalars.filter(({ untyped }) => untyped).map(({ text }) => text);
 }
 
 /** Under `input: |`, assertions that are indented too far become part of the message. */

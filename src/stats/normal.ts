@@ -1,4 +1,4 @@
-import { lookUp } from './look-up.ts';
+import { lookUp } from '../base/collections.ts';
 
 const known = new Map<number, number>();
 

@@ -1,5 +1,5 @@
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
-import { lookUp } from './look-up.ts';
+import { lookUp } from '../base/collections.ts';
 import { type Deals, GroupsPool, MeasurePool } from './pools.ts';
 import { type Series, type SplitTable, tabulate } from './split-table.ts';
 import { type Draw, listSplits } from './splits.ts';

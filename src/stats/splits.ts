@@ -1,4 +1,4 @@
-import { lookUp } from './look-up.ts';
+import { lookUp } from '../base/collections.ts';
 
 /** Beyond this many, a sample of the splits stands for them all. It covers 6 trials against 6. */
 const MAX_SPLITS = 1000;

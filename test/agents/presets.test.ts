@@ -1,8 +1,8 @@
 import { afterEach, expect, it, vi } from 'vitest';
-import { NO_KEY } from '../support/outcomes.ts';
-import { listProviders } from '../../src/agents/catalogue.ts';
 import { resolveEndpoint } from '../../src/agents/model/endpoint.ts';
+import { listProviders } from '../../src/agents/model/list-providers.ts';
 import { DUMMY_KEY } from '../../src/redaction/redactor.ts';
+import { NO_KEY } from '../support/outcomes.ts';
 import { chatReply } from '../support/server.ts';
 import { KEY, rig, serve, tool } from './rig.ts';
 

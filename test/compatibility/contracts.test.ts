@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readParcel } from '../../src/action/state/state-archive.ts';
+import { readArchive } from '../../src/action/state/state-archive.ts';
 import { readCassette, saveTrial } from '../support/cassettes.ts';
 import { CONTRACT_CASSETTE, openSamples, sample } from './samples.ts';
 
@@ -35,7 +35,7 @@ it("merges the shards' reports, and compares them with the baseline", async () =
 
 it("opens the Action's artifact, and replays from it", async () => {
   using project = openSamples();
-  const { files, replaced, ...run } = readParcel(project.path('artifact'), [
+  const { files, replaced, ...run } = readArchive(project.path('artifact'), [
     'agent-spec/cassettes',
   ]);
   expect(run).toMatchObject({ spec: 'agent-spec.yaml', runId: 7, attempt: 1 });

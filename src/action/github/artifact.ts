@@ -5,7 +5,7 @@ import { hashOf } from '../../base/json.ts';
 import { renderHtml } from '../../report/html.ts';
 import type { Report } from '../../types/report.ts';
 import type { Job } from '../job.ts';
-import { writeParcel } from '../state/state-archive.ts';
+import { writeArchive } from '../state/state-archive.ts';
 import type { Layer } from '../state/state-files.ts';
 
 export const REPORT_FILE = 'report.json';
@@ -22,7 +22,7 @@ export async function packArtifact(job: Job, report: Report, state: Layer): Prom
   const [json, html] = [join(dir, REPORT_FILE), join(dir, 'report.html')];
   await writeText(json, `${JSON.stringify(report, null, 2)}\n`);
   await writeText(html, renderHtml(report));
-  return { dir, paths: [json, html, ...writeParcel(job, dir, state)] };
+  return { dir, paths: [json, html, ...writeArchive(job, dir, state)] };
 }
 
 /** Gives the name that it got; null when it could not be uploaded. */

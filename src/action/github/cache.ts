@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashOf } from '../../base/json.ts';
 import type { Job } from '../job.ts';
-import { type Parcel, readParcel, writeParcel } from '../state/state-archive.ts';
+import { type StateArchive, readArchive, writeArchive } from '../state/state-archive.ts';
 import type { Layer } from '../state/state-files.ts';
 
 /** The toolkit hashes this string into an entry's version, so it must be the same on every runner. */
@@ -19,27 +19,27 @@ export function keyPrefix(kind: 'accepted' | 'recordings', identity: unknown[]):
 }
 
 /** The newest entry under the first prefix that has one. The toolkit warns of an outage itself. */
-export async function restoreParcel(
+export async function restoreArchive(
   job: Job,
   prefixes: [string, ...string[]],
   folders: readonly string[],
-): Promise<Parcel | null> {
+): Promise<StateArchive | null> {
   const cache = await import('@actions/cache');
   if (!cache.isFeatureAvailable()) return null;
   const dir = job.scratch('cache');
   const key = await asWorkspace(dir, () =>
     cache.restoreCache([CACHED_FOLDER], prefixes[0], [...new Set(prefixes)], {}, ACROSS_SYSTEMS),
   );
-  return key === undefined ? null : readParcel(join(dir, CACHED_FOLDER), folders);
+  return key === undefined ? null : readArchive(join(dir, CACHED_FOLDER), folders);
 }
 
 /** Throws unless the entry was stored. */
-export async function saveParcel(job: Job, prefix: string, layer: Layer): Promise<void> {
+export async function saveArchive(job: Job, prefix: string, layer: Layer): Promise<void> {
   const cache = await import('@actions/cache');
   if (!cache.isFeatureAvailable()) throw new Error('this runner has no cache service.');
   const dir = job.scratch('cache');
   mkdirSync(join(dir, CACHED_FOLDER));
-  writeParcel(job, join(dir, CACHED_FOLDER), layer);
+  writeArchive(job, join(dir, CACHED_FOLDER), layer);
   // An entry cannot be changed, so even a re-run of one commit needs a new key.
   const key = `${prefix}${randomUUID().slice(0, 8)}`;
   const id = await asWorkspace(dir, () =>

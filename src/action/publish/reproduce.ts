@@ -4,7 +4,7 @@ import { REPOSITORY } from '../../base/version.ts';
 import { DEFAULT_CONFIG } from '../../recording/store/state-layout.ts';
 import type { Report } from '../../types/report.ts';
 import type { Job } from '../job.ts';
-import { PARCEL_STATE } from '../state/state-archive.ts';
+import { ARCHIVED_STATE } from '../state/state-archive.ts';
 
 /** Shell lines that, at the root of a clone, replay this run from its artifact with no key. */
 export function reproduceCommands(job: Job, { run, drift }: Report, artifact: string): string[] {
@@ -30,7 +30,7 @@ export function reproduceCommands(job: Job, { run, drift }: Report, artifact: st
     'no-regression': inputs.noRegression,
     'fail-on-drift': run.failOnDrift && !allAccepted,
     mode: 'replay',
-    dir: `${folder}/${PARCEL_STATE}`,
+    dir: `${folder}/${ARCHIVED_STATE}`,
   };
   return [
     ...(git ? [`git fetch origin ${git.head} && git checkout --detach FETCH_HEAD`] : []),

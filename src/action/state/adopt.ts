@@ -2,8 +2,8 @@ import { artifactName, downloadArtifact, mayBeOurs } from '../github/artifact.ts
 import { type GitHub, withGitHub } from '../github/github-api.ts';
 import type { Job } from '../job.ts';
 import { log } from '../log.ts';
-import type { Subject } from './spec-paths.ts';
-import { type Parcel, readParcel } from './state-archive.ts';
+import type { SpecJob } from './spec-paths.ts';
+import { type StateArchive, readArchive } from './state-archive.ts';
 
 interface Source {
   event: 'merge_group' | 'pull_request';
@@ -14,15 +14,15 @@ interface Source {
  * On a push or in the merge queue, the recordings of the change's last run. They come from its
  * artifact, since a pull request's cache entries are hidden from every other ref.
  */
-export function adoptRecordings(job: Job, subject: Subject): Promise<Parcel | null> {
+export function adoptRecordings(job: SpecJob): Promise<StateArchive | null> {
   return job.notes.survive("The pull request's recordings were not adopted", async () => {
     const sources = await findSources(job);
     if (sources.length === 0) return null;
     return withGitHub(job, 'actions: read', async (github) => {
       for (const source of sources) {
         for (const runId of await listRuns(job, github, source)) {
-          const parcel = await fetchParcel(job, subject, github, runId);
-          if (parcel) return parcel;
+          const archive = await fetchArchive(job, github, runId);
+          if (archive) return archive;
         }
       }
       return null;
@@ -63,12 +63,11 @@ async function listRuns({ run }: Job, github: GitHub, source: Source): Promise<n
   return ours.map(({ id }) => id).sort((a, b) => b - a);
 }
 
-async function fetchParcel(
-  job: Job,
-  subject: Subject,
+async function fetchArchive(
+  job: SpecJob,
   github: GitHub,
   runId: number,
-): Promise<Parcel | null> {
+): Promise<StateArchive | null> {
   const artifacts = await github.paginate(github.rest.actions.listWorkflowRunArtifacts, {
     ...job.run.repo,
     run_id: runId,
@@ -80,11 +79,11 @@ async function fetchParcel(
     .filter(({ name, expired }) => !expired && mayBeOurs(job, name))
     .sort((a, b) => sameLeg(b) - sameLeg(a) || b.id - a.id);
   for (const { id, name } of candidates) {
-    const parcel = readParcel(await downloadArtifact(job, id, runId), [subject.cassettes]);
+    const archive = readArchive(await downloadArtifact(job, id, runId), [job.paths.cassettes]);
     // It may be another spec's, agent's or model's, or have recorded nothing.
-    if (parcel.spec !== job.spec || !Object.keys(parcel.replaced).some(subject.uses)) continue;
+    if (archive.spec !== job.spec || !Object.keys(archive.replaced).some(job.paths.uses)) continue;
     log(`Adopting the recordings in the artifact ${name} of run ${runId}.`);
-    return parcel;
+    return archive;
   }
   return null;
 }

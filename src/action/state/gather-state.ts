@@ -1,12 +1,10 @@
 import { join } from 'node:path';
 import { committedFiles, fetchBase, fetchCommit } from '../github/base-commit.ts';
-import type { Job } from '../job.ts';
-import { restoreAccepted } from './accepted-cache.ts';
 import { adoptRecordings } from './adopt.ts';
-import { isReadable, restoreRecordings } from './recordings.ts';
+import { isReadable, restoreAccepted, restoreRecordings } from './cached-state.ts';
 import type { ShardResult } from './shards.ts';
-import type { Subject } from './spec-paths.ts';
-import { type Parcel, parcelFiles } from './state-archive.ts';
+import type { SpecJob } from './spec-paths.ts';
+import { type StateArchive, archivedFiles } from './state-archive.ts';
 import {
   applyLayer,
   copyStateFiles,
@@ -26,36 +24,34 @@ export interface State {
   checkout: StateFiles;
   /** The checkout's files, with the accepted state from the cache over them. */
   accepted: StateFiles;
-  cachedAccepted: Parcel | null;
-  cachedRecordings: Parcel | null;
+  cachedAccepted: StateArchive | null;
+  cachedRecordings: StateArchive | null;
   /** The cassettes that the pull request itself adds, changes or deletes. */
   brought: ReadonlySet<string>;
 }
 
 export async function gatherState(
-  job: Job,
-  subject: Subject,
+  job: SpecJob,
   shards: readonly ShardResult[] | null,
 ): Promise<State> {
-  const checkout = listStateFiles(subject.stateDir, [subject.cassettes, subject.baseline]);
-  const base = await readBase(job, subject);
-  const cachedAccepted =
-    job.inputs.storage === 'cache' ? await restoreAccepted(job, subject) : null;
+  const checkout = listStateFiles(job.paths.stateDir, [job.paths.cassettes, job.paths.baseline]);
+  const base = await readBase(job);
+  const cachedAccepted = job.inputs.storage === 'cache' ? await restoreAccepted(job) : null;
   const withAccepted = (files: StateFiles): StateFiles =>
     applyLayer(files, cachedAccepted, (_name, untouched) => untouched);
 
   const accepted = withAccepted(checkout);
-  const cachedRecordings = shards ? null : await restoreRecordings(job, subject);
+  const cachedRecordings = shards ? null : await restoreRecordings(job);
   const files = shards
     ? new Map([
         ...accepted,
-        ...shards.flatMap(({ dir }) => [...parcelFiles(dir, [subject.cassettes])]),
+        ...shards.flatMap(({ dir }) => [...archivedFiles(dir, [job.paths.cassettes])]),
       ])
-    : await withRecordings(job, subject, { accepted, cached: cachedRecordings, base });
+    : await withRecordings(job, { accepted, cached: cachedRecordings, base });
 
   const dir = job.scratch('state');
   copyStateFiles(files, dir);
-  const compared = pickFiles(base ? withAccepted(base.baseline) : accepted, subject.inBaseline);
+  const compared = pickFiles(base ? withAccepted(base.baseline) : accepted, job.paths.inBaseline);
   const baselineFrom = base ? job.scratch('baseline') : undefined;
   if (baselineFrom) copyStateFiles(compared, baselineFrom);
   const brought = base?.brought ?? new Set();
@@ -78,7 +74,7 @@ interface Base {
 }
 
 /** Null unless the run is for a pull request. The checkout's baseline never stands in for the base's. */
-async function readBase(job: Job, subject: Subject): Promise<Base | null> {
+async function readBase(job: SpecJob): Promise<Base | null> {
   const { git, run } = job;
   if (!('baseSha' in run.trigger)) return null;
   const { baseSha } = run.trigger;
@@ -87,10 +83,10 @@ async function readBase(job: Job, subject: Subject): Promise<Base | null> {
     () => {
       if (!git) throw new Error('the workspace is not a git checkout.');
       const commit = fetchBase(git, { baseSha, headSha: run.commit });
-      const where = { commit, stateDir: subject.stateDir, folder: subject.baseline };
+      const where = { commit, stateDir: job.paths.stateDir, folder: job.paths.baseline };
       return {
         baseline: committedFiles(job, git, where),
-        brought: cassettesChangedSince(job, subject, commit),
+        brought: cassettesChangedSince(job, commit),
       };
     },
   );
@@ -103,39 +99,42 @@ async function readBase(job: Job, subject: Subject): Promise<Base | null> {
  * pull request's trials would be rolled again.
  */
 async function withRecordings(
-  job: Job,
-  subject: Subject,
-  { accepted, cached, base }: { accepted: StateFiles; cached: Parcel | null; base: Base | null },
+  job: SpecJob,
+  {
+    accepted,
+    cached,
+    base,
+  }: { accepted: StateFiles; cached: StateArchive | null; base: Base | null },
 ): Promise<StateFiles> {
-  const usable = (layer: Parcel, name: string): boolean =>
-    subject.uses(name) && isReadable(job, layer, name);
+  const usable = (layer: StateArchive, name: string): boolean =>
+    job.paths.uses(name) && isReadable(job, layer, name);
   const isRerun = cached?.commit === job.run.commit;
 
   let files = accepted;
   if (cached) {
-    const pushed = base || isRerun ? null : await pushedCassettes(job, subject);
+    const pushed = base || isRerun ? null : await pushedCassettes(job);
     files = applyLayer(files, cached, (name, untouched) => {
       const wins = base?.brought ? untouched || !base.brought.has(name) : untouched;
       return wins && !pushed?.has(name) && usable(cached, name);
     });
   }
   const replays = job.inputs.mode !== 'record' && job.inputs.mode !== 'live';
-  const adopted = replays && !isRerun ? await adoptRecordings(job, subject) : null;
+  const adopted = replays && !isRerun ? await adoptRecordings(job) : null;
   return adopted ? applyLayer(files, adopted, (name) => usable(adopted, name)) : files;
 }
 
 /** Hashes alone miss a push that undoes our own commit, such as one that deletes a cassette. */
-async function pushedCassettes(job: Job, subject: Subject): Promise<ReadonlySet<string> | null> {
+async function pushedCassettes(job: SpecJob): Promise<ReadonlySet<string> | null> {
   const { git, run } = job;
   const before = run.trigger.kind === 'branch' ? run.trigger.before : null;
   if (!git || !before) return null;
   return job.notes.survive('The commit before this push could not be read', () =>
-    cassettesChangedSince(job, subject, fetchCommit(git, before)),
+    cassettesChangedSince(job, fetchCommit(git, before)),
   );
 }
 
-function cassettesChangedSince({ git }: Job, subject: Subject, commit: string): Set<string> {
-  const folder = join(subject.stateDir, subject.cassettes);
+function cassettesChangedSince({ git, paths }: SpecJob, commit: string): Set<string> {
+  const folder = join(paths.stateDir, paths.cassettes);
   const names = [...(git?.changedFiles(commit, git.head, folder) ?? [])];
-  return new Set(names.map((name) => `${subject.cassettes}/${name}`));
+  return new Set(names.map((name) => `${paths.cassettes}/${name}`));
 }

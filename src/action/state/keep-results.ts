@@ -1,9 +1,8 @@
 import type { Report } from '../../types/report.ts';
-import type { Job } from '../job.ts';
+import { saveRecordings } from './cached-state.ts';
 import type { State } from './gather-state.ts';
-import { saveRecordings } from './recordings.ts';
 import { saveBaseline } from './save-baseline.ts';
-import type { Subject } from './spec-paths.ts';
+import type { SpecJob } from './spec-paths.ts';
 import {
   type Layer,
   layerBetween,
@@ -13,7 +12,6 @@ import {
 } from './state-files.ts';
 
 interface Finished {
-  subject: Subject;
   state: State;
   report: Report;
   /** The branch whose baseline is to be updated. */
@@ -31,31 +29,31 @@ interface Kept {
 }
 
 /** Caches what the run recorded, however it ended. */
-export async function keepRecordings(job: Job, subject: Subject, state: State): Promise<void> {
+export async function keepRecordings(job: SpecJob, state: State): Promise<void> {
   // Each shard has cached its own.
   if (job.inputs.merge) return;
-  const recorded = recordedLayer(subject, state, listStateFiles(state.dir, [subject.cassettes]));
+  const recorded = recordedLayer(job, state, listStateFiles(state.dir, [job.paths.cassettes]));
   await saveRecordings(job, recorded, state.cachedRecordings);
 }
 
 /** Stores the run's baseline if it is to be accepted, and picks the files for its artifact. */
-export async function keepResults(job: Job, finished: Finished): Promise<Kept> {
-  const { subject, state, report, branch, cancelled } = finished;
-  const final = listStateFiles(state.dir, [subject.cassettes, subject.baseline]);
+export async function keepResults(job: SpecJob, finished: Finished): Promise<Kept> {
+  const { state, report, branch, cancelled } = finished;
+  const final = listStateFiles(state.dir, [job.paths.cassettes, job.paths.baseline]);
   const saved =
     branch !== null && report.updated && !cancelled
-      ? await saveBaseline(job, { subject, state, report, final, branch })
+      ? await saveBaseline(job, { state, report, final, branch })
       : null;
 
-  const used = new Set(report.contracts.map(subject.cassetteOf));
+  const used = new Set(report.contracts.map(job.paths.cassetteOf));
   const files = new Map([...pickFiles(final, (name) => used.has(name)), ...state.compared]);
   return {
     report: saved === 'saved' ? report : { ...report, updated: null },
-    replayable: { files, replaced: recordedLayer(subject, state, final).replaced },
+    replayable: { files, replaced: recordedLayer(job, state, final).replaced },
     unsaved: saved === 'failed' ? 'The baseline could not be committed.' : null,
   };
 }
 
-function recordedLayer({ uses }: Subject, state: State, final: StateFiles): Layer {
+function recordedLayer({ paths: { uses } }: SpecJob, state: State, final: StateFiles): Layer {
   return layerBetween(pickFiles(state.accepted, uses), pickFiles(final, uses));
 }

@@ -3,10 +3,10 @@ import { hashOf } from '../../base/json.ts';
 import type { Report } from '../../types/report.ts';
 import { withGitHub } from '../github/github-api.ts';
 import { type Job, ownBranch } from '../job.ts';
-import { saveAccepted } from './accepted-cache.ts';
+import { saveAccepted } from './cached-state.ts';
 import { pushState } from './commit-state.ts';
 import type { State } from './gather-state.ts';
-import type { Subject } from './spec-paths.ts';
+import type { SpecJob } from './spec-paths.ts';
 import { isEmpty, type Layer, layerBetween, pickFiles, type StateFiles } from './state-files.ts';
 
 /** Each comes with a note. `failed` fails the step, as a refused push will not mend itself. */
@@ -29,19 +29,19 @@ function whereItIsIdle({ inputs, run: { trigger } }: Job): string {
 }
 
 export async function saveBaseline(
-  job: Job,
-  run: { subject: Subject; state: State; report: Report; final: StateFiles; branch: string },
+  job: SpecJob,
+  run: { state: State; report: Report; final: StateFiles; branch: string },
 ): Promise<Saved> {
-  const { subject, state, report, final, branch } = run;
+  const { state, report, final, branch } = run;
   // A re-recording that an outage cut short must not replace a whole cassette.
-  const judged = new Set(
+  const checked = new Set(
     report.contracts
       .filter(({ verdict }) => verdict !== 'error' && verdict !== 'stale')
-      .map((contract) => subject.cassetteOf(contract)),
+      .map((contract) => job.paths.cassetteOf(contract)),
   );
   const next = new Map([
-    ...pickFiles(state.accepted, (name) => !subject.inBaseline(name)),
-    ...pickFiles(final, (name) => subject.inBaseline(name) || judged.has(name)),
+    ...pickFiles(state.accepted, (name) => !job.paths.inBaseline(name)),
+    ...pickFiles(final, (name) => job.paths.inBaseline(name) || checked.has(name)),
   ]);
   if (isEmpty(layerBetween(state.accepted, next))) {
     job.notes.say('The baseline and cassettes are up to date.');
@@ -49,47 +49,41 @@ export async function saveBaseline(
   }
 
   const layer = layerBetween(state.checkout, next);
-  if (job.inputs.storage === 'cache') return saveToCache(job, { subject, state, branch }, layer);
-  const saved = await job.notes.survive(NOT_SAVED, () =>
-    saveToGit(job, { subject, branch }, layer),
-  );
+  if (job.inputs.storage === 'cache') return saveToCache(job, state, branch, layer);
+  const saved = await job.notes.survive(NOT_SAVED, () => saveToGit(job, branch, layer));
   return saved ?? 'failed';
 }
 
 async function saveToCache(
-  job: Job,
-  { subject, state, branch }: { subject: Subject; state: State; branch: string },
+  job: SpecJob,
+  { cachedAccepted: cached }: State,
+  branch: string,
   layer: Layer,
 ): Promise<Saved> {
-  const cached = state.cachedAccepted;
   if (cached && cached.runId > job.run.id && cached.commit !== job.run.commit) {
     job.notes.say(`${NOT_SAVED}: a later commit's is in the cache.`);
     return 'skipped';
   }
   const saved = await job.notes.survive(NOT_SAVED, async () => {
-    await saveAccepted(job, subject, branch, layer);
+    await saveAccepted(job, branch, layer);
     job.notes.say(`Saved the baseline and cassettes of ${branch} in the Actions cache.`);
     return true;
   });
   return saved ? 'saved' : 'skipped';
 }
 
-async function saveToGit(
-  job: Job,
-  { subject, branch }: { subject: Subject; branch: string },
-  layer: Layer,
-): Promise<Saved> {
+async function saveToGit(job: SpecJob, branch: string, layer: Layer): Promise<Saved> {
   const { git, run, spec, notes } = job;
   if (!git) throw new Error('the workspace is not a git checkout. Use storage: cache.');
   const proposes = job.inputs.commitMode === 'pull-request';
-  const mark = hashOf([spec, subject.overrides.agent]).slice(0, 8);
+  const mark = hashOf([spec, job.paths.overrides.agent]).slice(0, 8);
   const destination = proposes ? `agent-spec/${branch}-${mark}` : branch;
   const title = `Update the baseline of ${spec}`;
   const body = `Accepts the behaviour of ${git.head}, as tested in ${run.url}.`;
   const message = `${title}\n\n${body}\n`;
 
   const { commit, outdated } = pushState(job, git, {
-    stateDir: subject.stateDir,
+    stateDir: job.paths.stateDir,
     layer,
     message,
     branch,
@@ -110,7 +104,7 @@ async function saveToGit(
 }
 
 function propose(
-  job: Job,
+  job: SpecJob,
   pull: { head: string; base: string; title: string; body: string },
 ): Promise<number> {
   const { repo } = job.run;

@@ -5,7 +5,7 @@ import { readReport } from '../../engine/results/merge-reports.ts';
 import type { Report } from '../../types/report.ts';
 import { downloadArtifact, isOurShard, REPORT_FILE } from '../github/artifact.ts';
 import type { Job } from '../job.ts';
-import { readParcel } from './state-archive.ts';
+import { readArchive } from './state-archive.ts';
 
 export interface ShardResult {
   report: Report;
@@ -28,7 +28,7 @@ export async function collectShards(job: Job): Promise<[ShardResult, ...ShardRes
       throw new Error(`${name} could not be downloaded: ${messageOf(cause)}. Re-run this job.`);
     });
     const report = readReport(join(dir, REPORT_FILE));
-    if (isWanted(job, report)) shards.push({ report, dir, attempt: readParcel(dir, []).attempt });
+    if (isWanted(job, report)) shards.push({ report, dir, attempt: readArchive(dir, []).attempt });
   }
 
   // Two results of one attempt both stay, so that the merge refuses them.

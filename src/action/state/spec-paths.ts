@@ -4,8 +4,11 @@ import { loadSuite } from '../../spec/load-suite.ts';
 import type { RunFacts } from '../../types/report.ts';
 import type { Job } from '../job.ts';
 
-/** The spec under test, and where its state lies. */
-export interface Subject {
+/** A job whose spec has been read. */
+export type SpecJob = Job & { paths: SpecPaths };
+
+/** Where the state of the spec under test lies. */
+interface SpecPaths {
   overrides: RunFacts['overrides'];
   /** The state folder in the checkout. The other paths are names within any state folder. */
   stateDir: string;
@@ -17,10 +20,10 @@ export interface Subject {
   uses: (name: string) => boolean;
 }
 
-export async function loadSubject(
+export async function loadSpecPaths(
   { inputs: { config }, cwd }: Job,
   choices: { agent?: string | null; model?: string | null },
-): Promise<Subject> {
+): Promise<SpecPaths> {
   const { overrides, contracts } = await loadSuite({
     config,
     cwd,
@@ -29,7 +32,7 @@ export async function loadSubject(
   });
   const layout = stateLayout({ config, cwd }, overrides);
   const nameOf = (path: string): string => displayPath(path, layout.stateDir);
-  const cassetteOf: Subject['cassetteOf'] = ({ id }) => nameOf(cassettePath(layout, id));
+  const cassetteOf: SpecPaths['cassetteOf'] = ({ id }) => nameOf(cassettePath(layout, id));
   const baseline = nameOf(layout.baselineDir);
   const used = new Set(contracts.map(cassetteOf));
   return {

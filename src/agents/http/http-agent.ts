@@ -1,10 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
+import { lookUp } from '../../base/collections.ts';
 import { parseDuration } from '../../base/duration.ts';
 import { InfrastructureError, InputError } from '../../base/errors.ts';
 import { type Loopback, startLoopback } from '../../gateway/transports/loopback.ts';
 import type { TrialTrace } from '../../types/trace.ts';
-import type { Agent, AgentSetting, PreparedAgent, Trial } from '../agent.ts';
-import { type CommandLine, type ConfigOf, parseConfig } from '../config-schemas.ts';
+import type { AgentSetting, BuiltIn, PreparedAgent, Trial } from '../agent.ts';
+import type { CommandLine, HttpConfig } from '../config-schemas.ts';
 import { mountUpstreams, planProcess } from '../process/process-plan.ts';
 import { withStderr } from '../process/start-process.ts';
 import { runTurns } from '../run-turns.ts';
@@ -17,7 +18,16 @@ const DEFAULT_READY_TIMEOUT_MS = 60_000;
 /** For a service to give up on a trial that has ended. */
 const WIND_DOWN_MS = 2000;
 
-type HttpConfig = ConfigOf<'http'>;
+const SERVICE_KEYS = [
+  'start',
+  'ready',
+  'cwd',
+  'env',
+  'upstreams',
+  'keyEnv',
+  'model',
+  'forwardsTrialHeader',
+] as const;
 
 interface StartedService {
   service: Service;
@@ -26,32 +36,21 @@ interface StartedService {
   missingKeys: string[];
 }
 
-export function openHttpAgent(setting: AgentSetting): Agent {
+export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
   const services = new Map<string, Promise<StartedService>>();
   let loopback: Promise<Loopback> | undefined;
   return {
-    async prepare(given) {
-      const config = parseConfig('http', given);
+    async prepare(config) {
       const headers = expandAll(config.headers, setting).value;
       const target = { ...config, url: expandUrl('url', config.url, setting), headers };
       if (config.start === undefined) return prepareRunning(target, setting);
 
       // Contracts that differ only in their requests share one service.
-      const { start, ready, cwd, env, upstreams, keyEnv, model, forwardsTrialHeader } = config;
-      const key = JSON.stringify([
-        start,
-        ready,
-        cwd,
-        env,
-        upstreams,
-        keyEnv,
-        model,
-        forwardsTrialHeader,
-      ]);
-      const starting =
-        services.get(key) ?? startService(start, config, (loopback ??= startLoopback()), setting);
-      services.set(key, starting);
-      const started = await starting;
+      const { start } = config;
+      const key = JSON.stringify(SERVICE_KEYS.map((name) => config[name]));
+      const started = await lookUp(services, key, () =>
+        startService(start, config, (loopback ??= startLoopback()), setting),
+      );
       return {
         exclusive: started.exclusive,
         missingKeys: started.missingKeys,
@@ -119,22 +118,22 @@ async function runOnService(
   trial: Trial,
 ): Promise<TrialTrace> {
   await service.ensureRunning();
-  const line = switchboard.connect(trial);
-  const hangUp = new AbortController();
+  const connection = switchboard.connect(trial);
+  const abandon = new AbortController();
   let answering: Promise<unknown> = Promise.resolve();
   let stderr = '';
 
   const trace = await runTurns(trial, {
     say(input, history) {
-      const answer = postTurn(target, { input, history, session: trial.session }, hangUp.signal);
+      const answer = postTurn(target, { input, history, session: trial.session }, abandon.signal);
       answering = answer.catch(() => {});
       return answer;
     },
     async end() {
       // Still at work on this trial, the service would make model calls during the next.
       if (exclusive && !(await settlesSoon(answering))) await service.stop();
-      hangUp.abort();
-      line.hangUp();
+      abandon.abort();
+      connection.close();
       return (stderr = service.takeStderr());
     },
   }).catch((thrown: unknown) => {
@@ -142,7 +141,7 @@ async function runOnService(
     throw new InfrastructureError(withStderr(thrown.message, stderr), { cause: thrown });
   });
 
-  if (!line.sawUnlabelledCall) return trace;
+  if (!connection.sawUnlabelledCall) return trace;
   throw new InfrastructureError(
     `the service made a model call without the ${TRIAL_HEADER} header. Pass the header on to every model call, or remove forwardsTrialHeader.`,
   );

@@ -1,7 +1,7 @@
 import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
 import { isObject, parseJson } from '../../base/json.ts';
 import { patientFetch } from '../../base/patient-fetch.ts';
-import type { ConfigOf } from '../config-schemas.ts';
+import type { HttpConfig } from '../config-schemas.ts';
 import {
   MAX_OUTPUT_BYTES,
   OUTPUT_TOO_LARGE,
@@ -12,7 +12,7 @@ import { TRIAL_HEADER } from './switchboard.ts';
 import { fillBody, fillText, type TurnValues, valueAt } from './templates.ts';
 
 /** The settings of a request, with their variables expanded. */
-export interface Target extends Pick<ConfigOf<'http'>, 'url' | 'body' | 'output' | 'trace'> {
+export interface Target extends Pick<HttpConfig, 'url' | 'body' | 'output' | 'trace'> {
   headers: Record<string, string>;
 }
 

@@ -13,7 +13,7 @@ import { scopes } from './scope.ts';
 
 /** Runs users' code in this process. The process is left alone until some is loaded. */
 export interface Host {
-  /** Puts placeholders in `process.env`, and gives the keys that are missing. */
+  /** Puts dummy keys in `process.env`, and gives the keys that are missing. */
   provideKeys(ownKeys: string[]): string[];
   /** Runs start-up code, such as a module's top level. */
   start<T>(work: () => T): T;

@@ -14,7 +14,7 @@ import {
 } from '../trace/reported-trace.ts';
 import { createHost, type Host } from './host.ts';
 
-type Run = (input: string, context: TrialContext) => unknown;
+type RunAgent = (input: string, context: TrialContext) => unknown;
 
 /** An agent that is a JavaScript or TypeScript module's default export. */
 export function openModuleAgent(file: string, setting: AgentSetting): Agent {
@@ -49,7 +49,7 @@ export function openRegisteredAgent(
 
 function openInProcess(
   setting: AgentSetting,
-  load: (host: Host, config: JsonObject) => Promise<Run>,
+  load: (host: Host, config: JsonObject) => Promise<RunAgent>,
 ): Agent {
   const host = createHost(setting);
   return {
@@ -80,10 +80,10 @@ function openInProcess(
   };
 }
 
-function runOf(agent: unknown): Run | undefined {
-  if (typeof agent === 'function') return agent as Run;
+function runOf(agent: unknown): RunAgent | undefined {
+  if (typeof agent === 'function') return agent as RunAgent;
   return isObject(agent) && typeof agent.run === 'function'
-    ? (agent.run as Run).bind(agent)
+    ? (agent.run as RunAgent).bind(agent)
     : undefined;
 }
 

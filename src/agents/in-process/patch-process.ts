@@ -15,7 +15,7 @@ const holders = new Set<{ warn: Warn }>();
 const originalVariables = new Map<string, string | undefined>();
 let restoreGlobals: (() => void) | undefined;
 
-/** Readies this process for users' code, whose faults must not end the run. */
+/** Readies this process for users' code, whose errors must not end the run. */
 export function patchProcess(warn: Warn): Patch {
   const holder = { warn };
   holders.add(holder);

@@ -44,7 +44,7 @@ export function resolveEndpoint(
     provider,
     baseURL: address.missing.length > 0 ? UNKNOWN_ADDRESS : address.value,
     apiKey: canGoLive ? key.value : DUMMY_KEY,
-    // A header may replace the SDK's own, and would then hide the placeholder.
+    // A header may replace the SDK's own, and would then hide the dummy key.
     headers: missing.length > 0 ? {} : headers.value,
     missing,
   };

@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { MIB, readText } from '../../base/files.ts';
 import type { JsonObject } from '../../types/json.ts';
-import type { Agent, AgentSetting, PreparedAgent } from '../agent.ts';
-import { type ModelConfig, parseConfig } from '../config-schemas.ts';
+import type { AgentSetting, BuiltIn, PreparedAgent } from '../agent.ts';
+import type { ModelConfig } from '../config-schemas.ts';
 import { createHost, type Host } from '../in-process/host.ts';
 import { runTurns } from '../run-turns.ts';
 import type { ChatSettings, Driver } from './driver.ts';
@@ -22,21 +22,21 @@ const DRIVERS: Record<ModelAgentName | 'responses', () => Promise<{ openChat: Dr
   gemini: () => import('./gemini-driver.ts'),
 };
 
-export function openModelAgent(name: ModelAgentName, setting: AgentSetting): Agent {
+export function openModelAgent(name: ModelAgentName, setting: AgentSetting): BuiltIn<ModelConfig> {
   const host = createHost(setting);
   return {
-    prepare: (config) => prepare(name, config, host, setting),
+    prepare: (config, given) => prepare(name, config, given, host, setting),
     close: async () => host.close(),
   };
 }
 
 async function prepare(
   name: ModelAgentName,
+  config: ModelConfig,
   given: JsonObject,
   host: Host,
   setting: AgentSetting,
 ): Promise<PreparedAgent> {
-  const config: ModelConfig = parseConfig(name, given);
   const provider = config.provider ?? DEFAULT_PROVIDERS[name];
   const { tools: providerTools = [], ...params } = config.params ?? {};
   const settings: ChatSettings = {

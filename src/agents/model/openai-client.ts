@@ -1,4 +1,5 @@
 import { OpenAI } from 'openai';
+import { lookUp } from '../../base/collections.ts';
 import type { Fetch } from '../../types/environment.ts';
 import { NO_TIMEOUT_MS, withoutVariables } from './driver.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -17,9 +18,7 @@ interface TrialInit extends RequestInit {
 
 /** Its requests must be made with the options of `through`. */
 export function clientFor(endpoint: Endpoint): OpenAI {
-  const client = clients.get(endpoint) ?? createClient(endpoint);
-  clients.set(endpoint, client);
-  return client;
+  return lookUp(clients, endpoint, () => createClient(endpoint));
 }
 
 /**

@@ -9,7 +9,7 @@ import type { Host } from '../in-process/host.ts';
 import { lookUpResult, type ToolOutcome } from '../tool-results.ts';
 import type { RequestedCall } from './driver.ts';
 
-type Handler = (args: unknown, context: TrialContext) => unknown;
+type ToolHandler = (args: unknown, context: TrialContext) => unknown;
 
 /** `callHandler` runs the user's code as part of the trial. */
 export type Toolbox = (
@@ -60,11 +60,11 @@ export async function loadToolbox(
   };
 }
 
-function handlersOf(exports: Record<string, unknown>): Map<string, Handler> {
+function handlersOf(exports: Record<string, unknown>): Map<string, ToolHandler> {
   const all = { ...(isObject(exports.default) ? exports.default : {}), ...exports };
   return new Map(
     Object.entries(all).filter(
-      (entry): entry is [string, Handler] =>
+      (entry): entry is [string, ToolHandler] =>
         entry[0] !== 'default' && typeof entry[1] === 'function',
     ),
   );

@@ -6,8 +6,8 @@ import { InfrastructureError, InputError, messageOf } from '../../base/errors.ts
 import { readText } from '../../base/files.ts';
 import { parseJson } from '../../base/json.ts';
 import { type Loopback, startLoopback } from '../../gateway/transports/loopback.ts';
-import type { Agent, AgentSetting, Trial } from '../agent.ts';
-import { parseConfig } from '../config-schemas.ts';
+import type { AgentSetting, BuiltIn, Trial } from '../agent.ts';
+import type { CommandConfig } from '../config-schemas.ts';
 import { type Conversation, runTurns } from '../run-turns.ts';
 import {
   MAX_OUTPUT_BYTES,
@@ -21,11 +21,10 @@ import { describeCommand, type RunningProcess, startProcess, withStderr } from '
 /** `EX_TEMPFAIL` in sysexits.h. */
 const INFRASTRUCTURE_FAILED = 75;
 
-export function openCommandAgent(setting: AgentSetting): Agent {
+export function openCommandAgent(setting: AgentSetting): BuiltIn<CommandConfig> {
   let starting: Promise<Loopback> | undefined;
   return {
-    async prepare(given) {
-      const config = parseConfig('command', given);
+    async prepare(config) {
       const plan = await planProcess(config.command, config, setting);
       const loopback = await (starting ??= startLoopback());
       return {

@@ -1,4 +1,5 @@
 import { InfrastructureError } from '../../base/errors.ts';
+import { unicodeEscape } from '../../base/format.ts';
 import { canonicalJson, isObject } from '../../base/json.ts';
 import { words } from '../../base/value-schemas.ts';
 import type { TrialTrace } from '../../types/trace.ts';
@@ -63,10 +64,7 @@ function eventsOf({ input, trace }: Turns[number]): object[] {
 
 /** JSON that can neither start a line nor close a tag. */
 function inertJson(value: unknown): string {
-  return canonicalJson(value).replace(
-    /[<\u0085\u2028\u2029]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return canonicalJson(value).replace(/[<\u0085\u2028\u2029]/g, unicodeEscape);
 }
 
 function readVerdict(answer: string, turns: Turns): { passed: boolean; reason: string } {

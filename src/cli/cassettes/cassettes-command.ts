@@ -25,10 +25,10 @@ export function addCassettesCommand(program: Command): void {
       .option('--json', 'print JSON');
 
   add('list', 'list every cassette').action(async (flags: CassetteFlags) =>
-    (await import('./list.ts')).list(flags),
+    (await import('./overview.ts')).list(flags),
   );
   add('stats', 'add up what is recorded, and what replays saved').action(
-    async (flags: CassetteFlags) => (await import('./stats.ts')).stats(flags),
+    async (flags: CassetteFlags) => (await import('./overview.ts')).stats(flags),
   );
   add('verify', 'fail on a damaged, stale or unused cassette')
     .argument('[command...]', 'after --: a command to run next, with replay forced')

@@ -2,7 +2,7 @@ import { loadExeca } from '../../agents/process/load-execa.ts';
 import { InputError } from '../../base/errors.ts';
 import { plural } from '../../base/format.ts';
 import { VERIFY_VARIABLE } from '../../base/verify-variable.ts';
-import { EXIT } from '../exit-codes.ts';
+import { EXIT } from '../screen.ts';
 import type { CassetteFlags } from './cassettes-command.ts';
 import type { Entry } from './entry.ts';
 import { type Inventory, printEither, takeInventory } from './inventory.ts';

@@ -4,7 +4,7 @@ import { escapeMarkup } from '../markup.ts';
 import { line, point, type Tone } from '../wording/blocks.ts';
 import { describeFindings } from '../wording/drift.ts';
 import { describeAssertions } from '../wording/failures.ts';
-import { explainVerdict, tally, wasJudged } from '../wording/proof.ts';
+import { explainVerdict, tally, wasChecked } from '../wording/proof.ts';
 import { describeContract } from '../wording/sections.ts';
 import { statusOf } from '../wording/status.ts';
 import { badge, blocksHtml } from './blocks.ts';
@@ -24,7 +24,7 @@ export const GROUPS: Record<'all' | Tone | 'drift', string> = {
 
 function summaryHtml(contract: ContractReport): string {
   const name = `<span class="name">${escapeMarkup(contract.name)}</span>`;
-  const rate = wasJudged(contract)
+  const rate = wasChecked(contract)
     ? `<span class="tally">${tally(contract)}</span>${intervalChart(contract)}`
     : '';
   return `<summary>${badge(statusOf(contract))} ${name} ${rate}</summary>`;
@@ -32,15 +32,15 @@ function summaryHtml(contract: ContractReport): string {
 
 function bodyHtml(contract: ContractReport, drift: readonly DriftFinding[]): string {
   const { trials, baseline } = contract;
-  const judged = wasJudged(contract);
-  const story = judged
+  const checked = wasChecked(contract);
+  const story = checked
     ? [...explainVerdict(contract), ...describeAssertions(contract)]
     : describeContract(contract);
   const findings = drift.length > 0 ? [point(['Drift'], describeFindings(drift))] : [];
   const firstFailed = trials.find(({ passed }) => !passed);
   return [
     blocksHtml([line({ place: contract }), ...story, ...findings]),
-    judged && trials.length > 0 ? comparisonHtml(behaviourOf(entryOf(contract)), baseline) : '',
+    checked && trials.length > 0 ? comparisonHtml(behaviourOf(entryOf(contract)), baseline) : '',
     ...trials.map((trial) => trialHtml(trial, trial === firstFailed)),
   ].join('');
 }

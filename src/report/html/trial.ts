@@ -50,19 +50,19 @@ function turnSteps({ input, toolCalls, output }: ConversationTurn): TurnSteps {
   };
 }
 
-/** The trial in order, with each failure on the step at fault. */
+/** The trial in order, with each failure on the step that caused it. */
 function stepsOf({ conversation, error, failures }: TrialReport): Step[] {
   const turns = conversation.map(turnSteps);
   const allCalls = turns.flatMap(({ calls }) => calls);
   const crash = error === null ? undefined : step('Error', textHtml(error));
   const end = step('Check');
-  const atFault = ({ turn, call, assertion }: Failure): Step | undefined => {
+  const stepOf = ({ turn, call, assertion }: Failure): Step | undefined => {
     const own = turn === null ? undefined : turns[turn];
     if (call !== null) return (own?.calls ?? allCalls)[call];
     if (ABOUT_THE_ANSWER.test(assertion)) return (turn === null ? turns.at(-1) : own)?.answer;
     return assertion.startsWith('must_not_error') ? crash : own?.end;
   };
-  for (const failure of failures) (atFault(failure) ?? end).failures.push(failure);
+  for (const failure of failures) (stepOf(failure) ?? end).failures.push(failure);
   return [
     ...turns.flatMap((turn) => [turn.user, ...turn.calls, turn.answer, turn.end]),
     ...(crash ? [crash] : []),

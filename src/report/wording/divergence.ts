@@ -1,9 +1,9 @@
-import { clip } from '../../base/format.ts';
+import { type Group, groupsBySize } from '../../base/collections.ts';
+import { clip, unicodeEscape } from '../../base/format.ts';
 import type { Change } from '../../types/exchange.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { ContractReport, Divergence } from '../../types/report.ts';
 import { type Block, code, firstFew, type Hunk, line, point, shortList } from './blocks.ts';
-import { type Group, groupBy } from './group-by.ts';
 import { shortName } from './status.ts';
 import { wordDiff } from './word-diff.ts';
 
@@ -14,7 +14,7 @@ export type Diverged = ContractReport & { divergence: Divergence };
 
 /** Contracts whose requests changed in the same way, as all do when a shared prompt is edited. */
 export function groupDivergences(contracts: readonly ContractReport[]): Group<Diverged>[] {
-  return groupBy(
+  return groupsBySize(
     contracts.filter((contract): contract is Diverged => contract.divergence !== null),
     ({ divergence }) => JSON.stringify([divergence.changes, divergence.hint]),
   );
@@ -24,9 +24,7 @@ export function groupDivergences(contracts: readonly ContractReport[]): Group<Di
 function reveal(text: string): string {
   // oxlint-disable-next-line no-control-regex
   return text.replace(/[\0-\x1F\x7F-\xA0\u200B\u2028-\u202E\u2066-\u2069\uFEFF]/g, (character) =>
-    character < ' '
-      ? JSON.stringify(character).slice(1, -1)
-      : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    character < ' ' ? JSON.stringify(character).slice(1, -1) : unicodeEscape(character),
   );
 }
 

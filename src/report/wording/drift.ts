@@ -1,7 +1,7 @@
+import { groupsBySize } from '../../base/collections.ts';
 import { clip } from '../../base/format.ts';
 import type { DriftFinding, Report, Severity } from '../../types/report.ts';
 import { type Block, firstFew, type Item, line, point, type Tone } from './blocks.ts';
-import { groupBy } from './group-by.ts';
 import { itemForAll, shortName } from './status.ts';
 
 const SEVERITIES: Severity[] = ['high', 'medium', 'low'];
@@ -38,7 +38,7 @@ export interface DriftItem extends Item {
 export function driftItems(report: Report): DriftItem[] {
   if (report.drift.length === 0) return [];
   const places = new Map(report.contracts.map(({ name, file, line }) => [name, { file, line }]));
-  return groupBy(report.drift, (finding) => JSON.stringify([finding.contract, rank(finding)]))
+  return groupsBySize(report.drift, (finding) => JSON.stringify([finding.contract, rank(finding)]))
     .sort(([a], [b]) => rank(a) - rank(b) || Number(!b.contract) - Number(!a.contract))
     .map((same, order) => {
       const [{ contract, severity, accepted }] = same;
@@ -57,7 +57,7 @@ export function driftItems(report: Report): DriftItem[] {
 
 /** Contracts that drifted in the very same way become one item. */
 export function joinAlike(items: readonly DriftItem[]): Item[] {
-  return groupBy(items, ({ label, place, blocks }) => JSON.stringify([label, !place, blocks]))
+  return groupsBySize(items, ({ label, place, blocks }) => JSON.stringify([label, !place, blocks]))
     .sort(([a], [b]) => a.order - b.order)
     .map(([first, ...rest]) => {
       const names = [first, ...rest].map(({ title }) => title);

@@ -1,7 +1,7 @@
+import { type Group, groupsBySize } from '../../base/collections.ts';
 import { clip, formatCount, plural } from '../../base/format.ts';
 import type { ContractReport, Failure, TrialReport } from '../../types/report.ts';
 import { type Block, code, firstFew, line, point, shortList, type Span } from './blocks.ts';
-import { type Group, groupBy } from './group-by.ts';
 import { explainVerdict } from './proof.ts';
 
 const MAX_ASSERTIONS = 8;
@@ -17,7 +17,7 @@ export interface Breach {
 /** A contract's failures by assertion: `always` first, then the most often broken. */
 export function brokenAssertions({ trials }: ContractReport): Group<Breach>[] {
   const breaches = trials.flatMap((trial) => trial.failures.map((failure) => ({ failure, trial })));
-  return groupBy(breaches, ({ failure }) =>
+  return groupsBySize(breaches, ({ failure }) =>
     [failure.assertion, failure.file, failure.line, failure.always].join('\n'),
   ).sort(([a], [b]) => Number(b.failure.always) - Number(a.failure.always));
 }
@@ -38,7 +38,7 @@ export function assertionText({ assertion, always }: Failure): string {
 
 /** Each different thing that went wrong with one assertion, and in which trials. */
 export function describeBreaches(breaches: readonly Breach[]): Block[] {
-  const byMessage = groupBy(breaches, ({ failure }) => `${failure.turn} ${failure.message}`);
+  const byMessage = groupsBySize(breaches, ({ failure }) => `${failure.turn} ${failure.message}`);
   return firstFew(byMessage, MAX_MESSAGES, (same) => {
     const [{ failure, trial }] = same;
     const numbers = trialNumbers(same);
@@ -84,7 +84,7 @@ export function describeAssertions(contract: ContractReport): Block[] {
   });
 }
 
-/** All that a reader needs about a judged contract, with a failed trial as the example. */
+/** All that a reader needs about a checked contract, with a failed trial as the example. */
 export function describeFailure(contract: ContractReport): Block[] {
   const typical = brokenAssertions(contract)[0]?.[0].trial;
   const crashed = contract.trials.find((trial) => !trial.passed && trial.error && trial.stderr);

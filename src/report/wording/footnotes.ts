@@ -2,7 +2,7 @@ import { clip, formatCount, plural } from '../../base/format.ts';
 import type { Report } from '../../types/report.ts';
 import { type Block, code, line } from './blocks.ts';
 import { hasOpenHighDrift } from './drift.ts';
-import { adviseOnProof, wasJudged } from './proof.ts';
+import { adviseOnProof, wasChecked } from './proof.ts';
 import { unseenTrials } from './spend.ts';
 import { failing } from './status.ts';
 
@@ -35,7 +35,7 @@ export function scopeNotes(report: Report): Block[] {
 export function baselineNotes(report: Report): Block[] {
   const { baseline, updated, contracts, drift, run } = report;
   const notes: Block[] = [];
-  const compared = contracts.filter((contract) => contract.baseline && wasJudged(contract));
+  const compared = contracts.filter((contract) => contract.baseline && wasChecked(contract));
   if (baseline === 'skipped') {
     if (!run.shard) notes.push(line('Not compared with a baseline, so drift was not checked.'));
   } else if (baseline === 'missing') {
@@ -50,7 +50,7 @@ export function baselineNotes(report: Report): Block[] {
   } else {
     const which = `${formatCount(compared.length)} of ${plural(contracts.length, 'contract')}`;
     const found = drift.length === 0 ? ': no drift found in them' : '';
-    const lacking = contracts.filter(wasJudged).length - compared.length;
+    const lacking = contracts.filter(wasChecked).length - compared.length;
     const rest = lacking > 0 ? ` No baseline for ${plural(lacking, 'other')}.` : '';
     notes.push(line(`Compared ${which} with the baseline${found}.${rest}`));
   }

@@ -12,7 +12,7 @@ export function settingPercent(rate: number): string {
 }
 
 /** Whether the gate gave a verdict. The trials of a contract that was cut short prove nothing. */
-export function wasJudged({ verdict }: ContractReport): boolean {
+export function wasChecked({ verdict }: ContractReport): boolean {
   return verdict === 'pass' || verdict === 'fail' || verdict === 'inconclusive';
 }
 
@@ -40,7 +40,7 @@ export function proofOf(contract: ContractReport): string {
   return `${confidence} confident that the pass rate is ${verdict === 'pass' ? 'at least' : 'below'} ${bar}`;
 }
 
-/** Why a judged contract got its verdict. */
+/** Why a checked contract got its verdict. */
 export function explainVerdict(contract: ContractReport): Block[] {
   const { gate, verdict, regression, baseline } = contract;
   const passed = `${tally(contract)} trials passed`;

@@ -1,11 +1,11 @@
+import { type Group, groupsBySize } from '../../base/collections.ts';
 import { plural } from '../../base/format.ts';
 import type { ContractReport, Report, SuiteChange } from '../../types/report.ts';
 import { type Block, type Item, line, type Section, type Status } from './blocks.ts';
 import { describeDivergence, groupDivergences } from './divergence.ts';
 import { type DriftItem, driftItems, hasOpenHighDrift, joinAlike } from './drift.ts';
 import { describeAssertions, describeFailure } from './failures.ts';
-import { type Group, groupBy } from './group-by.ts';
-import { wasJudged } from './proof.ts';
+import { wasChecked } from './proof.ts';
 import { failing, itemFor, nameList, shortName, statusOf, withTone } from './status.ts';
 import { describeUnchecked, groupUnchecked, messageBlocks, runObstacles } from './unchecked.ts';
 
@@ -75,7 +75,7 @@ function wentLiveSection(report: Report): Section[] {
   const [leading, ...others] = changedRequestItems(report);
   const items = [
     ...others,
-    ...groupBy(unrecorded, why).map((same) => itemFor(same, WENT_LIVE, [line(why(same[0]))])),
+    ...groupsBySize(unrecorded, why).map((same) => itemFor(same, WENT_LIVE, [line(why(same[0]))])),
   ];
   return section(`Why ${leading ? 'other ' : ''}contracts went live`, items, true);
 }
@@ -85,19 +85,19 @@ export function describeContract(contract: ContractReport): Block[] {
   return describeAlike([contract]);
 }
 
-/** Only contracts that were not judged, and for one reason, are alike. */
+/** Only contracts that were not checked, and for one reason, are alike. */
 function describeAlike(contracts: Group<ContractReport>): Block[] {
   const [contract] = contracts;
   if (contract.verdict === 'skipped') return [line('Not run.')];
-  const blocks = wasJudged(contract) ? describeFailure(contract) : describeUnchecked(contracts);
+  const blocks = wasChecked(contract) ? describeFailure(contract) : describeUnchecked(contracts);
   if (!contract.quarantined) return blocks;
   return [line(`The verdict, ${contract.verdict}, does not count.`), ...blocks];
 }
 
 function setAsideItems({ contracts }: Report): Item[] {
   const sameStory = (contract: ContractReport): string =>
-    wasJudged(contract) ? `id ${contract.id}` : `${contract.verdict} ${contract.reason}`;
-  return groupBy(withTone(contracts, 'quiet'), sameStory).map((same) =>
+    wasChecked(contract) ? `id ${contract.id}` : `${contract.verdict} ${contract.reason}`;
+  return groupsBySize(withTone(contracts, 'quiet'), sameStory).map((same) =>
     itemFor(same, statusOf(same[0]), describeAlike(same)),
   );
 }
@@ -116,7 +116,7 @@ function warningItems({ warnings, contracts }: Report): Item[] {
       place: null,
       blocks: messageBlocks(message),
     })),
-    ...groupBy(own, ({ message }) => message).map(([first, ...rest]) => {
+    ...groupsBySize(own, ({ message }) => message).map(([first, ...rest]) => {
       const same: Group<ContractReport> = [first.contract, ...rest.map((each) => each.contract)];
       return itemFor(same, WARNING, messageBlocks(first.message));
     }),

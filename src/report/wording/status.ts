@@ -1,7 +1,7 @@
+import type { Group } from '../../base/collections.ts';
 import { clip, plural } from '../../base/format.ts';
 import type { ContractReport, ContractVerdict } from '../../types/report.ts';
 import { type Block, type Item, line, shortList, type Status, type Tone } from './blocks.ts';
-import type { Group } from './group-by.ts';
 
 const TONES: Record<ContractVerdict, Tone> = {
   pass: 'good',

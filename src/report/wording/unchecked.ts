@@ -1,8 +1,8 @@
+import { type Group, groupsBySize } from '../../base/collections.ts';
 import { clip } from '../../base/format.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
 import { type Block, firstFew, type Item, line } from './blocks.ts';
 import { describeDivergence, groupDivergences } from './divergence.ts';
-import { type Group, groupBy } from './group-by.ts';
 import { withTone } from './status.ts';
 
 const MAX_DIVERGENCES = 5;
@@ -16,7 +16,7 @@ export function messageBlocks(message: string): Block[] {
 
 /** The `stale` and `error` contracts that count, by their reason. */
 export function groupUnchecked(contracts: readonly ContractReport[]): Group<ContractReport>[] {
-  return groupBy(withTone(contracts, 'warn'), ({ verdict, reason }) => `${verdict} ${reason}`);
+  return groupsBySize(withTone(contracts, 'warn'), ({ verdict, reason }) => `${verdict} ${reason}`);
 }
 
 /** Why contracts with one reason got no verdict. */

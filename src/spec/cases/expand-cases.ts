@@ -17,7 +17,7 @@ export interface Template {
   defaults: MapNode | undefined;
 }
 
-/** A prompt in `agentConfig` may have placeholders of its own, so only the other keys need columns. */
+/** A prompt in `agentConfig` may have template variables of its own, so only the other keys need columns. */
 export function requiredColumns({ own, defaults }: Template): ReturnType<typeof columnsUsed> {
   const ownKeys = new Set([...own.entries.keys()].map((key) => (key === 'turns' ? 'input' : key)));
   const isInherited = (key: string): boolean =>
@@ -132,15 +132,15 @@ function identity({ own, defaults }: Template, row: MapNode): string[] {
     ...inTurns('input'),
     ...under('agentConfig'),
   ]);
-  const judged = new Set(
+  const expected = new Set(
     columnsOf([
       ...['assertions', 'always', 'skip', 'quarantine'].flatMap(under),
       ...inTurns('assertions'),
     ]),
   );
   const all = [...row.entries.keys()].sort();
-  const telling = new Set([...sent, ...all.filter((column) => !judged.has(column))]);
-  return [...(telling.size > 0 ? telling : all)].flatMap((column) => {
+  const distinguishing = new Set([...sent, ...all.filter((column) => !expected.has(column))]);
+  return [...(distinguishing.size > 0 ? distinguishing : all)].flatMap((column) => {
     const cell = row.entries.get(column);
     return cell ? cellText(cell) : [];
   });

@@ -11,17 +11,17 @@ const SEPARATORS = [', ', ',', '; ', ';', '\t', '|'];
 /** How far down to look for a header that is not at the top. */
 const TITLE_LINES = 20;
 
-interface Line {
+interface CsvRow {
   line: number;
   cells: string[];
   /** A quote in it is not closed where it should be. */
   broken: boolean;
 }
 
-interface Table {
+interface CsvTable {
   separator: string;
-  header: Line;
-  rows: Line[];
+  header: CsvRow;
+  rows: CsvRow[];
 }
 
 /** The rows under the header. `wanted` are the columns in use, which can settle the separator. */
@@ -50,9 +50,9 @@ export function parseCsv(
   }
   return table.rows.flatMap((row) => {
     const place = { file, line: row.line };
-    const fault = faultIn(row, table);
-    if (fault !== undefined) {
-      problems.add(place, fault);
+    const problem = problemIn(row, table);
+    if (problem !== undefined) {
+      problems.add(place, problem);
       return [];
     }
     const entries = new Map<string, SpecNode>();
@@ -75,7 +75,7 @@ function columnNames(cells: readonly string[], wanted: readonly string[]): strin
   );
 }
 
-function refuseTitle(text: string, file: string, first: Line, wanted: readonly string[]): void {
+function refuseTitle(text: string, file: string, first: CsvRow, wanted: readonly string[]): void {
   const line =
     1 +
     text.split('\n', TITLE_LINES).findIndex((candidate) => {
@@ -92,13 +92,13 @@ function hasColumns(cells: readonly string[], wanted: readonly string[]): boolea
   return wanted.every((name) => names.includes(name));
 }
 
-function guessTable(text: string, file: string, wanted: readonly string[]): Table | undefined {
+function guessTable(text: string, file: string, wanted: readonly string[]): CsvTable | undefined {
   const [firstLine = ''] = /^.*[^\s,;|"].*$/m.exec(text) ?? [];
   const tables = SEPARATORS.filter((separator) => firstLine.includes(separator))
     .flatMap((separator) => readTable(text, separator) ?? [])
     .filter(({ header }) => header.cells.length > 1);
-  const isComplete = ({ header }: Table): boolean => hasColumns(header.cells, wanted);
-  const isRegular = (table: Table): boolean => table.rows.every((row) => !faultIn(row, table));
+  const isComplete = ({ header }: CsvTable): boolean => hasColumns(header.cells, wanted);
+  const isRegular = (table: CsvTable): boolean => table.rows.every((row) => !problemIn(row, table));
 
   const fitting = prefer(prefer(tables, isComplete), isRegular);
   const [best] = fitting;
@@ -118,10 +118,10 @@ function prefer<T>(items: T[], isBetter: (item: T) => boolean): T[] {
   return better.length > 0 ? better : items;
 }
 
-function readTable(text: string, separator: string): Table | undefined {
+function readTable(text: string, separator: string): CsvTable | undefined {
   const { data, errors } = Papa.parse<string[]>(text, { delimiter: separator, newline: '\n' });
   const broken = new Set(errors.map(({ row }) => row));
-  const lines: Line[] = [];
+  const lines: CsvRow[] = [];
   let line = 1;
   for (const [at, raw] of data.entries()) {
     const cells = raw.map((cell) => cell.trim());
@@ -132,7 +132,7 @@ function readTable(text: string, separator: string): Table | undefined {
   return header && { separator, header, rows: lines.slice(1) };
 }
 
-function faultIn({ cells, broken }: Line, { header, separator }: Table): string | undefined {
+function problemIn({ cells, broken }: CsvRow, { header, separator }: CsvTable): string | undefined {
   if (broken) return 'a quote in this row is not closed. Inside a quoted cell, write " as "".';
   if (header.cells.every((name, at) => name === cells[at]))
     return 'this row repeats the header. Remove it.';

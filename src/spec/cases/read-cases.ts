@@ -1,13 +1,20 @@
 import { extname, resolve } from 'node:path';
 import { InputError, messageOf } from '../../base/errors.ts';
+import { displayPath, readText } from '../../base/files.ts';
 import type { Place } from '../../types/contract.ts';
+import { MAX_FILE_BYTES } from '../limits.ts';
 import type { Problems } from '../problems.ts';
 import { casesSchema } from '../schema/contract-schema.ts';
 import type { Reader } from '../schema/reader.ts';
-import { expectationOf } from '../schema/schema-shape.ts';
-import { type Folders, readSource } from '../source-file.ts';
 import { losesDigits, type MapNode, type SpecNode } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/parse-yaml.ts';
+
+export interface Folders {
+  /** What files are shown relative to. */
+  cwd: string;
+  /** The spec's folder, which every path in the suite is relative to. */
+  dir: string;
+}
 
 /** The rows of `cases`; none when they could not be read, which is then among the problems. */
 export async function readCases(
@@ -18,7 +25,7 @@ export async function readCases(
 ): Promise<MapNode[]> {
   const isPath = cases.kind === 'scalar' && typeof cases.value === 'string';
   if (!isPath && (cases.kind !== 'list' || cases.items.length === 0)) {
-    reader.mismatch(cases, 'cases', expectationOf(casesSchema));
+    reader.mismatch(cases, 'cases', casesSchema);
     return [];
   }
   try {
@@ -56,7 +63,8 @@ async function readFile(
       `cases names ${path}; expected a file that ends in .csv, .tsv, .json or .jsonl. Save a spreadsheet as CSV.`,
     );
   }
-  const { file, text } = readSource(resolve(folders.dir, path), folders.cwd);
+  const file = displayPath(resolve(folders.dir, path), folders.cwd);
+  const text = readText(resolve(folders.dir, path), MAX_FILE_BYTES);
   if (text === null)
     throw refuse(`cases names ${file}, which does not exist. Paths are relative to the spec file.`);
 
@@ -107,7 +115,7 @@ function parseJsonNode(
     JSON.parse(text);
   } catch (cause) {
     const reason = messageOf(cause).replace(/ at position .*| is not valid JSON$/s, '');
-    // For some faults the parser gives no position, and quotes the text round them instead.
+    // For some mistakes the parser gives no position, and quotes the text round them instead.
     const [, position] = /at position (\d+)/.exec(messageOf(cause)) ?? [];
     const linesBefore = text.slice(0, Number(position ?? Infinity)).split('\n').length - 1;
     const line = position === undefined && linesBefore > 0 ? undefined : start.line + linesBefore;

@@ -1,10 +1,10 @@
+import { lookUp } from '../../base/collections.ts';
 import { VALUE_SIZE } from '../limits.ts';
-import type { Located, MapNode, SpecNode } from '../yaml/node.ts';
-import { textNode } from '../yaml/node.ts';
+import { type Located, type MapNode, type SpecNode, textNode } from '../yaml/node.ts';
 import { valueOf } from '../yaml/node-value.ts';
 
 const LITERAL_BRACES = '"{{"';
-const PLACEHOLDER = /\{\{("\{\{"|[^{}\n]+)\}\}/g;
+const TEMPLATE_VARIABLE = /\{\{("\{\{"|[^{}\n]+)\}\}/g;
 
 interface Use {
   column: string;
@@ -18,26 +18,22 @@ function columnOf(written: string): string {
 }
 
 /** Remembered, since every row asks again. */
-function placeholdersIn(node: SpecNode): Use[] {
+function variablesIn(node: SpecNode): Use[] {
   const inText = (text: string, at: Located): Use[] =>
-    [...text.matchAll(PLACEHOLDER)].map(([, written = '']) => ({ column: columnOf(written), at }));
-  let uses = knownUses.get(node);
-  if (!uses) {
-    if (node.kind === 'scalar') uses = inText(node.text, node);
-    else if (node.kind === 'list') uses = node.items.flatMap(placeholdersIn);
-    else
-      uses = [...node.entries].flatMap(([key, item]) => [
-        ...inText(key, item),
-        ...placeholdersIn(item),
-      ]);
-    knownUses.set(node, uses);
-  }
-  return uses;
+    [...text.matchAll(TEMPLATE_VARIABLE)].map(([, written = '']) => ({
+      column: columnOf(written),
+      at,
+    }));
+  return lookUp(knownUses, node, () => {
+    if (node.kind === 'scalar') return inText(node.text, node);
+    if (node.kind === 'list') return node.items.flatMap(variablesIn);
+    return [...node.entries].flatMap(([key, item]) => [...inText(key, item), ...variablesIn(item)]);
+  });
 }
 
 /** Each `{{column}}` in a node, in order. */
 export function columnsUsed(node: SpecNode | undefined): Use[] {
-  return node ? placeholdersIn(node).filter(({ column }) => column !== LITERAL_BRACES) : [];
+  return node ? variablesIn(node).filter(({ column }) => column !== LITERAL_BRACES) : [];
 }
 
 export function cellText(cell: SpecNode): string {
@@ -51,11 +47,11 @@ interface Filling {
 }
 
 /**
- * A copy with the row filled in. A placeholder that is a whole value takes its cell's type. One
+ * A copy with the row filled in. A variable that is a whole value takes its cell's type. One
  * that names no column stays as it is, and what a cell holds is never filled in again.
  */
 export function fill(node: SpecNode, filling: Filling, key = '', inSchema = false): SpecNode {
-  const uses = placeholdersIn(node);
+  const uses = variablesIn(node);
   if (uses.length === 0) return node;
   const { row, spend } = filling;
   const place = { file: node.file, line: node.line, row: `${row.file}:${row.line}` };
@@ -86,10 +82,10 @@ export function fill(node: SpecNode, filling: Filling, key = '', inSchema = fals
 
 function fillText(text: string, { row, spend }: Filling, isPattern: boolean): string {
   spend(text.length);
-  return text.replace(PLACEHOLDER, (placeholder, written: string) => {
+  return text.replace(TEMPLATE_VARIABLE, (variable, written: string) => {
     const cell = row.entries.get(columnOf(written));
     const filled = cell ? cellText(cell) : written === LITERAL_BRACES ? '{{' : undefined;
-    if (filled === undefined) return placeholder;
+    if (filled === undefined) return variable;
     spend(filled.length);
     return isPattern ? escapeRegExp(filled) : filled;
   });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AGENT_CONFIG_SCHEMAS } from '../../agents/config-schemas.ts';
+import { BUILT_IN_ADAPTERS } from '../../agents/built-in.ts';
 import { plainCopy } from '../../base/json.ts';
 import { hints } from '../../base/value-schemas.ts';
 import type { JsonObject } from '../../types/json.ts';
@@ -12,7 +12,9 @@ const TEMPLATE_VARIABLE: JsonSchema = { type: 'string', pattern: String.raw`\{\{
 
 /** For editors, made from the schemas that validate a spec. It fits included files too. */
 export function specJsonSchema(): JsonObject {
-  const configs = z.object(AGENT_CONFIG_SCHEMAS);
+  const configs = z.object(
+    Object.fromEntries([...BUILT_IN_ADAPTERS].map(([name, { schema }]) => [name, schema])),
+  );
   // One conversion, so that all references point into one `definitions`.
   const { $schema, definitions, properties } = z.toJSONSchema(
     z.object({ suite: suiteSchema, configs }),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { lookUp } from '../../base/collections.ts';
 import { clip } from '../../base/format.ts';
 import { nearestName } from '../../base/nearest-name.ts';
 import { hints } from '../../base/value-schemas.ts';
@@ -37,8 +38,7 @@ export class Reader {
 
   /** Undefined when the node is wrong. `label` names it in errors. */
   read<S extends Schema>(node: SpecNode, schema: S, label: string): z.output<S> | undefined {
-    let accepted = this.#accepted.get(schema);
-    if (!accepted) this.#accepted.set(schema, (accepted = new Map()));
+    const accepted = lookUp(this.#accepted, schema, () => new Map());
     const key =
       node.kind === 'scalar'
         ? valueOf(node, schema)
@@ -103,14 +103,15 @@ export class Reader {
     if (!result.success) this.#explain(node, rules, label, result.error.issues);
   }
 
-  mismatch(node: SpecNode, label: string, expected: string): void {
+  mismatch(node: SpecNode, label: string, wanted: Schema | string): void {
+    const expected = typeof wanted === 'string' ? wanted : expectationOf(wanted);
     this.problems.add(node, `${label} is ${describeNode(node, label)}; expected ${expected}.`);
   }
 
   #explain(node: SpecNode, schema: Schema, label: string, issues: z.core.$ZodIssue[]): void {
     if (!this.#partsAreValid(node, schema, label)) return;
     const written = issues.flatMap(withAlternatives).filter(({ message }) => message !== '');
-    if (written.length === 0) this.mismatch(node, label, expectationOf(schema));
+    if (written.length === 0) this.mismatch(node, label, schema);
     for (const { path, message } of written) {
       const at = path.reduce((parent: SpecNode, key) => childOf(parent, key) ?? parent, node);
       const sentence = message.endsWith('.') ? message : `${message}.`;

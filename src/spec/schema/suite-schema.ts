@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { BUILT_IN_ADAPTERS } from '../../agents/registry.ts';
+import { BUILT_IN_ADAPTERS } from '../../agents/built-in.ts';
 import { duration, hints, pattern, settings } from '../../base/value-schemas.ts';
 import type { IgnoreRule } from '../../types/contract.ts';
 import { contractSchema, defaultsSchema } from './contract-schema.ts';
@@ -8,7 +8,7 @@ function text(expected: string): z.ZodString {
   return z.string().regex(/\S/).register(hints, { expected });
 }
 
-const BUILT_IN_AGENTS = Object.keys(BUILT_IN_ADAPTERS);
+const BUILT_IN_AGENTS = [...BUILT_IN_ADAPTERS.keys()];
 
 const agent = text(`${BUILT_IN_AGENTS.join(', ')}, a registered name or a module's path`).meta({
   examples: [...BUILT_IN_AGENTS, './agent.ts'],

@@ -1,14 +1,6 @@
-import type { Environment } from '../types/environment.ts';
-import { DEFAULT_PROVIDERS, PRESETS, PROVIDER_NAMES, type Provider } from './model/presets.ts';
-import { BUILT_IN_ADAPTERS, registeredAdapters } from './registry.ts';
-import { readVariable } from './variables.ts';
-
-export function listAdapters(): { name: string; description: string }[] {
-  return [
-    ...Object.entries(BUILT_IN_ADAPTERS).map(([name, description]) => ({ name, description })),
-    ...[...registeredAdapters().keys()].map((name) => ({ name, description: 'registered' })),
-  ];
-}
+import type { Environment } from '../../types/environment.ts';
+import { readVariable } from '../variables.ts';
+import { DEFAULT_PROVIDERS, PRESETS, PROVIDER_NAMES, type Provider } from './presets.ts';
 
 interface ProviderListing {
   agent: string;

@@ -29,3 +29,17 @@ export async function stats(flags: CassetteFlags): Promise<void> {
   ];
   printEither(flags, { ...totals, problems: inventory.problems }, [table(rows)]);
 }
+
+export async function list(flags: CassetteFlags): Promise<void> {
+  const { entries } = await takeInventory(flags);
+  const rows = entries.map(({ name, kind, turns, provider, updatedAt, path, error }) => [
+    name,
+    kind,
+    error === null ? String(turns) : 'damaged',
+    provider ?? '',
+    updatedAt ?? '',
+    path,
+  ]);
+  const heading = ['NAME', 'KIND', 'TURNS', 'PROVIDER', 'UPDATED', 'FILE'];
+  printEither(flags, entries, [rows.length > 0 ? table([heading, ...rows]) : 'No cassettes.']);
+}

@@ -1,26 +1,30 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../base/errors.ts';
 import { readCassette } from '../../recording/format/cassette-file.ts';
-import { keyPrefix, restoreParcel, saveParcel } from '../github/cache.ts';
+import { keyPrefix, restoreArchive, saveArchive } from '../github/cache.ts';
 import { type Job, ownBranch } from '../job.ts';
-import type { Subject } from './spec-paths.ts';
-import type { Parcel } from './state-archive.ts';
+import type { SpecJob } from './spec-paths.ts';
+import type { StateArchive } from './state-archive.ts';
 import { isEmpty, type Layer } from './state-files.ts';
 
 /** What earlier runs of this pull request or branch recorded: this very commit's, or else the latest. */
-export function restoreRecordings(job: Job, subject: Subject): Promise<Parcel | null> {
+export function restoreRecordings(job: SpecJob): Promise<StateArchive | null> {
   return job.notes.survive('Cached recordings were not used', () =>
-    restoreParcel(job, prefixes(job), [subject.cassettes]),
+    restoreArchive(job, recordingPrefixes(job), [job.paths.cassettes]),
   );
 }
 
 /** Caches a run's new recordings, whatever its verdict, so that a re-run cannot re-roll them. */
-export async function saveRecordings(job: Job, layer: Layer, cached: Parcel | null): Promise<void> {
+export async function saveRecordings(
+  job: Job,
+  layer: Layer,
+  cached: StateArchive | null,
+): Promise<void> {
   const unchanged = cached !== null && isDeepStrictEqual(contentOf(cached), contentOf(layer));
   // Each commit gets its own entry, or re-running it later would find a later commit's recordings.
   if (isEmpty(layer) ? !cached || unchanged : unchanged && cached.commit === job.run.commit) return;
   await job.notes.survive('The new recordings were not cached, so the next run pays again', () =>
-    saveParcel(job, prefixes(job)[0], layer),
+    saveArchive(job, recordingPrefixes(job)[0], layer),
   );
 }
 
@@ -42,9 +46,32 @@ function contentOf({ files, replaced }: Layer): unknown {
     .sort();
 }
 
-function prefixes(job: Job): [string, string] {
+function recordingPrefixes(job: Job): [string, string] {
   const { trigger, commit } = job.run;
   const line = trigger.kind === 'pull-request' ? trigger.number : (ownBranch(job) ?? job.git?.head);
   const prefix = keyPrefix('recordings', [job.leg, line]);
   return [`${prefix}${commit}-`, prefix];
+}
+
+/** With `storage: cache`: the state of the run's branch or base branch, or else the default branch's. */
+export function restoreAccepted(job: SpecJob): Promise<StateArchive | null> {
+  const { trigger, defaultBranch } = job.run;
+  const own = trigger.kind === 'branch' ? trigger.branch : defaultBranch;
+  const branch = 'baseBranch' in trigger ? trigger.baseBranch : own;
+  return job.notes.survive('The cached baseline was not used', () =>
+    restoreArchive(
+      job,
+      [acceptedPrefix(job, branch), acceptedPrefix(job, defaultBranch)],
+      [job.paths.cassettes, job.paths.baseline],
+    ),
+  );
+}
+
+export function saveAccepted(job: SpecJob, branch: string, layer: Layer): Promise<void> {
+  return saveArchive(job, acceptedPrefix(job, branch), layer);
+}
+
+/** No job or matrix leg is in it: one job accepts, and others compare. */
+function acceptedPrefix(job: SpecJob, branch: string | null): string {
+  return keyPrefix('accepted', [job.spec, job.paths.overrides.agent, branch]);
 }

@@ -1,19 +1,22 @@
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
-import { parseDuration } from '../base/duration.ts';
-import { isObject } from '../base/json.ts';
-import type { JsonObject, JsonValue } from '../types/json.ts';
-import type { TraceToolCall } from '../types/trace.ts';
-import type { PreparedAgent } from './agent.ts';
-import { parseConfig, type ScriptedTurn } from './config-schemas.ts';
-import { runTurns } from './run-turns.ts';
-import { lookUpResult, valueOf } from './tool-results.ts';
-import type { ReportedTrace } from './trace/reported-trace.ts';
+import { parseDuration } from '../../base/duration.ts';
+import { isObject } from '../../base/json.ts';
+import type { JsonObject, JsonValue } from '../../types/json.ts';
+import type { TraceToolCall } from '../../types/trace.ts';
+import type { BuiltIn, PreparedAgent } from '../agent.ts';
+import type { MockConfig, ScriptedTurn } from '../config-schemas.ts';
+import { runTurns } from '../run-turns.ts';
+import { lookUpResult, valueOf } from '../tool-results.ts';
+import type { ReportedTrace } from '../trace/reported-trace.ts';
 
 const CHARACTERS_PER_TOKEN = 4;
 
-export function prepareMock(config: JsonObject): PreparedAgent {
-  const { script } = parseConfig('mock', config);
+export function openMockAgent(): BuiltIn<MockConfig> {
+  return { prepare: async (config, given) => prepare(config, given), close: async () => {} };
+}
+
+function prepare({ script }: MockConfig, config: JsonObject): PreparedAgent {
   const declaredTools = toolNames(config.tools);
   return {
     exclusive: false,
