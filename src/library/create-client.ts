@@ -2,7 +2,7 @@ import { plainCopy } from '../base/json.ts';
 import { translateCall, type TranslatedCall } from './adapters/translate-call.ts';
 import { isStream, watchStream } from './adapters/watch-stream.ts';
 import type { Replayed } from './session/player.ts';
-import type { Outcome } from './session/recorder.ts';
+import type { LiveAnswer } from './session/recorder.ts';
 import { openSession } from './session/session.ts';
 import { errorOf, outcomeOfError } from './session/thrown-errors.ts';
 import type { CassetteClientOptions, ClientBoundary, WrappedClient } from './types.ts';
@@ -51,7 +51,7 @@ function replay(translated: TranslatedCall, { answer, exchange }: Replayed): unk
 async function record(
   { readResponse, readStream }: TranslatedCall,
   send: () => Promise<unknown>,
-  save: (outcome: Outcome) => Promise<void>,
+  save: (outcome: LiveAnswer) => Promise<void>,
 ): Promise<unknown> {
   const saveError = (error: unknown): Promise<void> => save(outcomeOfError(error));
   const response = await send().catch(async (error: unknown) => {

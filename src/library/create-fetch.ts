@@ -4,24 +4,18 @@ import { type LiveResponse, makeLiveCall } from '../gateway/http/live-call.ts';
 import { type HeldRequest, readRequest } from '../gateway/http/read-request.ts';
 import { readCallAndKeys } from '../gateway/http/request-keys.ts';
 import type { Fetch } from '../types/environment.ts';
+import { apiNamed } from '../wire/apis/registry.ts';
 import { readBody as storedBody } from '../wire/http/body.ts';
 import type { HttpResponse, WireCall } from '../wire/protocol.ts';
 import { replyFor } from './adapters/reply-for.ts';
 import { endingAfter } from './ending-after.ts';
 import type { Replayed } from './session/player.ts';
-import type { Outcome } from './session/recorder.ts';
+import type { LiveAnswer } from './session/recorder.ts';
 import { openSession } from './session/session.ts';
 import { errorOf, isThrown, outcomeOfError } from './session/thrown-errors.ts';
 import type { CassetteFetch, CassetteFetchOptions } from './types.ts';
 
-type Save = (outcome: Outcome) => Promise<void>;
-
-const PROVIDERS: Record<string, string> = {
-  'openai-chat': 'openai',
-  'openai-responses': 'openai',
-  anthropic: 'anthropic',
-  gemini: 'google',
-};
+type Save = (outcome: LiveAnswer) => Promise<void>;
 
 /** A `fetch` to give an SDK, which records or replays every request that it is handed. */
 export async function createCassetteFetch(options: CassetteFetchOptions): Promise<CassetteFetch> {
@@ -64,7 +58,8 @@ export async function createCassetteFetch(options: CassetteFetchOptions): Promis
     request.caller.signal?.throwIfAborted();
     const wire = readCallAndKeys(request, session.redactor);
     const { call } = wire;
-    const routing = session.route(call, (call.kind === 'model' && PROVIDERS[call.api]) || 'http');
+    const provider = call.kind === 'model' ? apiNamed(call.api)?.sdk.provider : undefined;
+    const routing = session.route(call, provider ?? 'http');
     // SDKs retry a rejection and hide its message; a 400 they pass on at once.
     const route = await routing.catch((error: unknown) => {
       session.watch(routing);
@@ -93,7 +88,7 @@ function replay(wire: WireCall, { answer, exchange }: Replayed): Response {
   return response;
 }
 
-function outcomeOf(wire: WireCall, received: HttpResponse): Outcome {
+function outcomeOf(wire: WireCall, received: HttpResponse): LiveAnswer {
   const { status, contentType, body } = received;
   const reading = wire.readResponse(received);
   if (reading.kind === 'answer') return { answer: reading.answer };

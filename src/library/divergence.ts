@@ -1,6 +1,6 @@
 import { clip, plural } from '../base/format.ts';
 import { plainCopy } from '../base/json.ts';
-import { excerptDifference } from '../matching/explain/excerpt.ts';
+import { excerptDifference } from '../matching/explain/word-diff.ts';
 import { formatPath, structuralDiff } from '../matching/structural-diff.ts';
 import type { JsonValue } from '../types/json.ts';
 import type { DiffEntry, DivergenceReport } from './types.ts';

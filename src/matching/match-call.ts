@@ -134,7 +134,8 @@ function createMixUpFinder(): (binding: Binding) => { expected: string; actual: 
     const noun = IDENTITIES[placeholderKind(recorded) ?? kind];
     // A placeholder that could not be restored comes back as it is.
     if (noun === undefined || (kind === 'placeholder' && recorded === actual)) return null;
-    // A password that is a plain word is hidden in the prose too, where an edit to it must count.
+    // A password such as "apple" is hidden in prose too. Its placeholder must then stand for one word
+    // throughout, or an edit to that prose would pass. Real keys and unset variables need no such check.
     if (noun === 'secret' && (!isOrdinary(actual) || UNSET.test(actual))) return null;
     const [same, other] = [`the same ${noun} as earlier in the request`, `another ${noun}`];
     if ((actualOf.get(recorded) ?? actual) !== actual) return { expected: same, actual: other };

@@ -10,9 +10,9 @@ export interface Binding {
 /** Where in the actual text a value for this slot can end, if it starts at `start`. Best first. */
 export type SlotEnds = (recorded: string, kind: SpanKind, start: number) => number[];
 
-interface Reading {
+interface PartialMatch {
   binding: Binding;
-  earlier: Reading | null;
+  earlier: PartialMatch | null;
 }
 
 /** Keeps the work linear where a text can be read in many ways. */
@@ -44,11 +44,11 @@ function read(
   if (first === -1) return null;
 
   // By how far they have come in the actual text.
-  let readings = new Map<number, Reading | null>([[first, null]]);
+  let readings = new Map<number, PartialMatch | null>([[first, null]]);
   for (const [position, slot] of slots.entries()) {
     const value = recorded.slice(slot.start, slot.end);
     const following = recorded.slice(slot.end, slots[position + 1]?.start);
-    const next = new Map<number, Reading | null>();
+    const next = new Map<number, PartialMatch | null>();
     for (const [start, earlier] of readings) {
       for (const end of slotEnds(value, slot.kind, start)) {
         const reached = skip(following, actual, end);

@@ -96,7 +96,7 @@ export function openReplaySession(
   };
 }
 
-/** Even a restored value may not be the one that was signed. */
+/** A provider refuses a signed part whose text changed, as it may have if it held a placeholder. */
 function breaksSignature(recorded: Answer, replayed: Answer): boolean {
   if (recorded === replayed || recorded.kind !== 'reply' || replayed.kind !== 'reply') return false;
   return recorded.reply.parts.some((part, at) => {

@@ -43,7 +43,7 @@ export class RunValues {
     return total;
   }
 
-  /** Values that the recording hides, though this run may have no other way to tell. */
+  /** This run's values that stood where the recording has a secret, and so are secrets too. */
   hidden(): [string, HiddenKind][] {
     return [...this.#actualOf].flatMap(([recorded, actual]): [string, HiddenKind][] =>
       placeholderKind(recorded) === 'secret' && isDistinctive(actual) ? [[actual, 'secret']] : [],
@@ -65,7 +65,8 @@ export class RunValues {
     call: Call,
     onRestore?: (recorded: string, actual: string | undefined) => void,
   ): TextMapper {
-    // A date that the user asked about may also have been the day of the recording.
+    // A recorded value that this request still holds is not replaced: the user may be asking about
+    // the very day on which the recording was made.
     let sent: string | undefined;
     const stillSent = new Map<string, boolean>();
     const isStillSent = (value: string): boolean => {

@@ -6,11 +6,15 @@ import type { ValueMapper } from '../wire/protocol.ts';
 import { protocolOf } from '../wire/protocols.ts';
 import { mapTexts, type TextMapper } from './map-texts.ts';
 
-// These map what people and models wrote, and leave the words that give a turn its shape: a
+// These map what people and models wrote, and leave the words that give an exchange its shape: a
 // pattern such as /user/ must not turn a role into a placeholder.
 
-export function mapExchange(turn: Exchange, map: TextMapper): Exchange {
-  return { ...turn, call: mapCall(turn.call, map), answer: mapAnswer(turn.answer, map) };
+export function mapExchange(exchange: Exchange, map: TextMapper): Exchange {
+  return {
+    ...exchange,
+    call: mapCall(exchange.call, map),
+    answer: mapAnswer(exchange.answer, map),
+  };
 }
 
 export function mapCall(call: Call, map: TextMapper): Call {

@@ -9,10 +9,12 @@ import type { HiddenKind } from './spans.ts';
 const NO_CALL: Call = { kind: 'provider', method: '', path: '', body: null };
 
 /**
- * Redacts a recording as it grows: the function takes the next turn, and gives all so far. Earlier
- * turns are redone only when the new one gives away a value that they hold in the clear.
+ * Redacts a recording as it grows: the function takes the next exchange, and gives all so far. Earlier
+ * exchanges are redone only when the new one gives away a value that they hold in the clear.
  */
-export function createGrowingRedaction(scanner: Scanner): (turn: Exchange) => readonly Exchange[] {
+export function createGrowingRedaction(
+  scanner: Scanner,
+): (exchange: Exchange) => readonly Exchange[] {
   const real: Exchange[] = [];
   let redacted: Exchange[] = [];
   const clearTexts = new Set<string>();
@@ -20,7 +22,7 @@ export function createGrowingRedaction(scanner: Scanner): (turn: Exchange) => re
   const placeholderOf = createNumbering(taken);
   const seen = new Set<string>();
   const followed: [string, HiddenKind][] = [];
-  /** A secret in an answer is hidden in every later turn, however ordinary a word it is. */
+  /** A secret in an answer is hidden in every later exchange, however ordinary a word it is. */
   const answersWithSecrets: Exchange[] = [];
   let fresh: [string, HiddenKind][] = [];
 
@@ -36,17 +38,17 @@ export function createGrowingRedaction(scanner: Scanner): (turn: Exchange) => re
     };
   };
 
-  return (turn) => {
+  return (exchange) => {
     fresh = [];
     const added = redactExchanges(
-      [...answersWithSecrets, turn],
+      [...answersWithSecrets, exchange],
       scanner,
       followed,
       numbering,
     ).slice(-1);
-    real.push(turn);
+    real.push(exchange);
     if (fresh.some(([, kind]) => kind === 'secret'))
-      answersWithSecrets.push({ ...turn, call: NO_CALL });
+      answersWithSecrets.push({ ...exchange, call: NO_CALL });
     const exposed = fresh.some(([value]) => [...clearTexts].some((text) => text.includes(value)));
     redacted = exposed
       ? redactExchanges(real, scanner, followed, numbering)

@@ -41,7 +41,7 @@ function mapValue(value: unknown, map: TextMapper, key: string): unknown {
     Object.entries(value).map(([name, item]) => {
       // In log probabilities, a `token` is a piece of the answer.
       const field = name === 'token' && 'logprob' in value ? '' : name;
-      // The name `password` must outlive a password that is "password": it marks its value.
+      // If a password is "password", the key `password` must stay: it is what marks the value as secret.
       return [map(name, isSecretName(name) ? 'sealed' : 'plain'), mapValue(item, map, field)];
     }),
   );

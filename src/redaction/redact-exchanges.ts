@@ -7,9 +7,9 @@ import { type HiddenKind, literalSpans } from './spans.ts';
 
 const SHORTEST_FOLLOWED = 3;
 
-/** The turns with numbered placeholders for what must be hidden, and for the values in `known`. */
+/** The exchanges with numbered placeholders for what must be hidden, and for the values in `known`. */
 export function redactExchanges(
-  turns: readonly Exchange[],
+  exchanges: readonly Exchange[],
   scanner: Scanner,
   known: readonly [string, HiddenKind][],
   numbering = createNumbering,
@@ -17,16 +17,16 @@ export function redactExchanges(
   // A password that the model passes to a tool can be restored only from where the user gave it, so
   // it is hidden there too, however ordinary a word it is.
   const followed = [...known];
-  // A phrase cannot be told from the prose round it on replay. If it stays there, hiding it in the
-  // answer would protect nothing and would break the tool.
+  // A passphrase of several words cannot be found in the user's prose on replay, so it stays there.
+  // Hiding it in the answer alone would protect nothing, and the tool would get a placeholder.
   const inTheClear = new Set<string>();
-  for (const secret of secretsInAnswers(turns, scanner)) {
+  for (const secret of secretsInAnswers(exchanges, scanner)) {
     if (isToken(secret) && secret.length >= SHORTEST_FOLLOWED) followed.push([secret, 'secret']);
-    else if (standsInProse(secret, turns, scanner)) inTheClear.add(secret);
+    else if (standsInProse(secret, exchanges, scanner)) inTheClear.add(secret);
   }
 
   return hideValues(
-    (map) => turns.map((turn) => mapExchange(turn, map)),
+    (map) => exchanges.map((exchange) => mapExchange(exchange, map)),
     scanner,
     (taken) => {
       const placeholderOf = numbering(taken);
@@ -36,10 +36,10 @@ export function redactExchanges(
   );
 }
 
-function secretsInAnswers(turns: readonly Exchange[], scanner: Scanner): Set<string> {
-  scanner.prime(collectTexts((map) => turns.map(({ answer }) => mapAnswer(answer, map))));
+function secretsInAnswers(exchanges: readonly Exchange[], scanner: Scanner): Set<string> {
+  scanner.prime(collectTexts((map) => exchanges.map(({ answer }) => mapAnswer(answer, map))));
   const secrets = new Set<string>();
-  for (const { answer } of turns) {
+  for (const { answer } of exchanges) {
     mapAnswer(answer, (text, role) => {
       for (const { start, end, kind } of scanner.find(text, role)) {
         if (kind === 'secret') secrets.add(text.slice(start, end));
@@ -51,9 +51,9 @@ function secretsInAnswers(turns: readonly Exchange[], scanner: Scanner): Set<str
 }
 
 /** Whether a request holds the value where nothing would hide any of it. */
-function standsInProse(value: string, turns: readonly Exchange[], scanner: Scanner): boolean {
+function standsInProse(value: string, exchanges: readonly Exchange[], scanner: Scanner): boolean {
   let found = false;
-  for (const { call } of turns) {
+  for (const { call } of exchanges) {
     mapCall(call, (text, role) => {
       found ||= literalSpans(text, value, null).some(({ start, end }) =>
         scanner.find(text, role).every((hidden) => hidden.end <= start || hidden.start >= end),

@@ -1,3 +1,14 @@
+// Takes secrets out of all that is stored or shown. An example, with emails redacted:
+//
+//   user    "I am ada@example.com, and my PIN is 4821x9."
+//   model   login({ user: "ada@example.com", password: "4821x9" })
+//
+// 1. Every text is visited with the role that its key gives it: here, `password` (map-texts.ts).
+// 2. A scanner finds spans: by that role, by shape (detect/), or because the value is a known key.
+// 3. A value that was found once is hidden everywhere, so the PIN goes from the prose too (hide-values.ts).
+// 4. A recording gets a numbered placeholder for each value, which a replay can fill in again
+//    (redact-exchanges.ts): "I am [REDACTED_EMAIL_1], and my PIN is [REDACTED_SECRET_1]."
+//    People are shown masks: "I am [REDACTED_EMAIL], and my PIN is [REDACTED]."
 import { isOrdinary, isSecretVariable } from '../base/secret-names.ts';
 import type { CassetteSettings } from '../types/contract.ts';
 import type { Environment } from '../types/environment.ts';

@@ -3,7 +3,7 @@ import type { JsonObject, JsonValue } from '../types/json.ts';
 import type { ValueMapper } from './protocol.ts';
 
 export type Field = JsonValue | undefined;
-export type Fields = Record<string, Field>;
+export type JsonFields = Record<string, Field>;
 
 /** A body is not of the shape that its path promised. */
 export class ShapeError extends Error {}
@@ -36,7 +36,7 @@ export function textOf(value: Field): string {
 }
 
 export function fieldsWhere(
-  fields: Fields,
+  fields: JsonFields,
   keep: (value: JsonValue, key: string) => boolean,
 ): JsonObject {
   // Every replayed call comes here dozens of times, so no list of entries is made.
@@ -51,20 +51,20 @@ export function fieldsWhere(
   return kept;
 }
 
-export function defined(fields: Fields): JsonObject {
+export function defined(fields: JsonFields): JsonObject {
   return fieldsWhere(fields, () => true);
 }
 
 /** For a request's settings, where an empty object or list can switch something on. */
-export function withoutNulls(fields: Fields): JsonObject {
+export function withoutNulls(fields: JsonFields): JsonObject {
   return fieldsWhere(fields, (value) => value !== null);
 }
 
-export function withoutBlanks(fields: Fields): JsonObject {
+export function withoutBlanks(fields: JsonFields): JsonObject {
   return fieldsWhere(fields, (value) => !isBlank(value));
 }
 
-export function omit(fields: Fields, ...keys: string[]): JsonObject {
+export function omit(fields: JsonFields, ...keys: string[]): JsonObject {
   return fieldsWhere(fields, (_value, key) => !keys.includes(key));
 }
 
@@ -74,7 +74,7 @@ export function unless(usual: JsonValue, value: Field): Field {
 }
 
 /** To spread into a part, a message or a reply: nothing, when no field says anything. */
-export function extraOf(fields: Fields): { extra?: JsonObject } {
+export function extraOf(fields: JsonFields): { extra?: JsonObject } {
   const extra = withoutBlanks(fields);
   return isBlank(extra) ? {} : { extra };
 }

@@ -1,54 +1,27 @@
 import { isObject, plainCopy } from '../../base/json.ts';
+import type { ModelRequest } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
+import { APIS } from '../../wire/apis/registry.ts';
 import { withPlainNumbers } from '../../wire/exact-numbers.ts';
 import { objectOf } from '../../wire/fields.ts';
+import type { Codec } from '../../wire/model/codec.ts';
 import { toSemanticReply, toSemanticRequest } from '../semantic/to-semantic.ts';
 import type { SemanticRequest, SemanticResponse } from '../semantic/types.ts';
 import type { ProviderAdapter } from '../types.ts';
-import { ANTHROPIC, CHAT, type Dialect, GEMINI, RESPONSES } from './dialects.ts';
 import { replyFromSemantic } from './reply-for.ts';
 
-export function normalizeOpenAIRequest(request: unknown): SemanticRequest {
-  return normalizeRequest(openAiDialect(request), request);
-}
-
-export function normalizeOpenAIResponse(response: unknown): SemanticResponse {
-  return normalizeResponse(isObject(response) && 'output' in response ? RESPONSES : CHAT, response);
-}
-
-export function normalizeAnthropicRequest(request: unknown): SemanticRequest {
-  return normalizeRequest(ANTHROPIC, request);
-}
-
-export function normalizeAnthropicResponse(response: unknown): SemanticResponse {
-  return normalizeResponse(ANTHROPIC, response);
-}
-
-export function normalizeGoogleRequest(request: unknown): SemanticRequest {
-  return normalizeRequest(GEMINI, request);
-}
-
-export function normalizeGoogleResponse(response: unknown): SemanticResponse {
-  return normalizeResponse(GEMINI, response);
-}
-
 const BUILT_IN = {
-  openai: {
-    normalizeRequest: normalizeOpenAIRequest,
-    normalizeResponse: normalizeOpenAIResponse,
-    replayResponse: (response: SemanticResponse) => replayResponse(CHAT, response),
-  },
-  anthropic: {
-    normalizeRequest: normalizeAnthropicRequest,
-    normalizeResponse: normalizeAnthropicResponse,
-    replayResponse: (response: SemanticResponse) => replayResponse(ANTHROPIC, response),
-  },
-  google: {
-    normalizeRequest: normalizeGoogleRequest,
-    normalizeResponse: normalizeGoogleResponse,
-    replayResponse: (response: SemanticResponse) => replayResponse(GEMINI, response),
-  },
+  openai: methodsFor('openai'),
+  anthropic: methodsFor('anthropic'),
+  google: methodsFor('google'),
 };
+
+export const normalizeOpenAIRequest = BUILT_IN.openai.normalizeRequest;
+export const normalizeOpenAIResponse = BUILT_IN.openai.normalizeResponse;
+export const normalizeAnthropicRequest = BUILT_IN.anthropic.normalizeRequest;
+export const normalizeAnthropicResponse = BUILT_IN.anthropic.normalizeResponse;
+export const normalizeGoogleRequest = BUILT_IN.google.normalizeRequest;
+export const normalizeGoogleResponse = BUILT_IN.google.normalizeResponse;
 
 /** Chat Completions and the Responses API, at OpenAI or a compatible provider. */
 export function openAI<Request = unknown, Response = unknown>(): ProviderAdapter<
@@ -86,12 +59,23 @@ export function semantic(): ProviderAdapter<SemanticRequest, SemanticResponse> {
  * A built-in adapter's calls go by its codec, which keeps all that the semantic shapes leave out.
  * Null for a user's adapter, and for a built-in one with a method replaced.
  */
-export function dialectOf(adapter: ProviderAdapter, request: unknown): Dialect | null {
-  const is = (provider: keyof typeof BUILT_IN): boolean =>
-    Object.entries(BUILT_IN[provider]).every(([name, own]) => Reflect.get(adapter, name) === own);
-  if (is('openai')) return openAiDialect(request);
-  if (is('anthropic')) return ANTHROPIC;
-  return is('google') ? GEMINI : null;
+export function codecOf(adapter: ProviderAdapter, request: unknown): Codec | null {
+  const [provider] =
+    Object.entries(BUILT_IN).find(([, methods]) =>
+      Object.entries(methods).every(([name, own]) => Reflect.get(adapter, name) === own),
+    ) ?? [];
+  return provider === undefined ? null : codecThat(provider, 'takes', request);
+}
+
+/** Throws ShapeError for a request that is not this API's. */
+export function decodeSdkRequest(codec: Codec, request: JsonObject): ModelRequest {
+  return codec.sdk.decodeRequest?.(request) ?? codec.decodeRequest(request, {});
+}
+
+/** A response or an event as the SDK would give it. */
+export function withSdkFields({ sdk }: Codec, response: JsonObject): object {
+  const plain = withPlainNumbers(response);
+  return sdk.addFields?.(plain) ?? plain;
 }
 
 export function asBody(value: unknown): JsonObject {
@@ -104,19 +88,22 @@ function builtIn<Request, Response>(
   return { provider, ...BUILT_IN[provider] } as ProviderAdapter<Request, Response>;
 }
 
-function openAiDialect(request: unknown): Dialect {
-  return isObject(request) && 'messages' in request ? CHAT : RESPONSES;
+function methodsFor(provider: string) {
+  return {
+    normalizeRequest: (request: unknown): SemanticRequest =>
+      toSemanticRequest(decodeSdkRequest(codecThat(provider, 'takes', request), asBody(request))),
+    normalizeResponse: (response: unknown): SemanticResponse => {
+      const codec = codecThat(provider, 'gives', response);
+      return toSemanticReply(codec.decodeReply(asBody(response), {}), { api: codec.name });
+    },
+    replayResponse: (response: SemanticResponse): object => {
+      const codec = codecThat(provider, 'gives', {});
+      return withSdkFields(codec, codec.encodeReply(replyFromSemantic(codec, response), {}));
+    },
+  };
 }
 
-function normalizeRequest(dialect: Dialect, request: unknown): SemanticRequest {
-  return toSemanticRequest(dialect.decodeRequest(asBody(request)));
-}
-
-function normalizeResponse(dialect: Dialect, response: unknown): SemanticResponse {
-  return toSemanticReply(dialect.codec.decodeReply(asBody(response), {}), dialect);
-}
-
-function replayResponse(dialect: Dialect, response: SemanticResponse): object {
-  const reply = replyFromSemantic(dialect.api, response);
-  return dialect.addSdkFields(withPlainNumbers(dialect.codec.encodeReply(reply, {})));
+function codecThat(provider: string, test: 'takes' | 'gives', value: unknown): Codec {
+  const body = (isObject(value) ? value : {}) as JsonObject;
+  return APIS.find(({ sdk }) => sdk.provider === provider && (sdk[test]?.(body) ?? true)) as Codec;
 }

@@ -2,32 +2,31 @@ import { isObject, plainCopy } from '../../base/json.ts';
 import { within } from '../../recording/format/stored-fields.ts';
 import type { Call, ModelReply } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
-import { withPlainNumbers } from '../../wire/exact-numbers.ts';
 import { ShapeError } from '../../wire/fields.ts';
 import { faultWithin } from '../../wire/http/faults.ts';
+import type { Codec } from '../../wire/model/codec.ts';
 import { fromSemanticRequest, fromSemanticResponse } from '../semantic/from-semantic.ts';
 import { asSemanticRequest, asSemanticResponse } from '../semantic/read-semantic.ts';
 import { toSemanticAnswer } from '../semantic/to-semantic.ts';
-import type { Outcome } from '../session/recorder.ts';
+import type { LiveAnswer } from '../session/recorder.ts';
 import { type NotedExchange, withCost } from '../store/exchange.ts';
 import type { ProviderAdapter } from '../types.ts';
-import { asBody, dialectOf } from './adapters.ts';
-import type { Dialect } from './dialects.ts';
+import { asBody, codecOf, decodeSdkRequest, withSdkFields } from './adapters.ts';
 import { replyFor } from './reply-for.ts';
 
 /** One call of a wrapped function, in the recorder's terms. */
 export interface TranslatedCall {
   /** A copy: agents go on to change the list of messages that they sent. */
   call: Call;
-  readResponse: (response: unknown) => Outcome;
+  readResponse: (response: unknown) => LiveAnswer;
   /** Absent where the adapter knows no streams. Null for a stream that stops short of its end. */
-  readStream?: (events: JsonObject[]) => Outcome | null;
+  readStream?: (events: JsonObject[]) => LiveAnswer | null;
   writeResponse(reply: ModelReply, recorded: NotedExchange): unknown;
 }
 
 export function translateCall(adapter: ProviderAdapter, request: unknown): TranslatedCall {
-  const dialect = dialectOf(adapter, request);
-  return dialect ? byCodec(dialect, request) : byAdapter(adapter, request);
+  const codec = codecOf(adapter, request);
+  return codec ? byCodec(codec, request) : byAdapter(adapter, request);
 }
 
 function byAdapter(adapter: ProviderAdapter, request: unknown): TranslatedCall {
@@ -49,11 +48,12 @@ function byAdapter(adapter: ProviderAdapter, request: unknown): TranslatedCall {
   };
 }
 
-function byCodec(dialect: Dialect, request: unknown): TranslatedCall {
-  const { api, codec } = dialect;
+function byCodec(codec: Codec, request: unknown): TranslatedCall {
+  const api = codec.name;
+  const { stripFields = (response) => response } = codec.sdk;
   const json = plainCopy(request as JsonValue | undefined) ?? null;
   const body = isObject(json) ? json : {};
-  const call: Call = ifShaped(() => dialect.decodeRequest(body)) ?? {
+  const call: Call = ifShaped(() => decodeSdkRequest(codec, body)) ?? {
     kind: 'provider',
     method: 'POST',
     path: '/',
@@ -61,8 +61,8 @@ function byCodec(dialect: Dialect, request: unknown): TranslatedCall {
   };
 
   /** What is no model's reply, such as embeddings, is kept as it is. */
-  function read(given: JsonValue): Outcome {
-    const whole = isObject(given) ? dialect.stripSdkFields(given) : given;
+  function read(given: JsonValue): LiveAnswer {
+    const whole = isObject(given) ? stripFields(given) : given;
     const fault = faultWithin(whole) !== null;
     const isReply = !fault && call.kind === 'model';
     const reply = isReply && ifShaped(() => codec.decodeReply(asBody(whole), body));
@@ -75,7 +75,7 @@ function byCodec(dialect: Dialect, request: unknown): TranslatedCall {
     call,
     readResponse: (response) => read(plainCopy(response as JsonValue | undefined) ?? null),
     readStream(given) {
-      const events = given.map((event) => dialect.stripSdkFields(event));
+      const events = given.map(stripFields);
       const whole = ifShaped(() => codec.joinStream({ events, done: false }, body));
       const outcome = whole && read(whole);
       if (outcome?.answer.kind !== 'reply') return null;
@@ -83,16 +83,11 @@ function byCodec(dialect: Dialect, request: unknown): TranslatedCall {
     },
     writeResponse(reply, recorded) {
       const whole = codec.encodeReply(replyFor(api, reply, recorded.turn.call), body);
-      const addSdkFields = (response: JsonObject): object =>
-        dialect.addSdkFields(withPlainNumbers(response));
-      const streamed =
-        body.stream === true ||
-        (recorded.streamed &&
-          recorded.turn.call.kind === 'model' &&
-          recorded.turn.call.api === api);
-      return streamed
-        ? streamOf(codec.splitStream(whole, body).map(addSdkFields))
-        : addSdkFields(whole);
+      const { call: was } = recorded.turn;
+      const wasStreamed = recorded.streamed && was.kind === 'model' && was.api === api;
+      return body.stream === true || wasStreamed
+        ? streamOf(codec.splitStream(whole, body).map((event) => withSdkFields(codec, event)))
+        : withSdkFields(codec, whole);
     },
   };
 }

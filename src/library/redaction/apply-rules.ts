@@ -14,7 +14,7 @@ import { replacementFor, rewrite, type Visitor } from './rules.ts';
 /** One call with the redaction rules applied, and the means to treat its answer alike. */
 export interface RuledCall {
   call: Call;
-  /** A value that the request holds too is marked with its place there. */
+  /** A hidden value that the request holds too becomes `[REDACTED] (value 2 of the request)`. */
   hide: (answer: Answer) => Answer;
   /** Gives a marked value what this request holds in that place. */
   restore: (answer: Answer) => Answer;
@@ -56,7 +56,7 @@ export function applyRules(call: Call, options: RedactionOptions): RuledCall {
   }
 
   function replacementOf(context: RedactionContext): JsonValue | undefined {
-    // The redactor comes next, and its placeholders are followed into other texts.
+    // Left to the redactor, which runs after this and also hides the value wherever else it stands.
     if (includeDefaults && isNamedSecret(context)) return undefined;
     const direct = context.path === '$.provider' ? undefined : replacementFor(rules, context);
     if (direct !== undefined || foundInView.size === 0 || isBlank(context.value)) return direct;
@@ -97,7 +97,7 @@ export function applyRules(call: Call, options: RedactionOptions): RuledCall {
   };
 }
 
-/** Visits a turn's values, and JSON held in their texts, such as a tool's result. */
+/** Visits an exchange's values, and JSON held in their texts, such as a tool's result. */
 function visiting(visit: Visitor): ValueMapper {
   const visitDeep: Visitor = (context) => {
     const replacement = visit(context);

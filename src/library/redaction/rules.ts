@@ -1,5 +1,6 @@
 import { messageOf } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
+import { maskOf } from '../../redaction/placeholders.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { RedactionContext, RedactionRule } from '../types.ts';
 
@@ -30,7 +31,8 @@ export function replacementFor(
 ): JsonValue | undefined {
   for (const rule of rules) {
     try {
-      if (rule.match(context)) return rule.replacement === undefined ? MASK : rule.replacement;
+      if (rule.match(context))
+        return rule.replacement === undefined ? maskOf('secret') : rule.replacement;
     } catch (cause) {
       throw new Error(
         `The redaction rule "${rule.name}" threw at ${context.path}: ${messageOf(cause)}. It is given values of every type, so check the type first.`,
@@ -40,5 +42,3 @@ export function replacementFor(
   }
   return undefined;
 }
-
-export const MASK = '[REDACTED]';

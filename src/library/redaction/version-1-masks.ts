@@ -3,8 +3,9 @@ import { maskOf } from '../../redaction/placeholders.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { SemanticRequest } from '../semantic/types.ts';
 import type { RedactionOptions } from '../types.ts';
-import { MASK, replacementFor, rewrite } from './rules.ts';
+import { replacementFor, rewrite } from './rules.ts';
 
+const MASK = maskOf('secret');
 const BEARER = /\bbearer\s+[\w.~+/=-]+/gi;
 const EMAIL = /(?<![\w.%+-])[\w.%+-]+@[a-z\d.-]+\.[a-z]{2,}/gi;
 const DIGIT_RUN = /\+?\d[\d\s().-]*\d/g;

@@ -17,6 +17,7 @@ export const SEMANTIC = 'semantic';
 export function fromSemanticRequest({ messages, tools, model }: SemanticRequest): ModelRequest {
   return {
     kind: 'model',
+    // A stored request must name an API. With this provider, its codec is never used.
     api: 'openai-chat',
     provider: SEMANTIC,
     model: model ?? '',

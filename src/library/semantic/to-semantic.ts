@@ -10,7 +10,7 @@ import type {
   ToolResultPart,
 } from '../../types/exchange.ts';
 import type { JsonValue } from '../../types/json.ts';
-import { encodeBlock } from '../../wire/apis/anthropic/blocks.ts';
+import { apiNamed } from '../../wire/apis/registry.ts';
 import { isBlank } from '../../wire/fields.ts';
 import { count } from '../../wire/model/usage.ts';
 import { SEMANTIC } from './from-semantic.ts';
@@ -32,8 +32,7 @@ export function toSemanticRequest(call: Call): SemanticRequest {
     const { method, address: path = call.path, body } = call;
     return { messages: [jsonMessage({ method, path, body })], tools: [] };
   }
-  const onePerPart = call.api === 'anthropic' || call.api === 'gemini';
-  const conversation = onePerPart
+  const conversation = apiNamed(call.api)?.view?.messagePerPart
     ? call.messages.flatMap((message) =>
         message.parts.map((part) => ({ ...message, parts: [part] })),
       )
@@ -80,7 +79,7 @@ export function toSemanticReply(reply: ModelReply, origin: Origin): SemanticResp
   return {
     content: sequence.flatMap((item) => (item.type === 'content' ? item.part : [])),
     toolCalls: sequence.flatMap((item) => (item.type === 'toolCall' ? item.call : [])),
-    ...((origin.api === 'anthropic' || own?.sequence === true) && { sequence }),
+    ...((apiNamed(origin.api)?.view?.hasSequence || own?.sequence === true) && { sequence }),
     ...(id !== undefined && { id }),
     ...(model !== undefined && { model }),
     ...(finishReason !== null && { finishReason: String(finishReason) }),
@@ -131,8 +130,10 @@ function toToolCall({ id, name, args }: ToolCallPart): ToolCall {
 
 function toContent(part: Exclude<Part, ToolCallPart>, origin: Origin): ContentPart[] {
   switch (part.type) {
-    case 'reasoning':
-      return origin.api === 'anthropic' ? [{ type: 'json', value: encodeBlock(part, 0) }] : [];
+    case 'reasoning': {
+      const value = apiNamed(origin.api)?.view?.reasoning?.(part);
+      return value === undefined ? [] : [{ type: 'json', value }];
+    }
     case 'toolResult':
       return resultContent(part, origin);
     case 'opaque':
@@ -146,7 +147,7 @@ function toContent(part: Exclude<Part, ToolCallPart>, origin: Origin): ContentPa
 
 function resultContent({ content }: ToolResultPart, { api }: Origin): ContentPart[] {
   if (typeof content === 'string') return [{ type: 'text', text: content }];
-  if (Array.isArray(content) && api !== 'gemini') return content.map(toBlock);
+  if (Array.isArray(content) && !apiNamed(api)?.view?.resultsAreJson) return content.map(toBlock);
   return [{ type: 'json', value: content }];
 }
 

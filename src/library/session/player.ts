@@ -9,7 +9,7 @@ import { toSemanticRequest } from '../semantic/to-semantic.ts';
 import type { SemanticRequest } from '../semantic/types.ts';
 import { type NotedExchange, exchangeOf } from '../store/exchange.ts';
 import type { Cassette, CassetteOptions, DiffEntry, RecordedTurn } from '../types.ts';
-import { choosePolicy } from './matching.ts';
+import { choosePolicy } from './choose-policy.ts';
 import { maskedRequest } from './request.ts';
 
 export interface Replayed {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { createGrowingRedaction } from '../../redaction/growing-redaction.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
 import type { Call, Exchange } from '../../types/exchange.ts';
@@ -7,7 +8,7 @@ import { type NotedExchange, type Notes, viewOf } from '../store/exchange.ts';
 import type { CassetteOptions, CassetteStore, CostCalculator } from '../types.ts';
 import { hashPersonalData, maskedRequest } from './request.ts';
 
-export interface Outcome {
+export interface LiveAnswer {
   answer: GivenAnswer;
   /** An outage, a rate limit or a rejected key. */
   fault?: boolean;
@@ -15,7 +16,7 @@ export interface Outcome {
 }
 
 /** Call it as a live call starts, and its result when that has ended. */
-export type Recorder = (call: Call, provider: string) => (outcome: Outcome) => Promise<void>;
+export type Recorder = (call: Call, provider: string) => (outcome: LiveAnswer) => Promise<void>;
 
 export function openRecorder(
   store: CassetteStore,
@@ -29,16 +30,16 @@ export function openRecorder(
   /** In the order that they ended. */
   const entries: { order: number; exchange: NotedExchange }[] = [];
   let started = 0;
-  let writing: Promise<unknown> = Promise.resolve();
+  const oneAtATime = pLimit(1);
 
-  function add(turn: Exchange, order: number, notes: Notes): NotedExchange {
-    const redacted = redactNext(turn);
+  function add(real: Exchange, order: number, notes: Notes): NotedExchange {
+    const redacted = redactNext(real);
     for (const [at, entry] of entries.entries()) {
       const redone = redacted[at];
       if (redone && redone !== entry.exchange.turn)
         entry.exchange = { ...entry.exchange, turn: redone };
     }
-    const exchange = { turn: redacted.at(-1) ?? turn, ...notes };
+    const exchange = { turn: redacted.at(-1) ?? real, ...notes };
     entries.push({ order, exchange });
     return exchange;
   }
@@ -47,7 +48,7 @@ export function openRecorder(
     const turns = entries
       .toSorted((a, b) => a.order - b.order)
       .map(({ exchange }, index) => viewOf(exchange, index));
-    const written = writing.then(() =>
+    return oneAtATime(() =>
       store.write({
         schemaVersion: 2,
         name,
@@ -61,8 +62,6 @@ export function openRecorder(
         },
       }),
     );
-    writing = written.catch(() => undefined);
-    return written;
   }
 
   return (real, provider) => {
@@ -78,8 +77,8 @@ export function openRecorder(
 
     return async ({ answer, fault, streamed }) => {
       const latencyMs = Math.max(0, Math.round(performance.now() - openedAt) - startMs);
-      const turn = { call, answer: ruled.hide(answer), startMs, latencyMs };
-      const exchange = add(turn, order, { ...notes, streamed });
+      const ended = { call, answer: ruled.hide(answer), startMs, latencyMs };
+      const exchange = add(ended, order, { ...notes, streamed });
       // A fault is saved only with a later answer, or one run without a key would be replayed for good.
       if (fault) return;
       if (calculateCost && answer.kind === 'reply')

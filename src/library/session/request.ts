@@ -14,7 +14,10 @@ export function maskedRequest(call: Call, redactor: Redactor): SemanticRequest {
   return redactor.maskJson(toSemanticRequest(call));
 }
 
-/** Leaves out what the model and tools said, which may echo a placeholder on replay. */
+/**
+ * Lets `strict` see a changed email or phone number, though neither is stored. What the model and
+ * tools said is left out, since on replay it may hold a placeholder in place of the value.
+ */
 export function hashPersonalData(call: Call): string {
   const values = toSemanticRequest(call)
     .messages.filter(({ role }) => role === 'user' || role === 'system')

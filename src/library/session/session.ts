@@ -7,17 +7,17 @@ import { FileCassetteStore } from '../store/file-store.ts';
 import type { CassetteControls, CassetteOptions } from '../types.ts';
 import { checkOptions } from './check-options.ts';
 import { openPlayer, type Player, type Replayed } from './player.ts';
-import { openRecorder, type Outcome } from './recorder.ts';
+import { openRecorder, type LiveAnswer } from './recorder.ts';
 
-type Route =
+type CallPlan =
   | ({ kind: 'replayed' } & Replayed)
   /** `save` is null past `replayTurns`. */
-  | { kind: 'live'; save: ((outcome: Outcome) => Promise<void>) | null };
+  | { kind: 'live'; save: ((outcome: LiveAnswer) => Promise<void>) | null };
 
 /** What the function form and the fetch form share. */
 export interface Session {
   redactor: Redactor;
-  route(call: Call, provider: string): Promise<Route>;
+  route(call: Call, provider: string): Promise<CallPlan>;
   countAnswer(): void;
   /** Has `finish` wait for work that the caller may never see, and report its failure. */
   watch(work: Promise<unknown>): void;

@@ -2,14 +2,14 @@ import { isObject, parseJson, plainCopy } from '../../base/json.ts';
 import type { Answer } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
 import { faultOfStatus } from '../../wire/http/faults.ts';
-import type { Outcome } from './recorder.ts';
+import type { LiveAnswer } from './recorder.ts';
 
 /** Marks a stored response as an error that the client threw. */
 const THROWN = 'application/x-thrown-error+json';
 const NO_STATUS = 599;
 
 /** Keeps what code tells errors apart by, and no headers. */
-export function outcomeOfError(thrown: unknown): Outcome {
+export function outcomeOfError(thrown: unknown): LiveAnswer {
   const { name, message, status, code, type, param, error } = isObject(thrown)
     ? thrown
     : ({ message: thrown } as Record<string, unknown>);

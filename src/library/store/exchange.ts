@@ -7,7 +7,7 @@ import { toSemanticAnswer, toSemanticRequest } from '../semantic/to-semantic.ts'
 import type { SemanticEvent, SemanticRequest, SemanticResponse } from '../semantic/types.ts';
 import type { RecordedTurn } from '../types.ts';
 
-/** What a library cassette stores beside a turn. */
+/** What a library cassette stores beside an exchange. */
 export interface Notes {
   /** A custom one. The default is worked out from the request. */
   fingerprint?: string;
@@ -19,6 +19,7 @@ export interface Notes {
 }
 
 export interface NotedExchange extends Notes {
+  /** Named so in users' stores. */
   turn: Exchange;
 }
 

@@ -12,7 +12,7 @@ interface Draft {
 /** In the file's object, in its list of turns. */
 const TURN_DEPTH = 2;
 
-/** By its first exchange. A recording is written after every turn, and only the new one is laid out. */
+/** A cassette is written after every call. Its draft, found by its first exchange, saves redoing the earlier ones. */
 const drafts = new WeakMap<NotedExchange, Draft>();
 
 export function formatCassette(cassette: Cassette): string {

@@ -9,7 +9,7 @@ import type { JsonObject, JsonValue } from '../../types/json.ts';
 import { placeOf } from '../match-call.ts';
 import { type Difference, formatPath } from '../structural-diff.ts';
 import { isHidden, type TextRules } from '../text-rules.ts';
-import { excerptDifference } from './excerpt.ts';
+import { excerptDifference } from './word-diff.ts';
 
 const MOST_CHANGES = 20;
 const LONGEST_VALUE = 400;

@@ -1,6 +1,6 @@
 import type { IgnoreRule } from '../../types/contract.ts';
 import type { Difference } from '../structural-diff.ts';
-import { sharedEnds } from './excerpt.ts';
+import { sharedEnds } from './word-diff.ts';
 
 const FIRST_UNUSED = 4;
 const MOST_CANDIDATES = 200;
@@ -23,7 +23,7 @@ export function distanceOf(failures: readonly Difference[]): number {
   let distance = 0;
   for (const { path, expected, actual } of failures) {
     if (typeof expected === 'string' && typeof actual === 'string') {
-      const { head, tail } = sharedEnds(expected, actual);
+      const [head, tail] = sharedEnds(expected, actual);
       distance += 2 - (head + tail) / Math.max(expected.length, actual.length, 1);
     } else distance += path.length <= 2 ? 4 : 2;
   }

@@ -1,4 +1,5 @@
 import { formatCount } from '../../base/format.ts';
+import type { Hunk } from '../../matching/explain/word-diff.ts';
 import type { Place } from '../../types/contract.ts';
 
 // What a report says, apart from its format. Every string here is raw and untrusted: each renderer
@@ -9,12 +10,7 @@ export type Tone = 'good' | 'bad' | 'warn' | 'quiet';
 export type Span = string | { code: string } | { place: Place };
 
 /** One change, with the unchanged words on either side of it. */
-export interface Hunk {
-  before: string;
-  removed: string;
-  added: string;
-  after: string;
-}
+export type { Hunk };
 
 export type Block =
   | { kind: 'line'; spans: Span[] }

@@ -1,3 +1,4 @@
+import type { Api } from '../../types/exchange.ts';
 import type { Codec } from '../model/codec.ts';
 import { anthropic } from './anthropic/codec.ts';
 import { gemini } from './gemini/codec.ts';
@@ -6,3 +7,7 @@ import { openAiResponses } from './openai-responses/codec.ts';
 
 /** The model APIs that are read. The first whose path and body fit a request reads it. */
 export const APIS: readonly Codec[] = [openAiChat, openAiResponses, anthropic, gemini];
+
+export function apiNamed(name: Api): Codec | undefined {
+  return APIS.find((codec) => codec.name === name);
+}

@@ -1,8 +1,8 @@
-import type { Api, ModelReply, ModelRequest } from '../../types/exchange.ts';
-import type { JsonObject } from '../../types/json.ts';
+import type { Api, ModelReply, ModelRequest, TextPart } from '../../types/exchange.ts';
+import type { JsonObject, JsonValue } from '../../types/json.ts';
 
 /** What a URL says about a call, for the APIs that put it there. */
-export interface Route {
+export interface UrlFacts {
   model?: string;
   streamed?: boolean;
   /** A stream is to be one JSON list, not server-sent events. */
@@ -23,8 +23,8 @@ export interface Codec {
   /** As cassettes store it. */
   name: Api;
   /** Null for a path that is not this API's. */
-  route(pathname: string, query: URLSearchParams): Route | null;
-  decodeRequest(body: JsonObject, route: Route): ModelRequest;
+  route(pathname: string, query: URLSearchParams): UrlFacts | null;
+  decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest;
   decodeReply(response: JsonObject, request: JsonObject): ModelReply;
   encodeReply(reply: ModelReply, request: JsonObject): JsonObject;
   /** Null when the stream stops short of its end. */
@@ -33,4 +33,31 @@ export interface Codec {
   writeEvents(events: JsonObject[]): string;
   /** A 400 of our own, in the shape from which the API's SDKs read a message. */
   errorBody: (message: string) => JsonObject;
+  sdk: Sdk;
+  /** How the cassette library's semantic view differs from the usual, as agentcassette has it. */
+  view?: {
+    messagePerPart?: true;
+    /** A reply shows the order of its texts and calls. */
+    hasSequence?: true;
+    /** A tool's result that is a list is data, not content blocks. */
+    resultsAreJson?: true;
+    /** Absent where reasoning is not shown. */
+    reasoning?: (part: TextPart) => JsonValue;
+  };
+}
+
+/** An API as its SDK's methods take and give it, which the cassette library wraps. */
+export interface Sdk {
+  provider: string;
+  /** Tell this API from a later one of the same provider. */
+  takes?: (request: JsonObject) => boolean;
+  gives?: (response: JsonObject) => boolean;
+  /** Where a method's argument is not simply the body. */
+  decodeRequest?: (request: JsonObject) => ModelRequest;
+  stripFields?: (response: JsonObject) => JsonObject;
+  addFields?: (response: JsonObject) => object;
+  /** For a reply that was recorded from another API: its id, its calls' ids, and why it ended. */
+  replyId?: string;
+  callIdPrefix?: string;
+  finish: Record<'done' | 'tools' | 'length' | 'filtered', string>;
 }

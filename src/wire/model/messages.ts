@@ -4,7 +4,7 @@ import type { JsonObject, JsonValue } from '../../types/json.ts';
 import {
   extraOf,
   type Field,
-  type Fields,
+  type JsonFields,
   isAbsent,
   isBlank,
   objectsOf,
@@ -23,7 +23,7 @@ const ROLES = new Map<Field, Message['role']>([
 ]);
 
 /** A role other than our four is kept in `extra`. A user's message of results alone is a tool's. */
-export function messageOf(given: Field, parts: Part[], unknown: Fields): Message {
+export function messageOf(given: Field, parts: Part[], unknown: JsonFields): Message {
   const role = ROLES.get(given) ?? 'user';
   const onlyResults = parts.length > 0 && parts.every((part) => part.type === 'toolResult');
   return {
@@ -69,7 +69,7 @@ export function splitSystem(
   return { system, messages: all.slice(taken) };
 }
 
-export function toolOf(name: Field, description: Field, schema: Field, unknown: Fields): Tool {
+export function toolOf(name: Field, description: Field, schema: Field, unknown: JsonFields): Tool {
   const extra = withoutNulls(unknown);
   return {
     name: textOf(name),

@@ -5,7 +5,7 @@ import { stringifyExactly } from '../exact-numbers.ts';
 import { mapFields, ShapeError } from '../fields.ts';
 import { writeVerbatim } from '../http/read-response.ts';
 import type { Protocol, ValueMapper, WireCall } from '../protocol.ts';
-import type { Codec, Route } from './codec.ts';
+import type { Codec, UrlFacts } from './codec.ts';
 import { modelIdentity } from './identity.ts';
 import { needsProviderState } from './provider-state.ts';
 import { readModelResponse } from './read-reply.ts';
@@ -46,7 +46,7 @@ export function readModelCall(url: URL, body: JsonObject): WireCall | null {
   return null;
 }
 
-function framed(codec: Codec, route: Route, body: JsonObject): WireCall {
+function framed(codec: Codec, route: UrlFacts, body: JsonObject): WireCall {
   const streamed = route.streamed ?? body.stream === true;
   return {
     call: codec.decodeRequest(body, route),

@@ -3,7 +3,7 @@ import type { JsonObject, JsonValue } from '../../types/json.ts';
 import { parseExactly, stringifyExactly, withPlainNumbers } from '../exact-numbers.ts';
 import {
   type Field,
-  type Fields,
+  type JsonFields,
   isBlank,
   omit,
   optionalText,
@@ -31,7 +31,7 @@ export function readArguments(given: Field): Arguments {
 export function toolCallPart(
   call: { id: Field; name: Field },
   { argsText, ...args }: Arguments,
-  unknown: Fields,
+  unknown: JsonFields,
 ): ToolCallPart {
   const extra = { ...withoutBlanks(unknown), ...optionalText('argsText', argsText) };
   return {

@@ -1,5 +1,7 @@
+import { textOf } from '../../fields.ts';
 import { writeNamedEvents } from '../../http/event-stream.ts';
-import type { Codec, Route } from '../../model/codec.ts';
+import type { Codec, UrlFacts } from '../../model/codec.ts';
+import { encodeBlock } from './blocks.ts';
 import { decodeReply, encodeReply } from './reply.ts';
 import { decodeRequest } from './request.ts';
 import { joinStream, splitStream } from './stream.ts';
@@ -8,7 +10,7 @@ import { joinStream, splitStream } from './stream.ts';
 const HOSTED =
   /\/anthropic\/models\/([^/]+):(?:rawPredict|streamRawPredict)$|\/model\/([^/]*anthropic[^/]*)\/invoke$/;
 
-function route(pathname: string): Route | null {
+function route(pathname: string): UrlFacts | null {
   if (pathname.endsWith('/messages')) return {};
   const match = HOSTED.exec(pathname);
   const model = match?.[1] ?? match?.[2];
@@ -25,4 +27,16 @@ export const anthropic: Codec = {
   splitStream,
   writeEvents: writeNamedEvents,
   errorBody: (message) => ({ type: 'error', error: { type: 'invalid_request_error', message } }),
+  sdk: {
+    provider: 'anthropic',
+    // The codec wants a model, which the wrapped function may add later.
+    decodeRequest: (request) => ({
+      ...decodeRequest(request, { model: 'any' }),
+      model: textOf(request.model),
+    }),
+    replyId: 'msg_agentcassette_replay',
+    callIdPrefix: 'toolu_replay_',
+    finish: { done: 'end_turn', tools: 'tool_use', length: 'max_tokens', filtered: 'refusal' },
+  },
+  view: { messagePerPart: true, hasSequence: true, reasoning: (part) => encodeBlock(part, 0) },
 };

@@ -1,11 +1,11 @@
 import type { ModelRequest, Tool } from '../../../types/exchange.ts';
 import type { JsonObject } from '../../../types/json.ts';
 import { objectsOf, omit, ShapeError, textOf, unless, withoutNulls } from '../../fields.ts';
-import type { Route } from '../../model/codec.ts';
+import type { UrlFacts } from '../../model/codec.ts';
 import { blocksOf, messageOf, toolOf } from '../../model/messages.ts';
 import { decodeBlock } from './blocks.ts';
 
-export function decodeRequest(body: JsonObject, route: Route): ModelRequest {
+export function decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest {
   const { model, system, messages, tools, ...params } = omit(body, 'stream');
   if (!Array.isArray(messages) || !(route.model ?? model))
     throw new ShapeError('no messages or model');

@@ -1,9 +1,9 @@
 import { isObject } from '../../../base/json.ts';
 import type { JsonObject, JsonValue } from '../../../types/json.ts';
 
-/** Fields whose whole value is the user's own. */
+/** JsonFields whose whole value is the user's own. */
 const USER_DATA = /^(args|response|labels|default|example|partMetadata|headers|\w+JsonSchema)$/;
-/** Fields of a schema whose keys are the user's own, and whose values are schemas. */
+/** JsonFields of a schema whose keys are the user's own, and whose values are schemas. */
 const USER_NAMES = /^(properties|\$?defs)$/;
 
 /** The API takes every field name in snake_case too. */

@@ -1,10 +1,11 @@
 import { writeDataEvents } from '../../http/event-stream.ts';
-import type { Codec, Route } from '../../model/codec.ts';
+import type { Codec, UrlFacts } from '../../model/codec.ts';
 import { decodeReply, encodeReply } from './reply.ts';
 import { decodeRequest } from './request.ts';
+import { sdk } from './sdk.ts';
 import { joinStream, splitStream } from './stream.ts';
 
-function route(pathname: string, query: URLSearchParams): Route | null {
+function route(pathname: string, query: URLSearchParams): UrlFacts | null {
   const match =
     /^.*\/(?:models\/|(?=tunedModels\/|endpoints\/))(.+):(streamG|g)enerateContent$/.exec(pathname);
   const eventsAsArray = query.get('alt') !== 'sse';
@@ -21,4 +22,6 @@ export const gemini: Codec = {
   splitStream,
   writeEvents: writeDataEvents,
   errorBody: (message) => ({ error: { code: 400, message, status: 'INVALID_ARGUMENT' } }),
+  sdk,
+  view: { messagePerPart: true, resultsAreJson: true },
 };

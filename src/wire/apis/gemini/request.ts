@@ -12,13 +12,13 @@ import {
   withoutBlanks,
   withoutNulls,
 } from '../../fields.ts';
-import type { Route } from '../../model/codec.ts';
+import type { UrlFacts } from '../../model/codec.ts';
 import { messageOf, toolOf } from '../../model/messages.ts';
 import { camelCase } from './camel-case.ts';
 import { joinParts } from './join-parts.ts';
 import { decodePart } from './parts.ts';
 
-export function decodeRequest(body: JsonObject, route: Route): ModelRequest {
+export function decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest {
   const { contents, systemInstruction, tools, generationConfig, ...params } = camelCase(body);
   if (isAbsent(contents)) throw new ShapeError('no contents');
   return {

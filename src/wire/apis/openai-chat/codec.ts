@@ -17,4 +17,12 @@ export const openAiChat: Codec = {
   splitStream,
   writeEvents: (events) => `${writeDataEvents(events)}data: [DONE]\n\n`,
   errorBody,
+  sdk: {
+    provider: 'openai',
+    takes: (request) => 'messages' in request,
+    gives: (response) => !('output' in response),
+    replyId: 'agentcassette-replay',
+    callIdPrefix: 'call_replay_',
+    finish: { done: 'stop', tools: 'tool_calls', length: 'length', filtered: 'content_filter' },
+  },
 };

@@ -3,7 +3,7 @@ import type { Part, ToolCallPart } from '../../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../../types/json.ts';
 import {
   extraOf,
-  type Fields,
+  type JsonFields,
   isBlank,
   objectOf,
   objectsOf,
@@ -89,7 +89,7 @@ function decodeCall(call: JsonObject): ToolCallPart {
     input,
     ...inner
   } = objectOf(type === 'custom' ? custom : standard);
-  const unknown: Fields = {
+  const unknown: JsonFields = {
     ...rest,
     type: unless('function', type),
     function: withoutBlanks(omit(inner, 'parsed_arguments')),

@@ -10,11 +10,11 @@ import {
   unless,
   withoutNulls,
 } from '../../fields.ts';
-import type { Route } from '../../model/codec.ts';
+import type { UrlFacts } from '../../model/codec.ts';
 import { messageOf, resultContent, splitSystem, toolOf } from '../../model/messages.ts';
 import { decodeMessage } from './message.ts';
 
-export function decodeRequest(body: JsonObject, route: Route): ModelRequest {
+export function decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest {
   const { model, messages, tools, functions, ...params } = omit(body, 'stream', 'stream_options');
   if (!Array.isArray(messages)) throw new ShapeError('no messages');
   const { system, messages: conversation } = splitSystem(objectsOf(messages).map(decodeHistory));

@@ -1,3 +1,4 @@
+import { objectsOf, textOf } from '../../fields.ts';
 import { writeNamedEvents } from '../../http/event-stream.ts';
 import { errorBody } from '../../http/read-response.ts';
 import type { Codec } from '../../model/codec.ts';
@@ -16,4 +17,17 @@ export const openAiResponses: Codec = {
   splitStream,
   writeEvents: writeNamedEvents,
   errorBody,
+  sdk: {
+    provider: 'openai',
+    addFields(response) {
+      if (response.object !== 'response') return response;
+      const texts = objectsOf(response.output)
+        .flatMap((item) => (item.type === 'message' ? objectsOf(item.content) : []))
+        .map((part) => (part.type === 'output_text' ? textOf(part.text) : ''));
+      return { ...response, output_text: texts.join('') };
+    },
+    replyId: 'resp_agentcassette_replay',
+    callIdPrefix: 'call_replay_',
+    finish: { done: 'completed', tools: 'completed', length: 'incomplete', filtered: 'incomplete' },
+  },
 };

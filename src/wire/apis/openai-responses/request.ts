@@ -11,11 +11,11 @@ import {
   unless,
   withoutNulls,
 } from '../../fields.ts';
-import type { Route } from '../../model/codec.ts';
+import type { UrlFacts } from '../../model/codec.ts';
 import { blocksOf, messageOf, resultContent, splitSystem, toolOf } from '../../model/messages.ts';
 import { decodeContent, decodeItem, isMessage, withoutReplayedId } from './items.ts';
 
-export function decodeRequest(body: JsonObject, route: Route): ModelRequest {
+export function decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest {
   const { model, instructions, input, tools, ...params } = omit(body, 'stream', 'stream_options');
   if (isAbsent(model ?? input ?? params.prompt)) throw new ShapeError('no model or input');
   const items = typeof input === 'string' ? [{ role: 'user', content: input }] : objectsOf(input);

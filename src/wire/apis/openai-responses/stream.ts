@@ -2,7 +2,7 @@ import { canonicalJson } from '../../../base/json.ts';
 import type { JsonObject, JsonValue } from '../../../types/json.ts';
 import {
   defined,
-  type Fields,
+  type JsonFields,
   fieldsWhere,
   objectOf,
   objectsOf,
@@ -78,7 +78,7 @@ export function splitStream({ streamedItems, ...response }: JsonObject): JsonObj
   ].map((each, position) => ({ ...each, sequence_number: position }));
 }
 
-function event(name: string, fields: Fields): JsonObject {
+function event(name: string, fields: JsonFields): JsonObject {
   return defined({ type: `response.${name}`, ...fields });
 }
 
@@ -113,7 +113,7 @@ function splitItem(item: JsonObject, index: number): JsonObject[] {
   ];
 }
 
-function splitPart(part: JsonObject, name: string, place: Fields): JsonObject[] {
+function splitPart(part: JsonObject, name: string, place: JsonFields): JsonObject[] {
   const text = STREAMED_TEXTS.get(textOf(part.type));
   if (!text)
     return [event(`${name}.added`, { ...place, part }), event(`${name}.done`, { ...place, part })];

@@ -8,7 +8,7 @@ import { toSemanticRequest } from '../semantic/to-semantic.ts';
 import type { SemanticRequest } from '../semantic/types.ts';
 import { exchangeOf } from '../store/exchange.ts';
 import type { Cassette, CassetteOptions, RecordedTurn } from '../types.ts';
-import { looseIdentity } from './loose-call.ts';
+import { looseIdentity } from './loose-identity.ts';
 import { hashPersonalData } from './request.ts';
 
 /** A recorded call, or a new one: `call` with the redaction rules applied, and `real` without. */

@@ -1,6 +1,4 @@
 import { diffArrays } from 'diff/lib/diff/array.js';
-import { sharedEnds } from '../../matching/explain/excerpt.ts';
-import type { Hunk } from './blocks.ts';
 
 /** Words of alphabetic scripts, and single characters of others, which put no space between words. */
 const TOKEN = /[\w\u00C0-\u1FFF]+|\s+|./gsu;
@@ -11,6 +9,17 @@ const JOINING_GAP = 12;
 /** Past these, all that lies between the first and the last difference is one change. */
 const MAX_EDITS = 400;
 const MAX_COMPARED_LENGTH = 200_000;
+
+/** An excerpt leaves texts of this length whole, and shows this many changes of longer ones. */
+const SHORT_TEXT = 200;
+const MOST_PLACES = 4;
+
+export interface Hunk {
+  before: string;
+  removed: string;
+  added: string;
+  after: string;
+}
 
 interface Run {
   removed: string;
@@ -29,14 +38,22 @@ function tail(text: string, length: number): string {
   return `…${text.slice(-length).replace(/^\w{1,12} |^[\uDC00-\uDFFF]/, '')}`;
 }
 
-function shorten(change: string): string {
-  if (change.length <= CHANGE_LENGTH) return change;
-  return head(change, CHANGE_LENGTH / 2) + tail(change, CHANGE_LENGTH / 2).slice(1);
+function shorten(text: string, length = CHANGE_LENGTH): string {
+  return text.length <= length ? text : head(text, length / 2) + tail(text, length / 2).slice(1);
+}
+
+/** How many characters two texts share at their start, and how many more at their end. */
+export function sharedEnds(a: string, b: string): [start: number, end: number] {
+  const shorter = Math.min(a.length, b.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && a[start] === b[start]) start++;
+  while (start + end < shorter && a.at(-1 - end) === b.at(-1 - end)) end++;
+  return [start, end];
 }
 
 /** The lengths of the shared start and end, each drawn back so as to cut no word or character. */
 function sharedWords(was: string, now: string): [number, number] {
-  const { head: start, tail: end } = sharedEnds(was, now);
+  const [start, end] = sharedEnds(was, now);
   const before = was.slice(Math.max(0, start - CONTEXT_LENGTH), start);
   const after = was.slice(was.length - end, was.length - end + CONTEXT_LENGTH);
   return [
@@ -70,16 +87,43 @@ function changedRuns(was: string, now: string, lead: Run): Run[] {
   return runs;
 }
 
-/** The changed words of two texts, each with a little context, in bounded time. */
-export function wordDiff(was: string, now: string): Hunk[] {
+/** In bounded time. `lead` is the text before the first change. */
+function compareWords(was: string, now: string): { lead: string; runs: Run[] } {
   const [start, end] = sharedWords(was, now);
   const lead: Run = { removed: '', added: '', kept: was.slice(0, start) };
   const middle = (text: string): string => text.slice(start, text.length - end);
   const runs = changedRuns(middle(was), middle(now), lead);
+  (runs.at(-1) ?? lead).kept += was.slice(was.length - end);
+  return { lead: lead.kept, runs };
+}
+
+/** The changed words of two texts, each with a little context. */
+export function wordDiff(was: string, now: string): Hunk[] {
+  const { lead, runs } = compareWords(was, now);
   return runs.map(({ removed, added, kept }, at) => ({
-    before: tail((runs[at - 1] ?? lead).kept, CONTEXT_LENGTH),
+    before: tail(runs[at - 1]?.kept ?? lead, CONTEXT_LENGTH),
     removed: shorten(removed),
     added: shorten(added),
-    after: head(at === runs.length - 1 ? kept + was.slice(was.length - end) : kept, CONTEXT_LENGTH),
+    after: head(kept, CONTEXT_LENGTH),
   }));
+}
+
+/** Two texts, each cut down to where it differs from the other. */
+export function excerptDifference(was: string, now: string): [string, string] {
+  if (Math.max(was.length, now.length) <= SHORT_TEXT) return [was, now];
+  const { lead, runs } = compareWords(was, now);
+  const shown = runs.slice(0, MOST_PLACES);
+  const excerpt = (side: 'removed' | 'added'): string =>
+    shown.reduce(
+      (text, run) => {
+        const isLast = run === shown.at(-1);
+        const kept = isLast
+          ? head(run.kept, CONTEXT_LENGTH)
+          : shorten(run.kept, 1.5 * CONTEXT_LENGTH);
+        const more = isLast && run !== runs.at(-1) && kept === run.kept ? '…' : '';
+        return text + shorten(run[side]) + kept + more;
+      },
+      tail(lead, CONTEXT_LENGTH),
+    );
+  return [excerpt('removed'), excerpt('added')];
 }

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { wordDiff } from '../../src/report/wording/word-diff.ts';
-import { SEEDED } from './reports.ts';
+import { wordDiff } from '../../src/matching/explain/word-diff.ts';
+import { SEEDED } from '../report/reports.ts';
 
 const changes = (was: string, now: string) =>
   wordDiff(was, now).map(({ removed, added }) => [removed, added]);

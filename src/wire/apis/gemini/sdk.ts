@@ -1,14 +1,25 @@
-import { isObject } from '../../base/json.ts';
-import type { JsonObject, JsonValue } from '../../types/json.ts';
-import { defined, type Field, isAbsent, objectOf, objectsOf, omit } from '../../wire/fields.ts';
+import { isObject } from '../../../base/json.ts';
+import type { JsonObject, JsonValue } from '../../../types/json.ts';
+import { defined, type Field, isAbsent, objectOf, objectsOf, omit, textOf } from '../../fields.ts';
+import type { Sdk } from '../../model/codec.ts';
+import { decodeRequest } from './request.ts';
 
 // `@google/genai` takes shorthands that the API does not, and adds getters to its responses.
 
 const BESIDE_CONTENTS = ['tools', 'toolConfig', 'safetySettings', 'cachedContent', 'labels'];
 const FOR_THE_SDK = ['httpOptions', 'abortSignal', 'automaticFunctionCalling'];
 
+export const sdk: Sdk = {
+  provider: 'google',
+  decodeRequest: (request) => decodeRequest(bodyOf(request), { model: textOf(request.model) }),
+  // It holds the response's headers.
+  stripFields: (response) => omit(response, 'sdkHttpResponse'),
+  addFields: (response) => Object.assign(new GeminiResponse(), response),
+  finish: { done: 'STOP', tools: 'STOP', length: 'MAX_TOKENS', filtered: 'SAFETY' },
+};
+
 /** The arguments of `generateContent` as the body that they stand for. */
-export function geminiBody({ contents, config: given, ...rest }: JsonObject): JsonObject {
+function bodyOf({ contents, config: given, ...rest }: JsonObject): JsonObject {
   const config = objectOf(given);
   const system = config.systemInstruction ?? rest.systemInstruction;
   return defined({
@@ -25,10 +36,6 @@ function contentsOf(given: JsonValue): JsonValue[] {
   const items = Array.isArray(given) ? given : [given];
   if (items.every((item) => isObject(item) && 'parts' in item)) return items;
   return [{ role: 'user', parts: items.map((item) => (isObject(item) ? item : { text: item })) }];
-}
-
-export function geminiResponse(response: JsonObject): object {
-  return Object.assign(new GeminiResponse(), response);
 }
 
 class GeminiResponse {
