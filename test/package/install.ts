@@ -164,6 +164,11 @@ console.log('publint and attw accept the package');
 const node20 = await fetchNode20(workshop);
 await checkAgents(node20);
 console.log('the built-in, module and command agents run on Node 20');
+await execa(tool('vitest'), ['run', 'test/faults/proxy.test.ts'], {
+  cwd: ROOT,
+  env: { TEST_NODE: node20, TEST_BUNDLE: '1' },
+});
+console.log('live calls go through a proxy on Node 20');
 for (const [how, source] of [
   ['tarball', tarball],
   ['git URL', await gitUrl(workshop)],

@@ -34,7 +34,7 @@ export function createProject(files: Record<string, string | Uint8Array> = {}) {
   };
   const remove = () => rmSync(dir, { recursive: true, force: true });
   const cli = (args: string[], env: Record<string, string> = {}, options: Options = {}) =>
-    execa(process.execPath, [entry('cli'), ...args], {
+    execa(process.env.TEST_NODE ?? process.execPath, [entry('cli'), ...args], {
       cwd: dir,
       env,
       reject: false,

@@ -43,7 +43,7 @@ function describeConnectionFault(thrown: unknown): string {
   const { HTTPS_PROXY, https_proxy, NODE_USE_ENV_PROXY } = process.env;
   const hint =
     (HTTPS_PROXY || https_proxy) && !NODE_USE_ENV_PROXY
-      ? '. To go through HTTPS_PROXY, set NODE_USE_ENV_PROXY=1 and use Node 24'
+      ? '. To go through HTTPS_PROXY, set NODE_USE_ENV_PROXY=1'
       : '';
   return `The connection failed (${fetchFailureOf(thrown)})${hint}`;
 }
