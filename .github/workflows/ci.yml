@@ -20,6 +20,9 @@ jobs:
       TEST_BUNDLE: 1
     steps:
       - uses: actions/checkout@v5
+        with:
+          # check:compatibility takes the released bundle from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: 24
@@ -34,6 +37,7 @@ jobs:
       - run: npm run typecheck
       - run: npm test
       - run: npm run check:dist
+      - run: npm run check:compatibility
       - run: npm run check:package
       - run: npm run check:browser
       # act runs in a network namespace of its own, which takes root.
