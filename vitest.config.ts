@@ -1,11 +1,21 @@
 import { defineConfig } from 'vitest/config';
 
+/** Folders whose tests seldom start a process. They share workers, so each must undo what it changes. */
+const QUICK =
+  'test/{baseline,checks,engine,gateway,library,matching,recording,redaction,report,spec,stats,wire}/**/*.test.ts';
+
+const shared = {
+  setupFiles: ['test/support/offline.ts'],
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+};
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/build-source.ts'],
-    setupFiles: ['test/support/offline.ts'],
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    projects: [
+      { test: { ...shared, name: 'quick', include: [QUICK], isolate: false } },
+      { test: { ...shared, name: 'slow', include: ['test/**/*.test.ts'], exclude: [QUICK] } },
+    ],
   },
 });

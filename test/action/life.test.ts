@@ -1,8 +1,8 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { git } from './support/git-host.ts';
 import { reproduce } from './support/reproduce.ts';
 import { ACTION } from './support/runner.ts';
-import { KEY, PROMPTS, type Shop, shopSpec, startShop } from './support/shop.ts';
+import { KEY, PROMPTS, shopSpec, startShop } from './support/shop.ts';
 
 const findings = (report: any) => ({
   verdict: report.verdict,
@@ -11,21 +11,23 @@ const findings = (report: any) => ({
   contracts: report.contracts.map(({ name, verdict, passRate }: any) => [name, verdict, passRate]),
 });
 
-// Each step goes on from the one before.
 describe.each(['git', 'cache'])("a repository's life with storage: %s", (storage) => {
   const onPull = { storage, 'comment-on-pr': true, 'fail-on-drift': true, 'allow-stale': 'forks' };
   const onMain = { storage, 'update-baseline': true };
-  let shop: Shop;
-  let pull: ReturnType<Shop['openPull']>;
-  let run: ReturnType<Shop['push']>;
 
-  beforeAll(async () => {
-    shop = await startShop({ 'agent-spec.yaml': shopSpec(6) });
-    return () => shop[Symbol.asyncDispose]();
-  });
+  const startSix = () => startShop({ 'agent-spec.yaml': shopSpec(6) });
+
+  async function startWithBaseline() {
+    const shop = await startSix();
+    const step = await shop.push().job(onMain, { job: 'accept' });
+    expect(step.exitCode, step.log).toBe(0);
+    shop.calls();
+    return shop;
+  }
 
   it('makes the baseline on main', async () => {
-    run = shop.push();
+    await using shop = await startSix();
+    const run = shop.push();
     const step = await run.job(onMain, { job: 'accept' });
 
     expect(step.exitCode, step.log).toBe(0);
@@ -45,6 +47,7 @@ describe.each(['git', 'cache'])("a repository's life with storage: %s", (storage
   });
 
   it('checks a docs-only pull request with no model call', async () => {
+    await using shop = await startWithBaseline();
     const docs = shop.openPull({ 'README.md': 'A shop.' });
     const step = await docs.run().job(onPull);
 
@@ -55,9 +58,10 @@ describe.each(['git', 'cache'])("a repository's life with storage: %s", (storage
     expect(docs.comments()[0].body).toMatch(/^## ✅/);
   });
 
-  it('fails, annotates and comments on a prompt edit that regresses', async () => {
-    pull = shop.openPull({ 'prompt.md': PROMPTS.broken });
-    run = pull.run();
+  it('fails, annotates and comments on a prompt edit that regresses, until it is fixed', async () => {
+    await using shop = await startWithBaseline();
+    const pull = shop.openPull({ 'prompt.md': PROMPTS.broken });
+    const run = pull.run();
     const step = await run.job(onPull);
 
     expect(step.exitCode).toBe(1);
@@ -73,28 +77,30 @@ describe.each(['git', 'cache'])("a repository's life with storage: %s", (storage
     const local = await reproduce(shop, body);
     expect(local.exitCode, local.output).toBe(1);
     expect(local.output).toContain('6 of 6 contracts failed (6 regressions)');
-  });
 
-  it('is still red on a re-run, with no model call', async () => {
-    const step = await run.rerun().job(onPull);
+    // A re-run is still red, with no model call.
+    const rerun = await run.rerun().job(onPull);
 
-    expect(step.outputs).toMatchObject({ verdict: 'fail', regressions: '6' });
+    expect(rerun.outputs).toMatchObject({ verdict: 'fail', regressions: '6' });
     expect(shop.calls()).toBe(0);
-  });
 
-  it('turns the same comment green after a fix', async () => {
+    // A fix turns the same comment green.
     pull.commit({ 'prompt.md': PROMPTS.fixed });
-    const step = await pull.run().job(onPull);
+    const fixed = await pull.run().job(onPull);
 
-    expect(step.exitCode, step.log).toBe(0);
+    expect(fixed.exitCode, fixed.log).toBe(0);
     expect(shop.calls()).toBeGreaterThan(0);
-    expect(step.report.baseline).toBe('compared');
+    expect(fixed.report.baseline).toBe('compared');
     expect(pull.comments().map(({ body }) => body.slice(0, 4))).toEqual(['## ✅']);
   });
 
-  it('fails on drift, until a label accepts it', async () => {
+  it('fails on drift, until a label accepts it and the merge makes it the baseline', async () => {
+    await using shop = await startWithBaseline();
+    // An earlier push leaves recordings that the merge must not adopt.
+    const pull = shop.openPull({ 'prompt.md': PROMPTS.fixed });
+    await pull.run().job(onPull);
     pull.commit({ 'prompt.md': PROMPTS.wordy });
-    run = pull.run();
+    const run = pull.run();
     const drifted = await run.job(onPull);
     expect(drifted.exitCode).toBe(1);
     expect(drifted.outputs).toMatchObject({ verdict: 'fail', failed: '0', drift: 'high' });
@@ -108,31 +114,32 @@ describe.each(['git', 'cache'])("a repository's life with storage: %s", (storage
     expect(accepted.outputs).toMatchObject({ verdict: 'pass', drift: 'high' });
     expect(shop.calls()).toBe(0);
     expect((await reproduce(shop, pull.comments()[0].body)).exitCode).toBe(0);
-  });
 
-  it("adopts the pull request's recordings after the merge, with no model call", async () => {
-    const step = await pull.merge().job(onMain, { job: 'accept' });
+    // Main adopts the pull request's recordings, with no model call.
+    const merged = await pull.merge().job(onMain, { job: 'accept' });
 
-    expect(step.exitCode, step.log).toBe(0);
+    expect(merged.exitCode, merged.log).toBe(0);
     expect(shop.calls()).toBe(0);
-    expect(step.report.updated.written).toHaveLength(6);
-  });
+    expect(merged.report.updated.written).toHaveLength(6);
 
-  it('replays a fork with no key, and says why there is no comment', async () => {
+    // A fork replays them with no key, and is told why there is no comment.
     const fork = shop.openPull({ 'README.md': 'A fine shop.' }, { fork: true });
-    const step = await fork.run().job(onPull);
+    const forked = await fork.run().job(onPull);
 
-    expect(step.exitCode, step.log).toBe(0);
-    expect(step.report).toMatchObject({ verdict: 'pass', baseline: 'compared', drift: [] });
-    expect(step.summary).toMatch(/^## ✅/);
-    expect(step.warnings).toEqual([expect.stringMatching(/not in a comment: a fork's.*read-only/)]);
+    expect(forked.exitCode, forked.log).toBe(0);
+    expect(forked.report).toMatchObject({ verdict: 'pass', baseline: 'compared', drift: [] });
+    expect(forked.summary).toMatch(/^## ✅/);
+    expect(forked.warnings).toEqual([
+      expect.stringMatching(/not in a comment: a fork's.*read-only/),
+    ]);
     expect(fork.comments()).toEqual([]);
-  });
+  }, 180_000);
 
   it('merges four shards to the verdict and findings of one job, and refuses a gap', async () => {
-    pull = shop.openPull({ 'prompt.md': PROMPTS.broken });
+    await using shop = await startWithBaseline();
+    const pull = shop.openPull({ 'prompt.md': PROMPTS.broken });
     const whole = await pull.run().job({ ...onPull, 'comment-on-pr': false });
-    run = pull.run();
+    const run = pull.run();
     const shard = (attempt: typeof run, index: number) =>
       attempt.job({ ...onPull, shard: `${index}/4` }, { job: 'shard', matrix: { index } });
     const merge = (attempt: typeof run) =>

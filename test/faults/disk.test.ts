@@ -48,12 +48,18 @@ describe.skipIf(isWindows)('a full disk', () => {
     // Trial 1 is answered at once, and ends only after trial 0 has failed to be stored.
     suite.project.write(
       'agent.mjs',
-      `export default async (input, { trial, fetch }) => {
+      `import { existsSync, watch } from 'node:fs';
+      const unlocked = new Promise((resolve) => {
+        watch('${CASSETTES}', (_event, name) => {
+          if (name === 'c0.json.lock' && !existsSync('${CASSETTES}/' + name)) resolve();
+        }).unref();
+      });
+      export default async (input, { trial, fetch }) => {
         await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', {
           method: 'POST',
           body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content: trial ? input : '${TOO_LONG}' }] }),
         });
-        if (trial) await new Promise((done) => setTimeout(done, 300));
+        if (trial) await unlocked;
         return 'good';
       };`,
     );

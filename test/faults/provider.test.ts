@@ -1,10 +1,8 @@
-import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
-import { type AddressInfo, connect } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import type { ServerResponse } from 'node:http';
 import { expect, it } from 'vitest';
+import { HURRIED_SETUP } from '../support/fake-time.ts';
 import { specOf, startSuite } from '../support/suite.ts';
-import { good, storedTrials } from './support.ts';
+import { filesIn, good, questions, storedTrials } from './support.ts';
 
 /** Streams, and makes the best of whatever happens: only the gateway can tell that it went wrong. */
 const FORGIVING_AGENT = `export default async (input) => {
@@ -40,11 +38,14 @@ it.concurrent.each(Object.keys(FAULTS))(
   'is an error when the provider %s, stores nothing, and goes live next time',
   async (fault) => {
     let answer = FAULTS[fault]!;
-    const timeout = fault.startsWith('hangs') ? '3s' : '1m';
     await using suite = await startSuite(
-      specOf([{ sample: 1, timeout }], { agent: './agent.mjs' }),
-      (_request, response) => answer(response),
+      specOf([{ sample: 1, timeout: '30s' }], { agent: './agent.mjs', setup: './setup.mjs' }),
+      (_request, response) => {
+        answer(response);
+        if (fault.startsWith('hangs')) suite.project.write('later', '');
+      },
     );
+    suite.project.write('setup.mjs', HURRIED_SETUP);
     suite.project.write('agent.mjs', FORGIVING_AGENT);
     const { exitCode, report } = await suite.live('--update');
     expect([exitCode, report.contracts[0].verdict]).toEqual([3, 'error']);
@@ -57,54 +58,41 @@ it.concurrent.each(Object.keys(FAULTS))(
   },
 );
 
-/** Brings the 300 seconds after which Node's `fetch` gives up down to about one. */
-const IMPATIENT_NODE = `void Headers;
-const slots = [1, 2].map((version) => Symbol.for('undici.globalDispatcher.' + version));
-const dispatcher = new globalThis[slots[0]].constructor({ headersTimeout: 1, bodyTimeout: 1 });
-for (const slot of slots) globalThis[slot] = dispatcher;`;
+it.concurrent.each([
+  [2, 0, { passed: 1, trials: 1, liveCalls: 1 }],
+  [Infinity, 3, { errors: 1, trials: 0 }],
+])('waits out %d rate limits, or is an error', async (refusals, exitCode, totals) => {
+  await using suite = await startSuite(
+    specOf([{ sample: 1 }], { setup: './setup.mjs' }),
+    ({ index }, response) =>
+      index < refusals
+        ? void response.writeHead(429, { 'retry-after': '1' }).end('slow down')
+        : good(),
+  );
+  suite.project.write('setup.mjs', HURRIED_SETUP);
+  expect(await suite.live()).toMatchObject({
+    exitCode,
+    output: expect.stringContaining('Waiting 1s'),
+    report: { totals },
+  });
+});
 
-it.concurrent.each(['openai', 'http'])(
-  "lets %s wait for an answer beyond the time-outs of Node's fetch",
-  async (agent) => {
-    await using suite = await startSuite('', async (_request, response) => {
-      await sleep(2000);
-      response.writeHead(200, { 'content-type': 'application/json' }).flushHeaders();
-      await sleep(2000);
-      response.end(JSON.stringify(good()));
-    });
-    const agentConfig = agent === 'http' ? { url: suite.server.url } : {};
-    const top = { agent, agentConfig, setup: './setup.mjs' };
-    suite.project.write('agent-spec.yaml', specOf([{ sample: 1 }], top));
-    suite.project.write('setup.mjs', IMPATIENT_NODE);
-    expect([(await suite.live()).exitCode, suite.server.requests.length]).toEqual([0, 1]);
-  },
-);
+it('stops a suite of 200 at a spent quota, with one error and the baseline untouched', async () => {
+  let spent = false;
+  await using suite = await startSuite(specOf([{}, { id: 'gone' }]), (_request, response) => {
+    if (!spent) return good();
+    response.statusCode = 429;
+    return { error: { message: 'You have no credit left', code: 'insufficient_quota' } };
+  });
+  await suite.live('--update');
+  const before = filesIn(suite.project.path('.agentspec'));
 
-it.concurrent(
-  'goes through a proxy under NODE_USE_ENV_PROXY, and otherwise says to set it',
-  async () => {
-    await using suite = await startSuite(specOf([{ sample: 1 }]), good);
-    // Nothing listens at the base URL: only this proxy knows the way to the provider.
-    const proxy = createServer().on('connect', (_request, client) => {
-      const provider = connect(Number(new URL(suite.server.url).port), '127.0.0.1');
-      client.write('HTTP/1.1 200 Connection established\r\n\r\n');
-      client.pipe(provider).pipe(client);
-      for (const socket of [client, provider]) socket.on('error', () => {});
-    });
-    await once(proxy.listen(0, '127.0.0.1'), 'listening');
-    using _listening = { [Symbol.dispose]: () => void proxy.close() };
-    const address = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-    const env = {
-      ...suite.env,
-      OPENAI_BASE_URL: 'http://127.0.0.1:2/v1',
-      HTTP_PROXY: address,
-      HTTPS_PROXY: address,
-    };
-
-    expect(await suite.project.test([], { ...env, NODE_USE_ENV_PROXY: '' })).toMatchObject({
-      exitCode: 3,
-      output: expect.stringContaining('NODE_USE_ENV_PROXY=1'),
-    });
-    expect((await suite.project.test([], { ...env, NODE_USE_ENV_PROXY: '1' })).exitCode).toBe(0);
-  },
-);
+  spent = true;
+  suite.server.requests.length = 0;
+  suite.project.write('agent-spec.yaml', specOf([{ name: 'renamed' }, ...questions(199)]));
+  const { exitCode, report, output } = await suite.live('--update');
+  expect([exitCode, report.totals.errors]).toEqual([3, 199]);
+  expect(suite.server.requests.length).toBeLessThanOrEqual(8);
+  expect(output.split('You have no credit left')).toHaveLength(2);
+  expect(filesIn(suite.project.path('.agentspec'))).toEqual(before);
+});

@@ -3,7 +3,7 @@ import { startServer } from '../support/server.ts';
 
 // It looks like a key, as real ciphertext sometimes does.
 export const SIGNATURE = `gAAAAB-sk-${'aB3xQ9'.repeat(8)}+/==`;
-export const THOUGHT = 'First,\n  ponder the "shelves". ';
+const THOUGHT = 'First,\n  ponder the "shelves". ';
 export const ANSWER = 'It is in stock.';
 
 const NAME = 'check_stock';

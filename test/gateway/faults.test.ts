@@ -5,6 +5,7 @@ import {
   retryAfterMs,
 } from '../../src/gateway/upstream/retry-policy.ts';
 import type { Upstream } from '../../src/gateway/upstream/upstream.ts';
+import { stopTime } from '../support/fake-time.ts';
 import { startServer } from '../support/server.ts';
 import { ask, echo, KEY, openGateway, quickUpstream, record, refuse } from './support.ts';
 
@@ -18,6 +19,7 @@ const errorWith = (text: string) => ({ kind: 'error', reason: expect.stringConta
 
 describe('a rate limit', () => {
   it('is waited out, off the clock, whatever its body', async () => {
+    stopTime();
     await using server = await startServer((request, response) => {
       if (request.index === 2) return echo(request);
       response.writeHead(429, { 'retry-after': '1' }).end('slow down');
@@ -165,7 +167,8 @@ describe('an outage', () => {
   });
 
   it('halts a provider that hangs on every call', async () => {
-    await using server = await startServer(() => undefined);
+    const pass = stopTime();
+    await using server = await startServer(({ index }) => (index === 2 ? pass(1500) : undefined));
     const upstream = quickUpstream({ patience: { silenceMs: 100 } });
     await Promise.all(
       ['a', 'b', 'c'].map((text) => runTrial(upstream, server.url, text, { timeoutMs: 1500 })),
@@ -186,13 +189,15 @@ describe('an outage', () => {
   });
 
   it("is an error when the agent's own client times out on a slow provider", async () => {
-    await using server = await startServer(() => undefined);
+    const pass = stopTime();
+    await using server = await startServer(() => pass(1500));
     const gateway = openGateway();
     await ask(gateway, server.url, 'hi', { timeout: 1500, maxRetries: 0 });
     expect((await gateway.close()).outcome).toEqual(errorWith('stopped waiting'));
   });
 
   it('is not assumed when the agent drops the loser of a race', async () => {
+    const pass = stopTime();
     const dropped = Promise.withResolvers<void>();
     await using server = await startServer(async ({ path }) => {
       if (path.endsWith('slow')) await dropped.promise;
@@ -202,7 +207,7 @@ describe('an outage', () => {
     const caller = new AbortController();
     const slow = gateway.fetch(`${server.url}/v1/models/slow`, { signal: caller.signal });
     await gateway.fetch(`${server.url}/v1/models/fast`);
-    await new Promise((resolve) => setTimeout(resolve, 1100));
+    await pass(1100);
     caller.abort();
     await expect(slow).rejects.toThrow('abort');
     dropped.resolve();

@@ -23,7 +23,7 @@ export interface JobOptions {
 }
 
 export type GitHub = Awaited<ReturnType<typeof startGitHub>>;
-export type Run = ReturnType<GitHub['push']>;
+type Run = ReturnType<GitHub['push']>;
 
 /** A repository on a stand-in for GitHub. `secrets` go to every run but a fork's. */
 export async function startGitHub(

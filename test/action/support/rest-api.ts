@@ -20,7 +20,7 @@ export interface Pull {
   merge_commit_sha: string | null;
 }
 
-export interface ListedRun {
+interface ListedRun {
   id: number;
   event: string;
   head_sha: string;
@@ -30,7 +30,7 @@ export interface ListedRun {
 const BOT = { login: 'github-actions[bot]', type: 'Bot' };
 const USER = { login: 'release-user', type: 'User' };
 const fail = (status: number, message: string): Answer => ({ status, body: { message } });
-export const FORBIDDEN = fail(403, 'Resource not accessible by integration');
+const FORBIDDEN = fail(403, 'Resource not accessible by integration');
 
 /** The part of GitHub's REST API that the Action calls. */
 export async function startRestApi(results: Awaited<ReturnType<typeof startResultsService>>) {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { filesIn, good, questions } from '../faults/support.ts';
+import { filesIn, good } from '../faults/support.ts';
 import { createProject } from '../support/project.ts';
 import { chatReply } from '../support/server.ts';
 import { specOf, startSuite } from '../support/suite.ts';
@@ -93,63 +93,4 @@ it('finds a Chinese keyword, and gives Chinese names a file each', async () => {
   await using suite = await startSuite(spec, () => chatReply('您的退款已完成'));
   expect((await suite.live()).report.totals.passed).toBe(2);
   expect(Object.keys(filesIn(suite.project.path('.agentspec')))).toHaveLength(2);
-});
-
-const NEGATIVE = { sample: 1, assertions: [{ must_not_contain: 'password' }] };
-
-it.each([['no-such-agent --flag'], [['no-such-agent', '--flag']]])(
-  'names the command %j, which does not exist',
-  async (command) => {
-    const spec = specOf([NEGATIVE], { agent: 'command', agentConfig: { command } });
-    using project = createProject({ 'agent-spec.yaml': spec });
-    const { exitCode, output } = await project.test();
-    expect([2, 3]).toContain(exitCode);
-    expect(output).toContain('no-such-agent');
-  },
-);
-
-it('fails an agent that exits 1 in silence, though all assertions are negative', async () => {
-  const spec = specOf([NEGATIVE], { agent: 'command', agentConfig: { command: 'exit 1' } });
-  using project = createProject({ 'agent-spec.yaml': spec });
-  const { exitCode, report } = await project.test();
-  expect([exitCode, report.contracts[0].trials]).toMatchObject([
-    1,
-    [{ passed: false, error: expect.stringContaining('exited with code 1') }],
-  ]);
-});
-
-it.concurrent.each([
-  [2, 0, { passed: 1, trials: 1, liveCalls: 1 }],
-  [Infinity, 3, { errors: 1, trials: 0 }],
-])('waits out %d rate limits, or is an error', async (refusals, exitCode, totals) => {
-  await using suite = await startSuite(specOf([{ sample: 1 }]), ({ index }, response) =>
-    index < refusals
-      ? void response.writeHead(429, { 'retry-after': '1' }).end('slow down')
-      : good(),
-  );
-  expect(await suite.live()).toMatchObject({
-    exitCode,
-    output: expect.stringContaining('Waiting 1s'),
-    report: { totals },
-  });
-});
-
-it('stops a suite of 200 at a spent quota, with one error and the baseline untouched', async () => {
-  let spent = false;
-  await using suite = await startSuite(specOf([{}, { id: 'gone' }]), (_request, response) => {
-    if (!spent) return good();
-    response.statusCode = 429;
-    return { error: { message: 'You have no credit left', code: 'insufficient_quota' } };
-  });
-  await suite.live('--update');
-  const before = filesIn(suite.project.path('.agentspec'));
-
-  spent = true;
-  suite.server.requests.length = 0;
-  suite.project.write('agent-spec.yaml', specOf([{ name: 'renamed' }, ...questions(199)]));
-  const { exitCode, report, output } = await suite.live('--update');
-  expect([exitCode, report.totals.errors]).toEqual([3, 199]);
-  expect(suite.server.requests.length).toBeLessThanOrEqual(8);
-  expect(output.split('You have no credit left')).toHaveLength(2);
-  expect(filesIn(suite.project.path('.agentspec'))).toEqual(before);
 });
