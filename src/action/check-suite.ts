@@ -83,7 +83,7 @@ function amend({ inputs, paths }: SpecJob, { state, update }: Check, report: Rep
   });
 }
 
-/** The engine reads copies, but a damaged file is mended in the repository. */
+/** Points errors at the repository's files, since the engine read temporary copies of them. */
 function withRepositoryPaths(job: SpecJob, { state }: Check, error: InputError): InputError {
   const shown = (dir: string): string => `${displayPath(dir, job.cwd)}/`;
   const problems = error.problems.map((problem) => {

@@ -8,7 +8,7 @@ import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
 import { type Git, openGit } from './github/git.ts';
 import type { WorkflowRun } from './github/workflow-run.ts';
 import type { Inputs } from './inputs.ts';
-import { createNotes, type Notes } from './log.ts';
+import { Notes } from './log.ts';
 
 /** One use of the Action. */
 export interface Job {
@@ -23,7 +23,7 @@ export interface Job {
   spec: string;
   /** Tells this use from the workflow's others, for people; empty when nothing sets it apart. */
   label: string;
-  /** Tells this use from all others, and stays the same from one run to the next. */
+  /** An id for this step and matrix leg, the same in every run. It keys the comment and the cache. */
   leg: string;
   /** A new, empty folder outside the checkout. */
   scratch(name: string): string;
@@ -52,7 +52,7 @@ export function openJob(inputs: Inputs, run: WorkflowRun): Job {
   return {
     inputs,
     run,
-    notes: createNotes(),
+    notes: new Notes(),
     git,
     cwd,
     workspace,

@@ -7,35 +7,27 @@ export function log(text: string): void {
 }
 
 /** Remarks on the run's surroundings. Each is logged at once, and shown in the summary and comment. */
-export interface Notes {
-  all: readonly string[];
-  say(message: string): void;
-  warn(message: string): void;
-  /** Runs work that the verdict must not depend on. A failure is a warning that begins with `outcome`. */
-  survive<T>(outcome: string, work: () => T | Promise<T>): Promise<T | null>;
-}
+export class Notes {
+  readonly all: string[] = [];
 
-export function createNotes(): Notes {
-  const all: string[] = [];
-  const warn = (message: string): void => {
-    if (all.includes(message)) return;
-    all.push(message);
+  say(message: string): void {
+    this.all.push(message);
+    log(message);
+  }
+
+  warn(message: string): void {
+    if (this.all.includes(message)) return;
+    this.all.push(message);
     warning(plainText(message));
-  };
-  return {
-    all,
-    warn,
-    say(message) {
-      all.push(message);
-      log(message);
-    },
-    async survive(outcome, work) {
-      try {
-        return await work();
-      } catch (thrown) {
-        warn(`${outcome}: ${messageOf(thrown)}`);
-        return null;
-      }
-    },
-  };
+  }
+
+  /** Runs work that the verdict must not depend on. A failure is a warning that begins with `outcome`. */
+  async survive<T>(outcome: string, work: () => T | Promise<T>): Promise<T | null> {
+    try {
+      return await work();
+    } catch (thrown) {
+      this.warn(`${outcome}: ${messageOf(thrown)}`);
+      return null;
+    }
+  }
 }

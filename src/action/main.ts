@@ -41,7 +41,9 @@ async function runJob(opened: Job): Promise<boolean> {
   const kept = await keepResults(job, { state, branch, ...checked });
 
   const packed = await packArtifact(job, kept.report, kept.replayable);
-  const artifact = await uploadArtifact(job, packed);
+  const artifact = await job.notes.survive('The artifact was not uploaded', () =>
+    uploadArtifact(job, packed),
+  );
   const failure = reasonToFail(job, kept.report) ?? kept.unsaved;
   const { cancelled } = checked;
   await publishReport(job, kept.report, { dir: packed.dir, artifact, failure, cancelled });

@@ -88,14 +88,14 @@ async function answerOrEnd(
 }
 
 function traceOf({ reported, elapsed, traffic }: FinishedTurn, observed?: Observed): Trace {
-  // An agent that times itself sees a replayed call as instant.
+  // A replayed call is instant to an agent that times itself; `elapsed` counts its recorded time.
   const leastLatency = traffic.length > 0 ? elapsed : 0;
   const latency = Math.round(Math.max(reported.latency ?? elapsed, leastLatency));
   const toolCalls = observedCalls(reported, observed?.toolCalls ?? null);
   return buildTrace(reported, latency, { ...observed, toolCalls });
 }
 
-/** The traffic's arguments belong to the reported names only where both tell of the same calls. */
+/** The tool calls seen in the model's replies, unless the agent reported other tool names. */
 function observedCalls(
   { toolsCalled }: ReportedTrace,
   calls: Trace['toolCalls'],

@@ -2,11 +2,8 @@ import type { ContractReport, Report } from '../types/report.ts';
 import type { Baseline } from './baseline-file.ts';
 import { compareTrials } from './comparison.ts';
 import { findDrift } from './drift.ts';
-import { type BaselineEntry, behaviourOf, holdsTrials } from './entry.ts';
+import { type BaselineEntry, behaviourOf, holdsTrials, wasChecked } from './entry.ts';
 import { listSuiteChanges } from './suite-changes.ts';
-
-/** `stale` and `error` say nothing about the agent, whatever trials they got through. */
-const CHECKED: ContractReport['verdict'][] = ['pass', 'fail', 'inconclusive'];
 
 /**
  * Fills in `baseline`, `drift`, `changes`, and each contract's `regression` and `baseline`.
@@ -28,7 +25,7 @@ export function compareWithBaseline(
 
   const comparisons = report.contracts.flatMap((contract) => {
     const entry = comparableEntry(contract);
-    if (entry === undefined || !CHECKED.includes(contract.verdict)) return [];
+    if (entry === undefined || !wasChecked(contract)) return [];
     return compareTrials(contract, entry, isAccepted) ?? [];
   });
   const contracts = report.contracts.map((contract) => {

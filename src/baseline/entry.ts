@@ -83,3 +83,8 @@ function knownMean(values: (number | null)[]): number | null {
   const known = values.filter((value) => value !== null);
   return known.length === 0 ? null : known.reduce((sum, value) => sum + value) / known.length;
 }
+
+/** Whether the gate gave a verdict. The trials of a contract that was cut short prove nothing. */
+export function wasChecked({ verdict }: ContractReport): boolean {
+  return verdict === 'pass' || verdict === 'fail' || verdict === 'inconclusive';
+}

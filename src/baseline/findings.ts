@@ -57,7 +57,7 @@ export function nameSome(items: string[], separator: string): string {
 
 export const SEVERITY_RANK: Record<Severity, number> = { high: 2, medium: 1, low: 0 };
 
-/** The count of all errors is news only when no single kind of error says as much. */
+/** Drops the change in the count of all errors where one kind of error already shows it. */
 function withoutRestatedErrors(observations: Observation[]): Observation[] {
   const isRestated = ({ severity }: Observation): boolean =>
     observations.some(

@@ -31,7 +31,7 @@ function changesOf(
   entry: BaselineEntry | undefined,
 ): SuiteChange['kind'][] {
   const skipped = contract.verdict === 'skipped';
-  // No update can accept such a contract, so its edits would be listed on every run. They wait.
+  // No update can accept such a contract, so its edits are left out: they would be listed on every run.
   const setAside = skipped || (contract.quarantined && contract.verdict !== 'pass');
   if (entry === undefined) return setAside ? [] : ['added'];
   if (setAside && (skipped ? entry.skipped : entry.quarantined)) return [];

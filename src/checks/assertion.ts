@@ -3,7 +3,7 @@ import type { Contract } from '../types/contract.ts';
 import type { Trace, TrialTrace } from '../types/trace.ts';
 
 /** Why an assertion does not hold. */
-export interface Finding {
+export interface Violation {
   /** What was expected, and what happened. */
   message: string;
   /** The tool call that broke it, from 0 within the trace that was checked. */
@@ -20,7 +20,7 @@ export interface CheckContext {
 }
 
 /** `turn` is null for an assertion on the whole trial. */
-export type TrialContext = CheckContext & {
+export type TrialScope = CheckContext & {
   contract: Contract;
   trial: TrialTrace;
   turn: number | null;
@@ -28,10 +28,10 @@ export type TrialContext = CheckContext & {
 
 /** A check gives null when the assertion holds. Only one that needs more than a trace may wait. */
 type Check<R> =
-  | { needs?: undefined; check(rule: R, trace: Trace): Finding | null }
+  | { needs?: undefined; check(rule: R, trace: Trace): Violation | null }
   | {
       needs: 'a judge' | 'its module loaded' | 'the schema validator';
-      check(rule: R, trace: Trace, context: TrialContext): Promise<Finding | null>;
+      check(rule: R, trace: Trace, context: TrialScope): Promise<Violation | null>;
     };
 
 export type AssertionDefinition<R> = Check<NoInfer<R>> &
@@ -41,7 +41,7 @@ interface Traits<R> {
   /** The value as a spec would spell it. */
   spell(rule: R): string;
   /** Loads what the check needs, before any trial is paid for. Throws, or gives warnings. */
-  prepare?(rule: R, dir: string): Promise<string[] | void>;
+  prepare?(rule: R, dir: string): Promise<string[]>;
   /** A warning for a rule that could never fail or pass. `timeoutMs` is Infinity if the spec sets one. */
   lint?(rule: R, timeoutMs: number): string | false;
   /** The tools that it names, so that a misspelt one can be pointed out. */
@@ -57,7 +57,7 @@ export function defineAssertion<R>(definition: AssertionDefinition<R>): Assertio
   return definition;
 }
 
-export function notSupplied(expected: string, data: string, advice?: string): Finding {
+export function notSupplied(expected: string, data: string, advice?: string): Violation {
   return {
     message: `expected ${expected}, but the agent's ${data} could not be seen. Let its model calls be recorded, or have it report them in its trace.${advice ? ` ${advice}` : ''}`,
   };

@@ -2,7 +2,7 @@ import { InputError, messageOf, type Problem } from '../base/errors.ts';
 import type { Contract } from '../types/contract.ts';
 import type { Failure } from '../types/report.ts';
 import type { TrialTrace } from '../types/trace.ts';
-import type { CheckContext, Finding } from './assertion.ts';
+import type { CheckContext, Violation } from './assertion.ts';
 import {
   definitionOf,
   describeRule,
@@ -33,17 +33,17 @@ export async function checkTrial(
     const definition = definitionOf(rule);
     if (crashed && !always && definition.skippedAfterCrash) continue;
     const trace = turn === null ? trial.whole : trial.turns[turn]?.trace;
-    const finding = trace
+    const violation = trace
       ? await definition.check(rule, trace, { ...context, contract, trial, turn })
       : { message: 'expected this turn to run, but the conversation ended before it' };
-    if (finding === null) continue;
+    if (violation === null) continue;
     failures.push({
       assertion: describeRule(rule),
       file,
       line,
-      message: finding.message,
+      message: violation.message,
       always,
-      ...locate(assertion, finding, trial),
+      ...locate(assertion, violation, trial),
     });
   }
   return failures;
@@ -77,7 +77,7 @@ export async function prepareChecks(
 /** In a conversation, a failure of the whole trial is traced to its turn where it has one. */
 function locate(
   { rule, turn }: ScopedAssertion,
-  { call }: Finding,
+  { call }: Violation,
   { turns }: TrialTrace,
 ): Pick<Failure, 'turn' | 'call'> {
   const asChecked = { turn, call: call ?? null };

@@ -1,7 +1,7 @@
 import type { Contract } from '../types/contract.ts';
 import type { Evaluation } from '../types/library.ts';
 import type { Trace } from '../types/trace.ts';
-import type { Finding } from './assertion.ts';
+import type { Violation } from './assertion.ts';
 import { checkSchema } from './json/validate.ts';
 import {
   definitionOf,
@@ -18,26 +18,26 @@ export function evaluateTrace(contract: Contract, trace: Trace): Evaluation {
   const unspoken = trace.error !== null && errorRules(assertions, 0).length === 0;
   const implied = unspoken ? [{ rule: NO_ERROR, turn: null }] : [];
   const results = [...assertions, ...implied].map(({ rule, turn }) => {
-    const finding =
+    const violation =
       turn !== null && contract.turns.length > 1
         ? needsRunSuite('a trace of its own turn')
         : checkAtOnce(rule, trace);
     return {
       assertion: describeRule(rule),
-      passed: !finding,
-      message: finding?.message ?? 'holds',
+      passed: !violation,
+      message: violation?.message ?? 'holds',
     };
   });
   return { passed: results.every(({ passed }) => passed), results };
 }
 
-function checkAtOnce(rule: KnownRule, trace: Trace): Finding | null {
+function checkAtOnce(rule: KnownRule, trace: Trace): Violation | null {
   // A run loads the validator on demand. Nothing may wait here, so this module imports it.
   if (rule.kind === 'must_match_schema') return checkSchema(rule.schema, trace.output);
   const definition = definitionOf(rule);
   return definition.needs ? needsRunSuite(definition.needs) : definition.check(rule, trace);
 }
 
-function needsRunSuite(what: string): Finding {
+function needsRunSuite(what: string): Violation {
   return { message: `not checked: this assertion needs ${what}. Use runSuite.` };
 }

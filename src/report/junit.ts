@@ -52,7 +52,7 @@ function contractCase(contract: ContractReport): TestCase {
   };
 }
 
-/** What decides the run without being a contract's verdict, so that the file is never greener. */
+/** Test cases for what fails the run besides the contracts, so that the file never passes alone. */
 function runCases(report: Report): TestCase[] {
   const asCase = ({ label, tone, blocks }: Item, name: string): TestCase => {
     const summary = blocksText(blocks.slice(0, 1));

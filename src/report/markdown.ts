@@ -13,7 +13,7 @@ import { sourceOf, spendLine } from './wording/spend.ts';
 import { shortName, withTone } from './wording/status.ts';
 
 export interface MarkdownOptions {
-  /** Of UTF-8. */
+  /** The most bytes of UTF-8 that the report may take. */
   maxBytes?: number;
   /** Plain text, shown under the verdict. */
   notes?: string[];

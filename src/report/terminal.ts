@@ -1,10 +1,11 @@
+import { wasChecked } from '../baseline/entry.ts';
 import type { ContractReport, Report } from '../types/report.ts';
 import { headline, headlineTone } from './headline.ts';
 import { defuseCommands, oneLine } from './plain-text.ts';
 import { blockLines, type Colors, colorsFor, indent, type Style } from './text-blocks.ts';
 import { type Item, placeText, type Section, type Tone } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
-import { proofOf, tally, wasChecked } from './wording/proof.ts';
+import { proofOf, tally } from './wording/proof.ts';
 import { allSections, leadingChange } from './wording/sections.ts';
 import { sourceOf, spendLine } from './wording/spend.ts';
 import { shortName, statusOf } from './wording/status.ts';
@@ -38,7 +39,7 @@ function sectionLines(
   report: Report,
   colors: Colors,
 ): string[] {
-  // It would push the failures off the screen.
+  // Printed in full, it would push the failures off the screen.
   if (minor && report.verdict === 'fail')
     return [colors.dim(`${heading} (${items.length}): see --html`), ''];
   const shown = minor ? items.slice(0, MAX_MINOR_ITEMS) : items;

@@ -10,7 +10,7 @@ const DEFAULT_SAMPLE = 5;
 const DEFAULT_PASS_RATE = 0.8;
 const DEFAULT_RECHECK = 20;
 
-/** The gate of a contract. Where its own keys rule out an inherited one, the inherited one gives way. */
+/** The gate of a contract. Its own `sample` or `confidence` overrides a `recheck` in `defaults`. */
 export function readGate(own: Draft, defaults: Draft | undefined, problems: Problems): Gate {
   const given = { ...defaults?.fields, ...own.fields };
   const { passRate = DEFAULT_PASS_RATE, adaptive = true } = given;

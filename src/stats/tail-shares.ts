@@ -1,4 +1,4 @@
-/** Three trials against three give exactly 1 in 20 at best, and that must not count. */
+/** Three trials against three give exactly 1 in 20 at best, which must not count as significant. */
 const UNUSUAL_BELOW = Math.fround(0.05);
 
 export function isUnusual(pValue: number): boolean {

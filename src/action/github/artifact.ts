@@ -11,7 +11,7 @@ import type { Layer } from '../state/state-files.ts';
 export const REPORT_FILE = 'report.json';
 const MOST_NAMESAKES = 50;
 
-export interface Packed {
+interface Packed {
   dir: string;
   paths: string[];
 }
@@ -25,13 +25,8 @@ export async function packArtifact(job: Job, report: Report, state: Layer): Prom
   return { dir, paths: [json, html, ...writeArchive(job, dir, state)] };
 }
 
-/** Gives the name that it got; null when it could not be uploaded. */
-export function uploadArtifact(job: Job, packed: Packed): Promise<string | null> {
-  return job.notes.survive('The artifact was not uploaded', () => uploadUnderFreeName(job, packed));
-}
-
-/** A name can be used only once in a workflow run. */
-async function uploadUnderFreeName(job: Job, { dir, paths }: Packed): Promise<string> {
+/** Gives the name that it got, since a name can be used only once in a workflow run. */
+export async function uploadArtifact(job: Job, { dir, paths }: Packed): Promise<string> {
   const { default: client } = await import('@actions/artifact');
   const { attempt } = job.run;
   const { retentionDays, artifactName: chosen } = job.inputs;

@@ -14,7 +14,7 @@ export function restoreRecordings(job: SpecJob): Promise<StateArchive | null> {
   );
 }
 
-/** Caches a run's new recordings, whatever its verdict, so that a re-run cannot re-roll them. */
+/** Caches a run's new recordings, whatever its verdict, so that re-running cannot turn a failure into a pass. */
 export async function saveRecordings(
   job: Job,
   layer: Layer,
@@ -67,11 +67,7 @@ export function restoreAccepted(job: SpecJob): Promise<StateArchive | null> {
   );
 }
 
-export function saveAccepted(job: SpecJob, branch: string, layer: Layer): Promise<void> {
-  return saveArchive(job, acceptedPrefix(job, branch), layer);
-}
-
-/** No job or matrix leg is in it: one job accepts, and others compare. */
-function acceptedPrefix(job: SpecJob, branch: string | null): string {
+/** The key names no job or matrix leg, since one job saves the baseline and others read it. */
+export function acceptedPrefix(job: SpecJob, branch: string | null): string {
   return keyPrefix('accepted', [job.spec, job.paths.overrides.agent, branch]);
 }

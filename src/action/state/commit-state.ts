@@ -80,7 +80,7 @@ function fetchBranch(git: Git, branch: string): string | null {
   return git.run(['rev-parse', 'FETCH_HEAD']);
 }
 
-/** If only we have committed since, this run tested the newest code, and its files are the newest. */
+/** State files changed since the tested commit. The Action's own commits change no code, so alone they outdate nothing. */
 function outdatedFiles(git: Git, tip: string, { stateDir }: StateCommit): string[] {
   const authors = git.run(['log', '--format=%ae', `${git.head}..${tip}`]).split('\n');
   if (authors.every((author) => author === BOT_EMAIL)) return [];

@@ -96,7 +96,7 @@ async function readBase(job: SpecJob): Promise<Base | null> {
 /**
  * Lays earlier runs' recordings over the accepted ones. A cassette that somebody commits or deletes
  * wins over a recording made before that. One that only came with a newer base branch does not: the
- * pull request's trials would be rolled again.
+ * pull request's trials would run live again, and could end differently.
  */
 async function withRecordings(
   job: SpecJob,

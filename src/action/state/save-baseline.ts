@@ -1,9 +1,10 @@
 import { plural } from '../../base/format.ts';
 import { hashOf } from '../../base/json.ts';
 import type { Report } from '../../types/report.ts';
+import { saveArchive } from '../github/cache.ts';
 import { withGitHub } from '../github/github-api.ts';
 import { type Job, ownBranch } from '../job.ts';
-import { saveAccepted } from './cached-state.ts';
+import { acceptedPrefix } from './cached-state.ts';
 import { pushState } from './commit-state.ts';
 import type { State } from './gather-state.ts';
 import type { SpecJob } from './spec-paths.ts';
@@ -14,7 +15,7 @@ type Saved = 'saved' | 'skipped' | 'failed';
 
 const NOT_SAVED = 'The baseline was not saved';
 
-/** The branch whose baseline this run is to update. Says why when one was asked for in vain. */
+/** The branch whose baseline this run is to update. Notes why, if update-baseline has no effect here. */
 export function branchToUpdate(job: Job): string | null {
   if (!job.inputs.updateBaseline) return null;
   const branch = job.inputs.shard ? null : ownBranch(job);
@@ -65,7 +66,7 @@ async function saveToCache(
     return 'skipped';
   }
   const saved = await job.notes.survive(NOT_SAVED, async () => {
-    await saveAccepted(job, branch, layer);
+    await saveArchive(job, acceptedPrefix(job, branch), layer);
     job.notes.say(`Saved the baseline and cassettes of ${branch} in the Actions cache.`);
     return true;
   });

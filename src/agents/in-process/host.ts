@@ -61,7 +61,7 @@ export function createHost(setting: AgentSetting): Host {
       };
       const output = maskOutput((text) => gateway.mask(text));
       const scope = { fetch: context.fetch, output, crash: warnOfStray };
-      // An agent that hangs never comes back here.
+      // Flushes the output of an agent that hangs, which never reaches the `finally` below.
       const listening = addAbortListener(gateway.signal, () => output.end());
       try {
         return await new Promise((resolve, reject) => {

@@ -1,15 +1,14 @@
 import type { Environment } from '../../types/environment.ts';
 import { readVariable } from '../variables.ts';
-import { DEFAULT_PROVIDERS, PRESETS, PROVIDER_NAMES, type Provider } from './presets.ts';
+import {
+  DEFAULT_PROVIDERS,
+  type Preset,
+  PRESETS,
+  PROVIDER_NAMES,
+  type Provider,
+} from './presets.ts';
 
-interface ProviderListing {
-  agent: string;
-  provider: string;
-  baseURL: string | null;
-  keyVariable: string | null;
-  keySet: boolean;
-  defaultModel: string | null;
-}
+type ProviderListing = Preset & { agent: string; provider: string; keySet: boolean };
 
 export function listProviders(env: Environment): ProviderListing[] {
   const describe = (agent: string, provider: Provider): ProviderListing => {

@@ -4,7 +4,7 @@ import { MIB, readText } from '../../base/files.ts';
 import type { JsonObject } from '../../types/json.ts';
 import type { AgentSetting, BuiltIn, PreparedAgent } from '../agent.ts';
 import type { ModelConfig } from '../config-schemas.ts';
-import { createHost, type Host } from '../in-process/host.ts';
+import { createHost } from '../in-process/host.ts';
 import { runTurns } from '../run-turns.ts';
 import type { ChatSettings, Driver } from './driver.ts';
 import { resolveEndpoint } from './endpoint.ts';
@@ -24,51 +24,42 @@ const DRIVERS: Record<ModelAgentName | 'responses', () => Promise<{ openChat: Dr
 
 export function openModelAgent(name: ModelAgentName, setting: AgentSetting): BuiltIn<ModelConfig> {
   const host = createHost(setting);
-  return {
-    prepare: (config, given) => prepare(name, config, given, host, setting),
-    close: async () => host.close(),
-  };
-}
+  return { prepare, close: async () => host.close() };
 
-async function prepare(
-  name: ModelAgentName,
-  config: ModelConfig,
-  given: JsonObject,
-  host: Host,
-  setting: AgentSetting,
-): Promise<PreparedAgent> {
-  const provider = config.provider ?? DEFAULT_PROVIDERS[name];
-  const { tools: providerTools = [], ...params } = config.params ?? {};
-  const settings: ChatSettings = {
-    endpoint: resolveEndpoint(provider, config, setting),
-    model: config.model ?? defaultModel(provider, setting),
-    system: systemPrompt(config, setting.dir),
-    tools: config.tools?.map((tool) => tool.function) ?? [],
-    temperature: config.temperature,
-    maxTokens: config.maxTokens,
-    providerTools: [providerTools].flat(),
-    params,
-  };
-  const toolbox = await loadToolbox(config, host, setting);
-  const { openChat } = await DRIVERS[config.api === 'responses' ? 'responses' : name]();
+  async function prepare(config: ModelConfig, given: JsonObject): Promise<PreparedAgent> {
+    const provider = config.provider ?? DEFAULT_PROVIDERS[name];
+    const { tools: providerTools = [], ...params } = config.params ?? {};
+    const settings: ChatSettings = {
+      endpoint: resolveEndpoint(provider, config, setting),
+      model: config.model ?? defaultModel(provider, setting),
+      system: systemPrompt(config, setting.dir),
+      tools: config.tools?.map((tool) => tool.function) ?? [],
+      temperature: config.temperature,
+      maxTokens: config.maxTokens,
+      providerTools: [providerTools].flat(),
+      params,
+    };
+    const toolbox = await loadToolbox(config, host, setting);
+    const { openChat } = await DRIVERS[config.api === 'responses' ? 'responses' : name]();
 
-  return {
-    exclusive: false,
-    missingKeys: settings.endpoint.missing,
-    run(trial) {
-      const chat = openChat(settings, trial.gateway.fetchFor(provider));
-      return runTurns(trial, {
-        say: (input, history) =>
-          runToolLoop(input, {
-            chat,
-            maxSteps: config.maxSteps ?? DEFAULT_MAX_STEPS,
-            signal: trial.gateway.signal,
-            runTool: (call) => toolbox(call, (work) => host.run(trial, given, history, work)),
-            warn: setting.warn,
-          }),
-      });
-    },
-  };
+    return {
+      exclusive: false,
+      missingKeys: settings.endpoint.missing,
+      run(trial) {
+        const chat = openChat(settings, trial.gateway.fetchFor(provider));
+        return runTurns(trial, {
+          say: (input, history) =>
+            runToolLoop(input, {
+              chat,
+              maxSteps: config.maxSteps ?? DEFAULT_MAX_STEPS,
+              signal: trial.gateway.signal,
+              runTool: (call) => toolbox(call, (work) => host.run(trial, given, history, work)),
+              warn: setting.warn,
+            }),
+        });
+      },
+    };
+  }
 }
 
 function defaultModel(provider: Provider, { warn }: AgentSetting): string {

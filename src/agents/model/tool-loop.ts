@@ -42,7 +42,7 @@ function visibleText({ text }: Step): string {
 function answerOf(step: Step, warn: Loop['warn']): ReportedTrace {
   const output = visibleText(step);
   if (step.cutShortBy === undefined) return { output };
-  // Silence would pass every negative assertion.
+  // An empty answer would pass every assertion such as must_not_contain.
   if (output.trim() === '') return { error: `the model gave no answer (${step.cutShortBy})` };
   warn(`An answer ended with "${step.cutShortBy}", and was checked as it stands.`);
   return { output };

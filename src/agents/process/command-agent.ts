@@ -93,7 +93,7 @@ function converse(plan: ProcessPlan, loopback: Loopback, trial: Trial): Conversa
       const running = await starting?.catch(() => undefined);
       await running?.stop();
       unmount();
-      // A folder that cannot be removed, as on Windows while a file is open, is no verdict.
+      // A folder that cannot be removed, as on Windows while a file is open, must not fail the trial.
       await Promise.allSettled(folders.map((path) => rm(path, { recursive: true, force: true })));
       return stderr + (running?.takeStderr() ?? '');
     },

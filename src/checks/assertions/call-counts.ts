@@ -3,7 +3,7 @@ import { plural } from '../../base/format.ts';
 import type { Mismatch } from '../../base/subset.ts';
 import { expecting, hints, settings, toolName } from '../../base/value-schemas.ts';
 import type { Trace } from '../../types/trace.ts';
-import { defineAssertion, type Finding, notSupplied } from '../assertion.ts';
+import { defineAssertion, type Violation, notSupplied } from '../assertion.ts';
 import { argMismatches, type WantedCall } from '../match-args.ts';
 import { describeCalls, quote } from '../quote.ts';
 
@@ -87,7 +87,7 @@ function spellTimes({ min, max }: CountRule): string {
   return `, times: ${min === max ? min : `{min: ${min}, max: ${max}}`}`;
 }
 
-function checkCallCount(rule: CountRule, trace: Trace): Finding | null {
+function checkCallCount(rule: CountRule, trace: Trace): Violation | null {
   const { min, max } = rule;
   const expected = (): string =>
     `${describeCount(min, max)} to ${rule.name}${rule.args === undefined ? '' : ` with ${quote(rule.args)}`}`;
@@ -99,7 +99,7 @@ function checkCallCount(rule: CountRule, trace: Trace): Finding | null {
   );
   const matches = candidates.filter(({ mismatches }) => mismatches?.length === 0);
   const unread = candidates.filter(({ mismatches }) => mismatches === null);
-  const found = (what: string, at?: Candidate): Finding => ({
+  const found = (what: string, at?: Candidate): Violation => ({
     message: `expected ${expected()}, but ${what}`,
     call: at?.call,
   });

@@ -5,7 +5,7 @@ import { isObject } from '../../base/json.ts';
 import { loadModule } from '../../base/load-module.ts';
 import { words } from '../../base/value-schemas.ts';
 import type { AgentTrace, Trace } from '../../types/trace.ts';
-import { defineAssertion, type Finding, notSupplied, type TrialContext } from '../assertion.ts';
+import { defineAssertion, type Violation, notSupplied, type TrialScope } from '../assertion.ts';
 import { quote } from '../quote.ts';
 
 type CustomCheck = (trace: AgentTrace, context: { vars: Record<string, unknown> }) => unknown;
@@ -18,7 +18,7 @@ export const custom = defineAssertion({
   needs: 'its module loaded',
   // A check that trips over the missing output would turn the agent's failure into an `error`.
   skippedAfterCrash: true,
-  prepare: async ({ module }, dir) => void (await loadCustomCheck(module, dir)),
+  prepare: ({ module }, dir) => loadCustomCheck(module, dir).then(() => []),
   check: checkCustom,
 });
 
@@ -33,8 +33,8 @@ async function loadCustomCheck(module: string, dir: string): Promise<CustomCheck
 async function checkCustom(
   { module }: { module: string },
   trace: Trace,
-  { contract, dir }: TrialContext,
-): Promise<Finding | null> {
+  { contract, dir }: TrialScope,
+): Promise<Violation | null> {
   const check = await loadCustomCheck(module, dir);
   const { given, unknownRead } = publicTrace(trace);
   let result: unknown;

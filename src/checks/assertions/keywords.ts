@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { hints, words } from '../../base/value-schemas.ts';
-import { type AssertionDefinition, defineAssertion, type Finding } from '../assertion.ts';
+import { type AssertionDefinition, defineAssertion, type Violation } from '../assertion.ts';
 import { describeOutput, excerpt, quote } from '../quote.ts';
 
 /** Where a keyword is in the output, or -1. */
@@ -34,7 +34,7 @@ export const mustNotContain = keywordAssertion('none', (keywords, output, positi
 
 function keywordAssertion(
   howMany: string,
-  check: (keywords: string[], output: string, positionOf: Search) => Finding | null,
+  check: (keywords: string[], output: string, positionOf: Search) => Violation | null,
 ): AssertionDefinition<{ keywords: string[] }> {
   return defineAssertion({
     schema: keywordList
@@ -50,7 +50,7 @@ function list(keywords: readonly string[]): string {
   return excerpt(keywords.map(quote).join(', '));
 }
 
-function found(expected: string, keywords: readonly string[], output: string, at = 0): Finding {
+function found(expected: string, keywords: readonly string[], output: string, at = 0): Violation {
   return {
     message: `expected the output ${expected} ${list(keywords)}, but ${describeOutput(output, at)}`,
   };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { formatCount, plural } from '../../base/format.ts';
 import { expecting } from '../../base/value-schemas.ts';
-import { defineAssertion, type Finding, notSupplied } from '../assertion.ts';
+import { defineAssertion, type Violation, notSupplied } from '../assertion.ts';
 
 const STREAM_ADVICE = 'A Chat Completions stream needs stream_options.include_usage.';
 
@@ -28,7 +28,7 @@ function checkCount(
   unit: string,
   data: string,
   advice?: string,
-): Finding | null {
+): Violation | null {
   if (count !== null && count <= limit) return null;
   const expected = `at most ${plural(limit, unit)}`;
   return count === null || Number.isNaN(count)

@@ -11,7 +11,7 @@ import { InfrastructureError, messageOf } from '../../base/errors.ts';
 import { isObject, plainCopy } from '../../base/json.ts';
 import { withRegExpTimeLimit } from '../../base/timed-regexp.ts';
 import type { JsonObject } from '../../types/json.ts';
-import type { Finding } from '../assertion.ts';
+import type { Violation } from '../assertion.ts';
 import { describeOutput, excerpt, quote } from '../quote.ts';
 import { parseFencedJson } from './fenced-json.ts';
 
@@ -72,7 +72,7 @@ export function formatWarnings(source: JsonObject | boolean): string[] {
     );
 }
 
-export function checkSchema(source: JsonObject | boolean, output: string): Finding | null {
+export function checkSchema(source: JsonObject | boolean, output: string): Violation | null {
   const value = parseFencedJson(output);
   if (value === undefined) {
     return { message: `expected JSON and nothing else, but ${describeOutput(output)}` };

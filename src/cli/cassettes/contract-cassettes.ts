@@ -22,7 +22,7 @@ export interface ContractCassettes {
   notes: string[];
 }
 
-/** Of every spec that has a folder in the state folder, and under every agent and model. */
+/** The cassettes of every spec in the state folder, under every agent and model. */
 export async function contractCassettes(flags: CassetteFlags): Promise<ContractCassettes> {
   const cwd = process.cwd();
   const { stateDir, specDir } = stateLayout({ ...flags, cwd });

@@ -20,7 +20,7 @@ export interface Inventory {
 
 /** Also says on standard error what is wrong, and sets the exit code for it. */
 export async function takeInventory(flags: CassetteFlags): Promise<Inventory> {
-  // A mistyped place must not pass for one with nothing wrong in it.
+  // A mistyped path would show no cassettes, and `verify` would pass.
   if (flags.dir !== undefined && !statSync(flags.dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError({ file: flags.dir, message: 'no such folder. Check --dir.' });
   }

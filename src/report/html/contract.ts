@@ -1,10 +1,10 @@
-import { behaviourOf, entryOf } from '../../baseline/entry.ts';
+import { behaviourOf, entryOf, wasChecked } from '../../baseline/entry.ts';
 import type { ContractReport, DriftFinding } from '../../types/report.ts';
 import { escapeMarkup } from '../markup.ts';
 import { line, point, type Tone } from '../wording/blocks.ts';
 import { describeFindings } from '../wording/drift.ts';
 import { describeAssertions } from '../wording/failures.ts';
-import { explainVerdict, tally, wasChecked } from '../wording/proof.ts';
+import { explainVerdict, tally } from '../wording/proof.ts';
 import { describeContract } from '../wording/sections.ts';
 import { statusOf } from '../wording/status.ts';
 import { badge, blocksHtml } from './blocks.ts';

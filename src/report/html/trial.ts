@@ -20,7 +20,7 @@ interface TurnSteps {
   user: Step;
   calls: Step[];
   answer: Step;
-  /** For what no one step is to blame for, such as a tool that was never called. */
+  /** Takes the failures that belong to no single step, such as a tool that was never called. */
   end: Step;
 }
 

@@ -28,7 +28,7 @@ function cutNote(leftOut: readonly string[]): string {
 const someOf = (count: number, { name, entries }: Chapter): string =>
   `${formatCount(count)} of ${formatCount(entries.length)} under "${name}"`;
 
-/** Fills `room` in order. Nothing follows an entry that was left out, so failures go last of all. */
+/** Fills `room` in order. It stops at the first entry that does not fit, so what comes first is dropped last. */
 function fill(chapters: readonly Chapter[], room: number): { text: string; leftOut: string[] } {
   let text = '';
   const leftOut: string[] = [];

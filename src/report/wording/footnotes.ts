@@ -1,8 +1,9 @@
 import { clip, formatCount, plural } from '../../base/format.ts';
+import { wasChecked } from '../../baseline/entry.ts';
 import type { Report } from '../../types/report.ts';
 import { type Block, code, line } from './blocks.ts';
 import { hasOpenHighDrift } from './drift.ts';
-import { adviseOnProof, wasChecked } from './proof.ts';
+import { adviseOnProof } from './proof.ts';
 import { unseenTrials } from './spend.ts';
 import { failing } from './status.ts';
 

@@ -11,11 +11,6 @@ export function settingPercent(rate: number): string {
   return `${Number((rate * 100).toFixed(6))}%`;
 }
 
-/** Whether the gate gave a verdict. The trials of a contract that was cut short prove nothing. */
-export function wasChecked({ verdict }: ContractReport): boolean {
-  return verdict === 'pass' || verdict === 'fail' || verdict === 'inconclusive';
-}
-
 /** `3 of 5`. */
 export function tally({ trials }: ContractReport): string {
   const passes = trials.filter((trial) => trial.passed).length;

@@ -1,11 +1,11 @@
 import { type Group, groupsBySize } from '../../base/collections.ts';
 import { plural } from '../../base/format.ts';
+import { wasChecked } from '../../baseline/entry.ts';
 import type { ContractReport, Report, SuiteChange } from '../../types/report.ts';
 import { type Block, type Item, line, type Section, type Status } from './blocks.ts';
 import { describeDivergence, groupDivergences } from './divergence.ts';
 import { type DriftItem, driftItems, hasOpenHighDrift, joinAlike } from './drift.ts';
 import { describeAssertions, describeFailure } from './failures.ts';
-import { wasChecked } from './proof.ts';
 import { failing, itemFor, nameList, shortName, statusOf, withTone } from './status.ts';
 import { describeUnchecked, groupUnchecked, messageBlocks, runObstacles } from './unchecked.ts';
 

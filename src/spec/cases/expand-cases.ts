@@ -2,7 +2,14 @@ import { clip } from '../../base/format.ts';
 import { hashOf } from '../../base/json.ts';
 import { nearestName } from '../../base/nearest-name.ts';
 import type { Problems } from '../problems.ts';
-import { childOf, keepEntries, type MapNode, type SpecNode, textNode } from '../yaml/node.ts';
+import {
+  childOf,
+  keepEntries,
+  mapEntries,
+  type MapNode,
+  type SpecNode,
+  textNode,
+} from '../yaml/node.ts';
 import { cellText, columnsUsed, fill } from './templates.ts';
 
 const LABEL_LENGTH = 60;
@@ -43,21 +50,20 @@ export function usableRows(template: Template, rows: MapNode[], problems: Proble
         : `Did you mean {{${nearest}}}?`;
     problems.add(at, `{{${column}}} is not a column of ${source}. ${advice}`);
   }
-  for (const node of [template.own, template.defaults]) {
-    const inShell = SHELL_KEYS.flatMap((key) =>
-      columnsUsed(childOf(childOf(node, 'agentConfig'), key)),
+  const configs = [template.own, template.defaults].map((node) => childOf(node, 'agentConfig'));
+  const inShell = configs
+    .flatMap((config) => SHELL_KEYS.map((key) => childOf(config, key)))
+    .flatMap(columnsUsed);
+  for (const { column, at } of inShell.filter((use) => columns.has(use.column))) {
+    problems.add(
+      at,
+      `{{${column}}} is not filled into a command. Pass it in \`env\`, or read \`vars\` from $AGENTSPEC_INPUT_FILE.`,
     );
-    for (const { column, at } of inShell.filter((use) => columns.has(use.column))) {
-      problems.add(
-        at,
-        `{{${column}}} is not filled into a command. Pass it in \`env\`, or read \`vars\` from $AGENTSPEC_INPUT_FILE.`,
-      );
-    }
   }
   if (unknown.length > 0) return [];
 
-  const inConfig = [template.own, template.defaults]
-    .flatMap((node) => columnsUsed(childOf(node, 'agentConfig')))
+  const inConfig = configs
+    .flatMap(columnsUsed)
     .filter(({ column }) => columns.has(column) && !HTTP_COLUMNS.includes(column));
   return rows.filter((row) => {
     const missing = [...required, ...inConfig].find(({ column }) => !row.entries.has(column));
@@ -77,16 +83,11 @@ export function fillTemplate(
   row: MapNode,
   spend: (size: number) => void,
 ): Template {
-  const fillIn = (node: MapNode): MapNode => {
-    const entries = [...node.entries].map(([key, item]): [string, SpecNode] => {
-      if (key === 'cases') return [key, item];
-      return [
-        key,
-        key === 'agentConfig' ? fillConfig(item, row, spend) : fill(item, { row, spend }),
-      ];
+  const fillIn = (node: MapNode): MapNode =>
+    mapEntries(node, (key, item) => {
+      if (key === 'cases') return item;
+      return key === 'agentConfig' ? fillConfig(item, row, spend) : fill(item, { row, spend });
     });
-    return { ...node, entries: new Map(entries) };
-  };
   const own = { ...fillIn(template.own), row: `${row.file}:${row.line}` };
 
   const isFixed = (key: string): boolean => columnsUsed(template.own.entries.get(key)).length === 0;
@@ -104,11 +105,9 @@ export function fillTemplate(
 function fillConfig(config: SpecNode, row: MapNode, spend: (size: number) => void): SpecNode {
   if (config.kind !== 'map' || columnsUsed(config).length === 0) return config;
   const forHttp = keepEntries(row, (column) => !HTTP_COLUMNS.includes(column));
-  const entries = [...config.entries].map(([key, item]): [string, SpecNode] => [
-    key,
+  return mapEntries(config, (key, item) =>
     fill(item, { row: ['url', 'headers', 'body'].includes(key) ? forHttp : row, spend }),
-  ]);
-  return { ...config, entries: new Map(entries) };
+  );
 }
 
 /**

@@ -6,7 +6,7 @@ import { MAX_FILE_BYTES } from '../limits.ts';
 import type { Problems } from '../problems.ts';
 import { casesSchema } from '../schema/contract-schema.ts';
 import type { Reader } from '../schema/reader.ts';
-import { losesDigits, type MapNode, type SpecNode } from '../yaml/node.ts';
+import { losesDigits, mapEntries, type MapNode, type SpecNode } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/parse-yaml.ts';
 
 export interface Folders {
@@ -127,12 +127,7 @@ function parseJsonNode(
 
 function keepDigits(node: SpecNode): SpecNode {
   if (node.kind === 'list') return { ...node, items: node.items.map(keepDigits) };
-  if (node.kind === 'map') {
-    return {
-      ...node,
-      entries: new Map([...node.entries].map(([key, item]) => [key, keepDigits(item)])),
-    };
-  }
+  if (node.kind === 'map') return mapEntries(node, (_key, item) => keepDigits(item));
   if (node.value === null) return { ...node, text: '' };
   return losesDigits(node) ? { ...node, value: node.text, untyped: true } : node;
 }

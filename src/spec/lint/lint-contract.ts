@@ -1,4 +1,4 @@
-import { definitionOf, type ScopedAssertion } from '../../checks/registry.ts';
+import { definitionOf, errorRules, type ScopedAssertion } from '../../checks/registry.ts';
 import type { Contract, Place } from '../../types/contract.ts';
 import { findContradictions } from './contradictions.ts';
 
@@ -24,15 +24,10 @@ export function lintContract(
       contract,
       'this contract has no assertion but `must_not_error: false`, so it could never fail. Add another.',
     );
-  } else if (allowing && onTrial.some(forbidsErrors)) {
+  } else if (allowing && errorRules(onTrial, 0).includes(true)) {
     warn(allowing, 'must_not_error is both true and false here, and true wins. Remove one.');
   }
 }
 
-function allowsErrors({ rule }: ScopedAssertion): boolean {
-  return rule.kind === 'must_not_error' && !rule.enforced;
-}
-
-function forbidsErrors({ rule }: ScopedAssertion): boolean {
-  return rule.kind === 'must_not_error' && rule.enforced;
-}
+const allowsErrors = ({ rule }: ScopedAssertion): boolean =>
+  rule.kind === 'must_not_error' && !rule.enforced;

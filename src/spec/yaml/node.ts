@@ -72,10 +72,11 @@ export function keepEntries(
   node: MapNode,
   keep: (key: string, value: SpecNode) => boolean,
 ): MapNode {
-  return {
-    ...node,
-    entries: new Map([...node.entries].filter(([key, value]) => keep(key, value))),
-  };
+  return { ...node, entries: new Map([...node.entries].filter((entry) => keep(...entry))) };
+}
+
+export function mapEntries(node: MapNode, to: (key: string, value: SpecNode) => SpecNode): MapNode {
+  return { ...node, entries: new Map([...node.entries].map(([key, it]) => [key, to(key, it)])) };
 }
 
 export function placeOf({ file, line }: Place): Place {
