@@ -1,3 +1,4 @@
+import { lookUp } from '../base/collections.ts';
 import { isDistinctive, TOKEN_CHARACTERS } from '../base/secret-names.ts';
 import { findEmails, findPhones } from '../redaction/detect/find-personal-data.ts';
 import { createPatternFinder, type PatternFinder } from '../redaction/detect/user-patterns.ts';
@@ -87,7 +88,8 @@ export function createTextRules(
 
   function match(recorded: string, actual: string, place: TextPlace): Binding[] | null {
     const options = { slotEnds: slotEndsIn(actual, place), anySpacing };
-    // Placeholders alone come first: an ignored stretch may hold one, which would then go unbound.
+    // First with only the placeholders as slots. A placeholder inside an ignored stretch would
+    // otherwise be skipped with it, and this run's value for it would not be learned.
     const placeholders = findPlaceholders(recorded);
     const plainly = matchText(recorded, placeholders, actual, options);
     if (plainly !== null) return plainly;
@@ -131,6 +133,6 @@ function tokenEnds(text: string, start: number, kind: HiddenKind): number[] {
 
 function groupByStart(spans: readonly Span[]): Map<number, Span[]> {
   const groups = new Map<number, Span[]>();
-  for (const span of spans) groups.set(span.start, [...(groups.get(span.start) ?? []), span]);
+  for (const span of spans) lookUp(groups, span.start, () => []).push(span);
   return groups;
 }

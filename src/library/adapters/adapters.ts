@@ -10,6 +10,11 @@ import type { SemanticRequest, SemanticResponse } from '../semantic/types.ts';
 import type { ProviderAdapter } from '../types.ts';
 import { replyFromSemantic } from './reply-for.ts';
 
+type AdapterFactory = <Request = unknown, Response = unknown>() => ProviderAdapter<
+  Request,
+  Response
+>;
+
 const BUILT_IN = {
   openai: methodsFor('openai'),
   anthropic: methodsFor('anthropic'),
@@ -24,26 +29,9 @@ export const normalizeGoogleRequest = BUILT_IN.google.normalizeRequest;
 export const normalizeGoogleResponse = BUILT_IN.google.normalizeResponse;
 
 /** Chat Completions and the Responses API, at OpenAI or a compatible provider. */
-export function openAI<Request = unknown, Response = unknown>(): ProviderAdapter<
-  Request,
-  Response
-> {
-  return builtIn('openai');
-}
-
-export function anthropic<Request = unknown, Response = unknown>(): ProviderAdapter<
-  Request,
-  Response
-> {
-  return builtIn('anthropic');
-}
-
-export function google<Request = unknown, Response = unknown>(): ProviderAdapter<
-  Request,
-  Response
-> {
-  return builtIn('google');
-}
+export const openAI: AdapterFactory = builtIn('openai');
+export const anthropic: AdapterFactory = builtIn('anthropic');
+export const google: AdapterFactory = builtIn('google');
 
 /** For a client that already takes and gives the semantic shapes. */
 export function semantic(): ProviderAdapter<SemanticRequest, SemanticResponse> {
@@ -82,10 +70,8 @@ export function asBody(value: unknown): JsonObject {
   return objectOf(plainCopy(value as JsonObject));
 }
 
-function builtIn<Request, Response>(
-  provider: keyof typeof BUILT_IN,
-): ProviderAdapter<Request, Response> {
-  return { provider, ...BUILT_IN[provider] } as ProviderAdapter<Request, Response>;
+function builtIn(provider: keyof typeof BUILT_IN): AdapterFactory {
+  return (() => ({ provider, ...BUILT_IN[provider] })) as AdapterFactory;
 }
 
 function methodsFor(provider: string) {

@@ -12,7 +12,7 @@ import { looseIdentity } from './loose-identity.ts';
 import { hashPersonalData } from './request.ts';
 
 /** A recorded call, or a new one: `call` with the redaction rules applied, and `real` without. */
-export type Side = { call: Call } & ({ stored: RecordedTurn } | { real: Call });
+type LibraryCall = { call: Call } & ({ stored: RecordedTurn } | { real: Call });
 
 /** The library's `loose`: tool descriptions count, and parameters do not. A spec's is the reverse. */
 const LIBRARY_LOOSE: Leniency = {
@@ -27,10 +27,10 @@ export function choosePolicy(
   { schemaVersion, turns }: Cassette,
   { fingerprint, match }: CassetteOptions,
   shown: (call: Call, real: Call) => SemanticRequest,
-): MatchPolicy<Side> {
-  const requestOf = (side: Side): SemanticRequest =>
+): MatchPolicy<LibraryCall> {
+  const requestOf = (side: LibraryCall): SemanticRequest =>
     'stored' in side ? side.stored.request : shown(side.call, side.real);
-  const notesOf = (side: Side) => ('stored' in side ? exchangeOf(side.stored) : undefined);
+  const notesOf = (side: LibraryCall) => ('stored' in side ? exchangeOf(side.stored) : undefined);
 
   if (fingerprint) {
     return {

@@ -20,7 +20,7 @@ export interface Replayed {
 }
 
 export interface Player {
-  /** Uses up the matching turn, or throws CassetteDivergenceError. */
+  /** Uses up the matching exchange, or throws CassetteDivergenceError. */
   take(call: Call): Replayed;
   unused: ReadonlySet<RecordedTurn>;
 }
@@ -43,11 +43,15 @@ export function openPlayer(
     redactor.createScanner(),
   );
 
-  /** Against the next turn, unless another is nearer, as among parallel calls. */
+  /** Recordings that have no address took `page_token` for a secret, and their fingerprints mask it. */
+  const masksCursors =
+    options.fingerprint && turns.every((each) => exchangeOf(each).turn.call.address === undefined);
+
+  /** Reports against the next unused exchange, unless another is nearer, as among parallel calls. */
   function diverge(actual: SemanticRequest, miss: Miss | null): CassetteDivergenceError {
     const [next] = unused;
     const nearest = miss ? turns[miss.turn] : undefined;
-    const diffOf = (turn?: RecordedTurn): DiffEntry[] => structuredDiff(turn?.request, actual);
+    const diffOf = (stored?: RecordedTurn): DiffEntry[] => structuredDiff(stored?.request, actual);
     const strict = options.match === 'strict';
     const expected = strict || diffOf(nearest).length < diffOf(next).length ? nearest : next;
     const diff = diffOf(expected);
@@ -65,6 +69,10 @@ export function openPlayer(
   return {
     unused,
     take(real) {
+      const query = masksCursors && real.kind === 'provider' ? real.path.split('?')[1] : '';
+      for (const [name, value] of new URLSearchParams(query)) {
+        if (/[-_]token$/i.test(name)) redactor.addSecret(value);
+      }
       const { call, restore } = applyRules(real, redaction);
       const found = matcher.take({ call, real });
       if (found.kind === 'miss') throw diverge(shown(call, real), found.miss);

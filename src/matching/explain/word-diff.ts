@@ -21,7 +21,7 @@ export interface Hunk {
   after: string;
 }
 
-interface Run {
+interface ChangedRun {
   removed: string;
   added: string;
   /** The unchanged text up to the next change. */
@@ -62,13 +62,13 @@ function sharedWords(was: string, now: string): [number, number] {
   ];
 }
 
-function changedRuns(was: string, now: string, lead: Run): Run[] {
+function changedRuns(was: string, now: string, lead: ChangedRun): ChangedRun[] {
   const parts =
     was.length + now.length <= MAX_COMPARED_LENGTH
       ? diffArrays(was.match(TOKEN) ?? [], now.match(TOKEN) ?? [], { maxEditLength: MAX_EDITS })
       : undefined;
   if (!parts) return [{ removed: was, added: now, kept: '' }];
-  const runs: Run[] = [];
+  const runs: ChangedRun[] = [];
   let run = lead;
   for (const { value, added, removed } of parts) {
     const text = value.join('');
@@ -88,9 +88,9 @@ function changedRuns(was: string, now: string, lead: Run): Run[] {
 }
 
 /** In bounded time. `lead` is the text before the first change. */
-function compareWords(was: string, now: string): { lead: string; runs: Run[] } {
+function compareWords(was: string, now: string): { lead: string; runs: ChangedRun[] } {
   const [start, end] = sharedWords(was, now);
-  const lead: Run = { removed: '', added: '', kept: was.slice(0, start) };
+  const lead: ChangedRun = { removed: '', added: '', kept: was.slice(0, start) };
   const middle = (text: string): string => text.slice(start, text.length - end);
   const runs = changedRuns(middle(was), middle(now), lead);
   (runs.at(-1) ?? lead).kept += was.slice(was.length - end);

@@ -23,10 +23,10 @@ const STORED = new RegExp(
   `${BASE}/(?:responses/resp_|conversations/conv_|files/file-|(?:vector_stores|cachedContents)(?:/|$))`,
 );
 
-/** Endpoints with names that other services have too. */
-const SHARED = new RegExp(
-  `${BASE}/(?:files|uploads|batches|messages/batches|conversations|threads|assistants|containers|models)(?:/|$)`,
-);
+/** What a provider stores or lists, under names that other services have too. */
+const COLLECTIONS =
+  'files|uploads|batches|messages/batches|conversations|threads|assistants|containers|models';
+const SHARED = new RegExp(`${BASE}/(?:${COLLECTIONS})(?:/|$)`);
 
 const PROVIDER_SDK = /^(?:(?:Azure)?OpenAI|Anthropic)\/JS /;
 
@@ -44,8 +44,7 @@ const RESOURCE =
   /\/(?:deployments|models?|chat|completions|embeddings|messages|responses|moderations|rerank|audio|images|files|uploads|batches|conversations|threads|assistants|vector_stores|cachedContents)(?:\/|$)/;
 
 /** Where the path of something that a provider stores or lists begins. */
-export const RESOURCES =
-  '/(?:files|uploads|batches|messages/batches|conversations|threads|assistants|containers|models|deployments|responses|vector_stores|cachedContents)(?:/|$)';
+export const RESOURCES = `/(?:${COLLECTIONS}|deployments|responses|vector_stores|cachedContents)(?:/|$)`;
 
 export function isStoredResource(pathname: string): boolean {
   return STORED.test(pathname);
@@ -65,7 +64,10 @@ export function asksModel({ method, path }: ProviderRequest): boolean {
   return method === 'POST' && GENERATING.test(path);
 }
 
-/** The path from the first word that a provider uses. It tells the endpoint, but is too short to match by. */
+/**
+ * The path from the first word that a provider uses, which tells the endpoint. Only recordings that
+ * have no address are matched by it, so it must stay as it is.
+ */
 export function shortPath({ pathname, searchParams }: URL): string {
   const start = pathname.search(RESOURCE);
   const path = start < 0 ? pathname.replace(/^.*?\/v\d\w*(?=\/)/, '') : pathname.slice(start);
