@@ -35,6 +35,7 @@ jobs:
       - run: npm run format:check
       - run: npm run lint
       - run: npm run typecheck
+      - run: npm run check:unused
       - run: npm test
       - run: npm run check:dist
       - run: npm run check:compatibility

@@ -8,7 +8,9 @@ import { onTestFinished, vi } from 'vitest';
  */
 export function stopTime() {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
-  const pass = async (ms = 0) => void (await vi.advanceTimersByTimeAsync(Math.ceil(ms)));
+  const pass = async (ms = 0) => {
+    await vi.advanceTimersByTimeAsync(Math.ceil(ms));
+  };
   const sleep = vi.spyOn(timers, 'setTimeout').mockImplementation(pass);
   syncBuiltinESMExports();
   onTestFinished(() => {

@@ -23,7 +23,6 @@ export interface JobOptions {
 }
 
 export type GitHub = Awaited<ReturnType<typeof startGitHub>>;
-type Run = ReturnType<GitHub['push']>;
 
 /** A repository on a stand-in for GitHub. `secrets` go to every run but a fork's. */
 export async function startGitHub(
