@@ -1,8 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
-/** Folders whose tests seldom start a process. They share workers, so each must undo what it changes. */
-const QUICK =
-  'test/{baseline,checks,engine,gateway,library,matching,recording,redaction,report,spec,stats,wire}/**/*.test.ts';
+const QUICK_FOLDERS =
+  'baseline,checks,engine,gateway,library,matching,recording,redaction,report,spec,stats,wire';
+const SLOW_FILES = 'cassette-file|markdown|types';
+
+/** These tests share workers, so each must undo what it changes. */
+const QUICK = `test/{${QUICK_FOLDERS}}/**/!(${SLOW_FILES}).test.ts`;
 
 const shared = {
   setupFiles: ['test/support/offline.ts'],

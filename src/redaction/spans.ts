@@ -2,7 +2,7 @@
 export type HiddenKind = 'secret' | 'email' | 'phone' | 'value';
 
 /** What stays in a recording, but may differ in a request that matches it. */
-export type IgnoredKind = 'date' | 'uuid' | 'ignored' | 'restored';
+type IgnoredKind = 'date' | 'uuid' | 'ignored' | 'restored';
 
 export type SpanKind = HiddenKind | IgnoredKind | 'placeholder';
 

@@ -33,7 +33,7 @@ export interface ToolResultPart extends Extensible {
 }
 
 /** Anything else, in the provider's own shape: images, server-side tools, unknown blocks. */
-export interface OpaquePart {
+interface OpaquePart {
   type: 'opaque';
   value: JsonValue;
 }

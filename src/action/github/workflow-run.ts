@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Environment } from '../../types/environment.ts';
 
-export type Trigger =
+type Trigger =
   | {
       kind: 'pull-request';
       number: number;
