@@ -55,7 +55,7 @@ export function openMatcher<
   function measure(side: Side) {
     let made: JsonObject | undefined;
     const identity = (): JsonObject => (made ??= policy.identity(side));
-    const size = (): number => policy.size?.(side.call) ?? [identity().messages].flat().length;
+    const size = (): number => policy.size?.(side.call) ?? countMessages(identity());
     return { identity, size };
   }
 
@@ -123,6 +123,10 @@ export function openMatcher<
 
 export function withoutAddress({ address: _address, ...call }: Call): Call {
   return call;
+}
+
+function countMessages({ messages }: JsonObject): number {
+  return Array.isArray(messages) ? messages.length : -1;
 }
 
 /** Stands for a request that came after the last recorded one. */

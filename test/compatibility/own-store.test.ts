@@ -51,6 +51,7 @@ it.each(WAYS)(
       const fetch = await createCassetteFetch({ name, store, mode: 'replay', ...options });
       await expectAnswers(fetch);
       await fetch.finish();
+      expect(fetch.turn).toBe(3);
     }
   },
 );
