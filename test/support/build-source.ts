@@ -33,6 +33,6 @@ export default async function buildSource(project: TestProject) {
     process.env.TEST_BUILD = outdir;
   }
   // Much of a short process's time goes into compiling packages.
-  process.env.NODE_COMPILE_CACHE ??= join(outdir, 'compile-cache');
+  process.env.TEST_COMPILE_CACHE = join(outdir, 'compile-cache');
   return remove;
 }

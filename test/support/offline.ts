@@ -19,3 +19,6 @@ Object.assign(process.env, {
   GITHUB_API_URL: NOWHERE,
   OPENAI_AGENTS_DISABLE_TRACING: '1',
 });
+
+// For the processes that tests start. A worker would write its own cache after the folder is removed.
+if (process.env.TEST_COMPILE_CACHE) process.env.NODE_COMPILE_CACHE = process.env.TEST_COMPILE_CACHE;
