@@ -1,5 +1,11 @@
+import { runEngine } from './engine/run-suite.ts';
+import type { RunOptions } from './types/options.ts';
+import type { Report } from './types/report.ts';
+
+/** Runs a spec as `agentspec test` does, and prints nothing. Rejects where that exits with 2. */
+export const runSuite: (options?: RunOptions) => Promise<Report> = runEngine;
+
 export { registerAdapter } from './agents/registry.ts';
-export { runSuite } from './engine/library-run.ts';
 export {
   adaptiveSample,
   evaluateContract,
@@ -30,18 +36,7 @@ export { createCassetteFetch } from './library/create-fetch.ts';
 export { CassetteDivergenceError, structuredDiff } from './library/divergence.ts';
 export { defaultRedactionRules, redact } from './library/redaction/redact.ts';
 export { defaultFingerprint, explainDefaultFingerprint } from './library/semantic/fingerprint.ts';
-export type {
-  ContentPart,
-  MessageRole,
-  SemanticEvent,
-  SemanticMessage,
-  SemanticRequest,
-  SemanticResponse,
-  SemanticResponseItem,
-  TokenUsage,
-  ToolCall,
-  ToolDefinition,
-} from './library/semantic/types.ts';
+export type * from './library/semantic/types.ts';
 export { FileCassetteStore } from './library/store/file-store.ts';
 export { MemoryCassetteStore } from './library/store/memory-store.ts';
 export { parseCassette } from './library/store/parse-cassette.ts';

@@ -100,7 +100,8 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
       try {
         request = await readRequest(input, init);
         request.caller.signal?.throwIfAborted();
-        wire = withProvider(readCallAndKeys(request, redactor), provider);
+        wire = readCallAndKeys(request, redactor);
+        if (provider && wire.call.kind === 'model') wire.call.provider = provider;
         clock.check();
         const response = ending.told === null && !closing ? await handle({ request, wire }) : null;
         if (response !== null) return response;
@@ -157,9 +158,4 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
     exchanges,
     close,
   };
-}
-
-function withProvider(wire: WireCall, provider: string | undefined): WireCall {
-  if (provider === undefined || wire.call.kind !== 'model') return wire;
-  return { ...wire, call: { ...wire.call, provider } };
 }

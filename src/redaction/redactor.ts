@@ -31,6 +31,8 @@ export interface Redactor {
   /** Text that is fit to be shown. */
   mask(text: string): string;
   maskJson<T>(value: T): T;
+  /** Masks the values that `walk` picks, as one. It may be called twice. */
+  maskWithin<T>(walk: (mask: <Value>(value: Value) => Value) => T): T;
   createScanner(): Scanner;
 }
 
@@ -74,13 +76,13 @@ export function createRedactor(
     };
   }
 
-  function maskJson<T>(value: T): T {
-    return hideValues(
-      (map) => mapTexts(value, map),
+  const maskWithin: Redactor['maskWithin'] = (walk) =>
+    hideValues(
+      (map) => walk((value) => mapTexts(value, map)),
       createScanner(),
       () => (_value, kind) => maskOf(kind),
     );
-  }
+  const maskJson = <T>(value: T): T => maskWithin((mask) => mask(value));
 
   for (const [name, value] of Object.entries(env)) {
     if (value !== undefined && isSecretVariable(name, value)) addSecret(value);
@@ -88,5 +90,5 @@ export function createRedactor(
   const fromVariables = new Set(secrets);
   const isKey = (value: string): boolean =>
     fromVariables.has(value) || findSecrets(value).length > 0;
-  return { addSecret, isKey, mask: maskJson, maskJson, createScanner };
+  return { addSecret, isKey, mask: maskJson, maskJson, maskWithin, createScanner };
 }

@@ -2,6 +2,7 @@ import type { Redactor } from '../../redaction/redactor.ts';
 import { fingerprintOf } from '../../stats/fingerprint.ts';
 import type { TrialReport } from '../../types/report.ts';
 import type { TrialTrace } from '../../types/trace.ts';
+import { mapFields } from '../../wire/fields.ts';
 
 export function reportTrial(
   { whole, turns, stderr }: TrialTrace,
@@ -32,47 +33,16 @@ export function reportTrial(
 }
 
 /**
- * Masks what the user and the model wrote. It goes in as lists, since the redactor masks keys too
- * and a user's pattern must not reach the report's own, and all at once, so that a password seen in
- * a tool's arguments is hidden in the prose as well.
+ * Masks what the user and the model wrote, and not the report's own keys and words. All at once, so
+ * that a password seen in a tool's arguments is hidden in the prose as well.
  */
 export function maskTrial(trial: TrialReport, redactor: Redactor): TrialReport {
-  const [output, error, stderr, fingerprint, toolsCalled, failures, conversation] =
-    redactor.maskJson([
-      trial.output,
-      trial.error,
-      trial.stderr,
-      trial.fingerprint,
-      trial.toolsCalled,
-      trial.failures.map(({ assertion, message }) => [assertion, message] as const),
-      trial.conversation.map(
-        ({ input, toolCalls, output }) =>
-          [
-            input,
-            toolCalls.map(({ name, args, result }) => [name, args, result] as const),
-            output,
-          ] as const,
-      ),
-    ] as const);
-  return {
-    ...trial,
-    output,
-    error,
-    stderr,
-    fingerprint,
-    toolsCalled,
-    failures: trial.failures.map((failure, at) => {
-      const [assertion = '', message = ''] = failures[at] ?? [];
-      return { ...failure, assertion, message };
-    }),
-    conversation: conversation.map(([input, calls, output]) => ({
-      input,
-      toolCalls: calls.map(([name, args, result]) => ({
-        name,
-        args,
-        ...(result !== undefined && { result }),
-      })),
-      output,
+  return redactor.maskWithin((mask) => ({
+    ...mapFields(trial, ['output', 'error', 'stderr', 'fingerprint', 'toolsCalled'], mask),
+    failures: trial.failures.map((failure) => mapFields(failure, ['assertion', 'message'], mask)),
+    conversation: trial.conversation.map((turn) => ({
+      ...mapFields(turn, ['input', 'output'], mask),
+      toolCalls: turn.toolCalls.map((call) => mapFields(call, ['name', 'args', 'result'], mask)),
     })),
-  };
+  }));
 }

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { unescape } from 'node:querystring';
 import { messageOf } from '../../base/errors.ts';
 import { refusal } from '../http/build-response.ts';
 import { mountBases } from '../http/request-keys.ts';
-import { upstreamUrl } from './upstream-url.ts';
 
 type Handler = (request: Request) => Promise<Response>;
 
@@ -83,4 +83,21 @@ async function writeResponse(response: Response, outgoing: ServerResponse): Prom
     outgoing.write(chunk);
   }
   outgoing.end();
+}
+
+/** Where a request for `path` and `search` below a mount goes; null if that is not below `base`. */
+function upstreamUrl(base: URL, path: string, search: string): URL | null {
+  // Checked decoded, since some servers decode `..%2f` before they resolve it.
+  if (/(^|[/\\])\.\.($|[/\\;])/.test(unescape(path))) return null;
+  const url = new URL(base);
+  url.pathname = joinPaths(base.pathname.replace(/\/+$/, ''), path);
+  url.search = [base.search.slice(1), search].filter(Boolean).join('&');
+  return url;
+}
+
+/** Anthropic's SDK adds `/v1` to its base URL, and Vercel's expects it to be there already. */
+function joinPaths(basePath: string, path: string): string {
+  if (basePath === '' && /^\/messages($|\/)/.test(path)) return `/v1${path}`;
+  if (/^\/v1\/messages($|\/)/.test(path)) return basePath.replace(/\/v1$/, '') + path;
+  return basePath + path;
 }

@@ -28,6 +28,7 @@ export function redactorFor({ includeDefaults }: RedactionOptions, env: Environm
     ...redactor,
     mask: (text) => text,
     maskJson: (value) => value,
+    maskWithin: (walk) => walk((value) => value),
     createScanner: () => ({ prime: () => {}, find: () => [] }),
   };
 }

@@ -1,65 +1,49 @@
 import {
-  asFields,
   asNumber,
   asPresent,
   asString,
-  field,
   listOf,
   oneOf,
-  optionalField,
+  optional,
+  shape,
 } from '../../recording/format/stored-fields.ts';
 import type { SemanticRequest, SemanticResponse } from './types.ts';
 
 // Checks for what comes from a version 1 file or from a user's adapter. They throw FieldError.
 
+/** Checks an object by the entry for its `type`. */
+function byType<Type extends string>(checks: Record<Type, (value: unknown) => unknown>) {
+  const asTagged = shape({ type: oneOf(Object.keys(checks) as Type[]) });
+  return (value: unknown): unknown => checks[asTagged(value).type](value);
+}
+
+const call = shape({ name: asString, arguments: asPresent });
+const part = byType({
+  text: shape({ text: asString }),
+  json: shape({ value: asPresent }),
+  image: shape({ source: asString }),
+});
+const role = oneOf(['system', 'user', 'assistant', 'tool']);
+const request = shape({
+  messages: listOf(shape({ role, content: listOf(part), toolCalls: optional(listOf(call)) })),
+  tools: listOf(shape({ name: asString })),
+  model: optional(asString),
+});
+const response = shape({
+  content: listOf(part),
+  toolCalls: listOf(call),
+  sequence: optional(listOf(byType({ content: shape({ part }), toolCall: shape({ call }) }))),
+  usage: optional(
+    shape({ inputTokens: asNumber, outputTokens: asNumber, costUsd: optional(asNumber) }),
+  ),
+});
+
 export function asSemanticRequest(value: unknown): SemanticRequest {
-  const request = asFields(value);
-  field(request, 'messages', listOf(checkMessage));
-  field(request, 'tools', listOf(checkNamed));
-  optionalField(request, 'model', asString);
+  request(value);
   return value as SemanticRequest;
 }
 
 export function asSemanticResponse(value: unknown): SemanticResponse {
-  const response = asFields(value);
-  field(response, 'content', listOf(checkPart));
-  field(response, 'toolCalls', listOf(checkCall));
-  optionalField(response, 'sequence', listOf(checkItem));
-  optionalField(response, 'usage', (given) => {
-    const usage = asFields(given);
-    field(usage, 'inputTokens', asNumber);
-    field(usage, 'outputTokens', asNumber);
-    optionalField(usage, 'costUsd', asNumber);
-  });
+  response(value);
   return value as SemanticResponse;
-}
-
-function checkMessage(value: unknown): void {
-  const message = asFields(value);
-  field(message, 'role', oneOf(['system', 'user', 'assistant', 'tool']));
-  field(message, 'content', listOf(checkPart));
-  optionalField(message, 'toolCalls', listOf(checkCall));
-}
-
-function checkPart(value: unknown): void {
-  const part = asFields(value);
-  const type = field(part, 'type', oneOf(['text', 'json', 'image']));
-  if (type === 'json') field(part, 'value', asPresent);
-  else field(part, type === 'text' ? 'text' : 'source', asString);
-}
-
-function checkItem(value: unknown): void {
-  const item = asFields(value);
-  const type = field(item, 'type', oneOf(['content', 'toolCall']));
-  if (type === 'content') field(item, 'part', checkPart);
-  else field(item, 'call', checkCall);
-}
-
-function checkCall(value: unknown): void {
-  checkNamed(value);
-  field(asFields(value), 'arguments', asPresent);
-}
-
-function checkNamed(value: unknown): void {
-  field(asFields(value), 'name', asString);
 }

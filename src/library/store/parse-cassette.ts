@@ -8,8 +8,10 @@ import {
   field,
   type Fields,
   listOf,
+  optional,
   optionalField,
   refuse,
+  shape,
 } from '../../recording/format/stored-fields.ts';
 import { asSemanticRequest, asSemanticResponse } from '../semantic/read-semantic.ts';
 import type { Cassette, RecordedTurn } from '../types.ts';
@@ -67,15 +69,14 @@ function readCassette(data: Fields, expectedName: string | undefined): Cassette 
 
 function readVersion1Turns(data: Fields): RecordedTurn[] {
   let position = 0;
-  const readTurn = (value: unknown): RecordedTurn => {
-    const turn = asFields(value);
-    field(turn, 'index', (index) => index === position++ || refuse(index, `${position - 1}`));
-    field(turn, 'fingerprint', asString);
-    field(turn, 'request', asSemanticRequest);
-    field(turn, 'response', asSemanticResponse);
-    return value as RecordedTurn;
-  };
-  return field(data, 'turns', listOf(readTurn));
+  const turn = shape({
+    index: (index) => index === position++ || refuse(index, `${position - 1}`),
+    fingerprint: asString,
+    request: asSemanticRequest,
+    response: asSemanticResponse,
+  });
+  field(data, 'turns', listOf(turn));
+  return data.turns as RecordedTurn[];
 }
 
 function readTurns(data: Fields): RecordedTurn[] {
@@ -88,12 +89,9 @@ function readTurns(data: Fields): RecordedTurn[] {
   return turns.map((turn, index) => viewOf({ turn, ...notes[index] }, index));
 }
 
-function readNotes(value: unknown): Notes {
-  const turn = asFields(value);
-  return {
-    fingerprint: optionalField(turn, 'fingerprint', asString),
-    costUsd: optionalField(turn, 'costUsd', asNumber),
-    streamed: turn.streamed === true || undefined,
-    personalData: optionalField(turn, 'personalData', asString),
-  };
-}
+const readNotes = shape<Notes>({
+  fingerprint: optional(asString),
+  costUsd: optional(asNumber),
+  streamed: (streamed) => streamed === true || undefined,
+  personalData: optional(asString),
+});

@@ -1,9 +1,10 @@
 import { isObject } from '../../base/json.ts';
 
 // Checks for the fields of a stored file. They are written out, since every replay runs them on
-// every turn, and a schema library would cost more than the parsing.
+// every exchange, and a schema library would cost more than the parsing.
 
 export type Fields = Record<string, unknown>;
+type Reader<T> = (value: unknown) => T;
 
 /** An error that learns its path on the way out, so that a sound file pays nothing for paths. */
 export class FieldError extends Error {
@@ -17,7 +18,7 @@ export class FieldError extends Error {
 }
 
 /** Reads `value`, and names `step` in any error. */
-export function within<T>(step: string | number, value: unknown, read: (value: unknown) => T): T {
+export function within<T>(step: string | number, value: unknown, read: Reader<T>): T {
   try {
     return read(value);
   } catch (error) {
@@ -29,16 +30,29 @@ export function within<T>(step: string | number, value: unknown, read: (value: u
   }
 }
 
-export function field<T>(owner: Fields, name: string, read: (value: unknown) => T): T {
+export function field<T>(owner: Fields, name: string, read: Reader<T>): T {
   return within(name, owner[name], read);
 }
 
-export function optionalField<T>(
-  owner: Fields,
-  name: string,
-  read: (value: unknown) => T,
-): T | undefined {
-  return owner[name] === undefined ? undefined : field(owner, name, read);
+export function optionalField<T>(owner: Fields, name: string, read: Reader<T>): T | undefined {
+  return field(owner, name, optional(read));
+}
+
+export function optional<T>(read: Reader<T>): Reader<T | undefined> {
+  return (value) => (value === undefined ? undefined : read(value));
+}
+
+/** Reads the named fields of an object, in order, and leaves out the others. */
+export function shape<T>(readers: { [Name in keyof T]: Reader<T[Name]> }): Reader<T> {
+  const entries = Object.entries<Reader<unknown>>(readers);
+  return (value) => {
+    const [given, read] = [asFields(value), {} as Fields];
+    for (const [name, reader] of entries) {
+      const item = field(given, name, reader);
+      if (item !== undefined) read[name] = item;
+    }
+    return read as T;
+  };
 }
 
 export function refuse(value: unknown, wanted: string): never {
@@ -71,12 +85,12 @@ export function asPresent(value: unknown): unknown {
   return value === undefined ? refuse(value, 'present') : value;
 }
 
-export function oneOf<T extends string>(choices: readonly T[]): (value: unknown) => T {
+export function oneOf<T extends string>(choices: readonly T[]): Reader<T> {
   return (value) =>
     choices.includes(value as T) ? (value as T) : refuse(value, `one of ${choices.join(', ')}`);
 }
 
-export function listOf<T>(read: (value: unknown) => T): (value: unknown) => T[] {
+export function listOf<T>(read: Reader<T>): Reader<T[]> {
   return (value) =>
     Array.isArray(value)
       ? value.map((item, at) => within(at, item, read))

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } fr
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { codeOf, InfrastructureError, InputError } from '../../base/errors.ts';
 import { displayPath, MIB, replaceFile, writeFailure } from '../../base/files.ts';
 import { MAX_STORED_BYTES } from '../../base/stored-file.ts';
@@ -11,7 +12,7 @@ import { MAX_STORED_BYTES } from '../../base/stored-file.ts';
 const ABANDONED_AFTER_MS = 10_000;
 const GIVE_UP_AFTER_MS = 60_000;
 
-const queues = new Map<string, Promise<void>>();
+const queues = new Map<string, LimitFunction>();
 
 /**
  * Replaces a file with what `produce` returns, which may read it: no other update, in this process
@@ -19,13 +20,9 @@ const queues = new Map<string, Promise<void>>();
  */
 export function updateFile(path: string, produce: () => string): Promise<void> {
   const file = resolve(path);
-  const update = (queues.get(file) ?? Promise.resolve()).then(() => updateAlone(file, produce));
-  const forget = (): void => {
-    if (queues.get(file) === settled) queues.delete(file);
-  };
-  const settled = update.then(forget, forget);
-  queues.set(file, settled);
-  return update;
+  const queue = queues.get(file) ?? pLimit(1);
+  queues.set(file, queue);
+  return queue(updateAlone, file, produce);
 }
 
 // A lock library would wait out a killed run's lock, since it knows only its age. Here each writer

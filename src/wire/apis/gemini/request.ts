@@ -1,6 +1,6 @@
 import { isObject } from '../../../base/json.ts';
 import type { Message, ModelRequest, Tool } from '../../../types/exchange.ts';
-import type { JsonObject } from '../../../types/json.ts';
+import type { JsonObject, JsonValue } from '../../../types/json.ts';
 import {
   type Field,
   isAbsent,
@@ -14,7 +14,6 @@ import {
 } from '../../fields.ts';
 import type { UrlFacts } from '../../model/codec.ts';
 import { messageOf, toolOf } from '../../model/messages.ts';
-import { camelCase } from './camel-case.ts';
 import { joinParts } from './join-parts.ts';
 import { decodePart } from './parts.ts';
 
@@ -83,4 +82,32 @@ function decodeTools(group: JsonObject): Tool[] {
   );
   const builtIn = Object.entries(withoutNulls(omit(group, 'functionDeclarations')));
   return [...declared, ...builtIn.map(([name, settings]) => ({ name, extra: { settings } }))];
+}
+
+/** JsonFields whose whole value is the user's own. */
+const USER_DATA = /^(args|response|labels|default|example|partMetadata|headers|\w+JsonSchema)$/;
+/** JsonFields of a schema whose keys are the user's own, and whose values are schemas. */
+const USER_NAMES = /^(properties|\$?defs)$/;
+
+/** The API takes every field name in snake_case too. */
+function camelCase(object: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(object).map(([given, value]) => {
+      const camel = given.replace(/(?<=[a-z\d])_([a-z])/g, (_all, letter: string) =>
+        letter.toUpperCase(),
+      );
+      const key = Object.hasOwn(object, camel) ? given : camel;
+      if (USER_DATA.test(camel)) return [key, value];
+      if (!USER_NAMES.test(camel) || !isObject(value)) return [key, convert(value)];
+      return [
+        key,
+        Object.fromEntries(Object.entries(value).map(([name, item]) => [name, convert(item)])),
+      ];
+    }),
+  );
+}
+
+function convert(value: JsonValue): JsonValue {
+  if (Array.isArray(value)) return value.map(convert);
+  return isObject(value) ? camelCase(value) : value;
 }

@@ -1,10 +1,11 @@
 // A message or reasoning item becomes a part for each of its texts. The first part holds the item's
 // own fields in `extra.item`, which is how items are told apart again.
 import { isObject } from '../../../base/json.ts';
-import type { Part, TextPart } from '../../../types/exchange.ts';
+import type { Part, TextPart, ToolCallPart } from '../../../types/exchange.ts';
 import type { JsonObject } from '../../../types/json.ts';
 import {
   extraOf,
+  type Field,
   isBlank,
   objectOf,
   objectsOf,
@@ -14,7 +15,7 @@ import {
   withoutBlanks,
 } from '../../fields.ts';
 import { blocksOf } from '../../model/messages.ts';
-import { decodeCall, encodeCall } from './calls.ts';
+import { argumentsText, callFields, readArguments, toolCallPart } from '../../model/tool-call.ts';
 
 export function decodeContent(block: JsonObject): Part {
   const { type, text, refusal, ...rest } = omit(block, 'parsed');
@@ -111,4 +112,37 @@ function encodeContent({ type, text }: TextPart, fields: JsonObject): JsonObject
   return type === 'refusal'
     ? { type, refusal: text, ...fields }
     : { type: 'output_text', text, annotations: [], logprobs: [], ...fields };
+}
+
+/** The items that ask the agent to do something, and the field that holds their arguments. */
+const ARGUMENT_FIELDS = new Map<Field, string>([
+  ['function_call', 'arguments'],
+  ['custom_tool_call', 'input'],
+  ['computer_call', 'action'],
+  ['local_shell_call', 'action'],
+  ['shell_call', 'action'],
+  ['apply_patch_call', 'operation'],
+]);
+
+/** Null for any other item. A built-in tool is named after its type: `shell`, `computer`. */
+function decodeCall(item: JsonObject): ToolCallPart | null {
+  const field = ARGUMENT_FIELDS.get(item.type);
+  if (field === undefined) return null;
+  const { type, call_id: id, name, status, ...rest } = omit(item, field, 'parsed_arguments');
+  return toolCallPart(
+    { id, name: name ?? textOf(type).replace(/_call$/, '') },
+    field === 'arguments' ? readArguments(item[field]) : { args: item[field] ?? null },
+    { type: unless('function_call', type), status: unless('completed', status), ...rest },
+  );
+}
+
+function encodeCall(part: ToolCallPart, position: number): JsonObject {
+  const { type = 'function_call', ...rest } = callFields(part);
+  const field = ARGUMENT_FIELDS.get(type) ?? 'arguments';
+  const item: JsonObject = { type, status: 'completed', call_id: part.id ?? `call_${position}` };
+  if (field === 'arguments' || field === 'input') item.name = part.name;
+  if (type === 'computer_call') item.pending_safety_checks = [];
+  if (field === 'arguments') item.arguments = argumentsText(part);
+  else if (part.args !== null) item[field] = part.args;
+  return { ...item, ...rest };
 }
