@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { displayPath } from '../base/files.ts';
-import { hashOf, isObject, parseJson } from '../base/json.ts';
+import { asText, hashOf, isObject, parseJson } from '../base/json.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
 import { type Git, openGit } from './github/git.ts';
 import type { WorkflowRun } from './github/workflow-run.ts';
@@ -65,8 +65,7 @@ export function openJob(inputs: Inputs, run: WorkflowRun): Job {
 
 function matrixValues(value: unknown): string[] {
   if (isObject(value)) return Object.values(value).flatMap(matrixValues);
-  if (value === undefined || value === null) return [];
-  return [typeof value === 'string' ? value : JSON.stringify(value)];
+  return value === undefined || value === null ? [] : [asText(value)];
 }
 
 /** The branch whose own code is checked out; null for a pull request, a tag or other code. */

@@ -16,6 +16,11 @@ export function parseJson(text: string): JsonValue | undefined {
   }
 }
 
+/** Text as it is, and any other value as JSON. */
+export function asText(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
 /** A value as JSON would carry it. `structuredClone` would give Jest's sandbox foreign objects. */
 export function plainCopy<T>(value: T): T {
   return value === undefined ? value : (JSON.parse(JSON.stringify(value)) as T);

@@ -48,11 +48,7 @@ export function withVerdictFlags(command: Command): Command {
     .option('--markdown <file>', 'write Markdown, as in a pull request comment');
 }
 
-export function baselineOptions({
-  update,
-  regression,
-  failOnDrift,
-  dir,
-}: VerdictFlags): BaselineOptions {
+export function baselineOptions(flags: VerdictFlags): BaselineOptions {
+  const { update, regression, failOnDrift, dir } = flags;
   return { update, noRegression: !regression, failOnDrift, dir };
 }

@@ -28,16 +28,12 @@ export async function runCli(): Promise<void> {
     .version(VERSION)
     .exitOverride()
     .showHelpAfterError('Run with --help to see the commands and their flags.');
-  for (const add of [
-    addInitCommand,
-    addTestCommand,
-    addListCommand,
-    addShowCommand,
-    addMergeCommand,
-    addCassettesCommand,
-  ]) {
-    add(program);
-  }
+  addInitCommand(program);
+  addTestCommand(program);
+  addListCommand(program);
+  addShowCommand(program);
+  addMergeCommand(program);
+  addCassettesCommand(program);
   await program.parseAsync().catch((thrown: unknown) => {
     process.exitCode = explain(thrown);
   });

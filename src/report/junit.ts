@@ -5,7 +5,7 @@ import { partialMark } from './headline.ts';
 import { escapeMarkup } from './markup.ts';
 import { oneLine } from './plain-text.ts';
 import { blocksText } from './text-blocks.ts';
-import { type Block, type Item, line, placeText, type Tone } from './wording/blocks.ts';
+import { type Item, line, placeText, type Tone } from './wording/blocks.ts';
 import { driftItems } from './wording/drift.ts';
 import { assertionText, brokenAssertions, howOften } from './wording/failures.ts';
 import { scopeNotes } from './wording/footnotes.ts';
@@ -13,14 +13,11 @@ import { describeContract } from './wording/sections.ts';
 import { statusOf } from './wording/status.ts';
 import { runObstacles } from './wording/unchecked.ts';
 
-interface TestCase {
+interface TestCase extends Pick<Item, 'label' | 'tone' | 'blocks'> {
   suite: string;
   name: string;
   ms: number;
-  label: string;
-  tone: Tone;
   summary: string;
-  blocks: Block[];
 }
 
 /** Only the attributes of the Jenkins xUnit schema, which is the strictest of the usual readers. */
@@ -69,16 +66,9 @@ function runCases(report: Report): TestCase[] {
 function outcome({ label, tone, summary, blocks }: TestCase): string {
   const message = `${label}: ${clip(summary, 400)}`;
   const details = escapeMarkup(blocksText(blocks));
-  switch (tone) {
-    case 'good':
-      return element('system-out', {}, details);
-    case 'bad':
-      return element('failure', { type: label, message }, details);
-    case 'warn':
-      return element('error', { type: label, message }, details);
-    case 'quiet':
-      return element('skipped', { message }, details);
-  }
+  if (tone === 'good') return element('system-out', {}, details);
+  if (tone === 'quiet') return element('skipped', { message }, details);
+  return element(tone === 'bad' ? 'failure' : 'error', { type: label, message }, details);
 }
 
 const count = (cases: readonly TestCase[], tone: Tone): number =>

@@ -54,5 +54,5 @@ export function blockLines(blocks: readonly Block[], colors: Colors): string[] {
 
 /** Blocks as lines without colour, safe in a CI log. */
 export function blocksText(blocks: readonly Block[]): string {
-  return defuseCommands(blockLines(blocks, colorsFor({ color: false })).join('\n'));
+  return defuseCommands(blockLines(blocks, PLAIN).join('\n'));
 }

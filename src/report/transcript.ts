@@ -1,8 +1,9 @@
+import { lookUp } from '../base/collections.ts';
 import { clip, formatDuration, plural } from '../base/format.ts';
+import { asText } from '../base/json.ts';
 import type { ContractCassette } from '../recording/format/cassette-file.ts';
 import { AGENT_TRACK, type Recording } from '../recording/store/recording-store.ts';
 import type { Answer, Body, Message, ModelRequest, Part, Exchange } from '../types/exchange.ts';
-import type { JsonValue } from '../types/json.ts';
 import { defuseCommands, oneLine, printable } from './plain-text.ts';
 import { type Colors, colorsFor, indent, type Style } from './text-blocks.ts';
 
@@ -35,9 +36,6 @@ type History = Map<string, History>;
 /** The system prompt and the tools as last printed. */
 type Preamble = Map<Entry['label'], string>;
 
-const valueText = (value: JsonValue): string =>
-  typeof value === 'string' ? value : JSON.stringify(value);
-
 function bodyText(body: Body | null): string {
   if (body === null) return '';
   if ('base64' in body) return '(binary data)';
@@ -54,13 +52,10 @@ function partEntry(part: Part, role: Message['role'], toolNames: Map<string, str
       return { label: 'refusal', text: part.text };
     case 'toolCall':
       if (part.id !== undefined) toolNames.set(part.id, part.name);
-      return { label: 'calls', text: `${part.name} ${valueText(part.args)}` };
+      return { label: 'calls', text: `${part.name} ${asText(part.args)}` };
     case 'toolResult': {
       const name = part.name ?? toolNames.get(part.id ?? '') ?? 'tool';
-      return {
-        label: part.isError ? 'error' : 'result',
-        text: `${name}: ${valueText(part.content)}`,
-      };
+      return { label: part.isError ? 'error' : 'result', text: `${name}: ${asText(part.content)}` };
     }
     case 'opaque':
       return { label: role, text: clip(JSON.stringify(part.value), MAX_OPAQUE_LENGTH) };
@@ -97,11 +92,9 @@ function remember(entries: readonly Entry[], history: History): Entry[] {
   // Agents send reasoning back or drop it as they please, so it is shown only where it was made.
   const lasting = entries.filter(({ label }) => label !== 'thinking');
   return lasting.filter(({ label, text }) => {
-    const known = node.get(`${label} ${text}`);
-    const next: History = known ?? new Map();
-    node.set(`${label} ${text}`, next);
-    node = next;
-    return !known;
+    const isNew = !node.has(`${label} ${text}`);
+    node = lookUp(node, `${label} ${text}`, () => new Map());
+    return isNew;
   });
 }
 
@@ -171,8 +164,7 @@ export function renderCassette({ contract, trials }: ContractCassette, style: St
   const trackLines = ([track, exchanges]: [string, Exchange[]]): string[] => {
     const isAgent = track === AGENT_TRACK;
     if (isAgent && exchanges.length === 0) return ['The agent made no model call.'];
-    const preamble: Preamble = preambles.get(track) ?? new Map();
-    preambles.set(track, preamble);
+    const preamble = lookUp(preambles, track, () => new Map());
     const noun = isAgent ? 'Turn' : track.charAt(0).toUpperCase() + track.slice(1);
     return exchangeLines(exchanges, noun, preamble, colors);
   };

@@ -78,11 +78,8 @@ export class AgentConfigs {
     if (declared === 'mock') this.#checkScriptSpelling(node);
     if (schema) this.#check(node, schema, config);
     else if (runningSchema) {
-      this.#check(
-        keepEntries(node, (key) => key === 'script'),
-        runningSchema,
-        config,
-      );
+      const scriptAlone = keepEntries(node, (key) => key === 'script');
+      this.#check(scriptAlone, runningSchema, config);
     }
     return config;
   }

@@ -41,8 +41,7 @@ export function buildContract(
 
   const assertions = listAssertions(contract);
   const has = (key: string): boolean =>
-    isWritten(node, contractSchema, key) ||
-    (defaults !== undefined && isWritten(defaults.node, contractSchema, key));
+    [own, defaults].some((draft) => draft && isWritten(draft.node, contractSchema, key));
   if (!has('name')) {
     problems.add(placeOf(node), 'this contract has no name. Add one, as in `name: Finds trains`.');
   }

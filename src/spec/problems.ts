@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections.ts';
 import { InputError, type Problem } from '../base/errors.ts';
 import { plural } from '../base/format.ts';
 import type { Located } from './yaml/node.ts';
@@ -38,12 +39,8 @@ export class Problems {
   }
 
   toError(): InputError {
-    const found = [...this.#found.values()];
-    const files = new Map(
-      [...new Set(found.map(({ file }) => file))].map((file, at) => [file, at]),
-    );
-    const rank = ({ file }: Problem): number => files.get(file) ?? 0;
-    found.sort((a, b) => rank(a) - rank(b) || (a.line ?? 0) - (b.line ?? 0));
+    const byFile = groupBy([...this.#found.values()], ({ file }) => file ?? '');
+    const found = byFile.flatMap((same) => same.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
     const more = found.splice(MAX_SHOWN).length;
     return new InputError(
       more === 0 ? found : [...found, { message: `and ${plural(more, 'more problem')}` }],

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Job } from '../job.ts';
+import type { SpecJob } from '../state/spec-paths.ts';
 import { listStateFiles, type StateFiles } from '../state/state-files.ts';
 import type { Git } from './git.ts';
 
@@ -21,18 +21,15 @@ export function fetchCommit(git: Git, sha: string): string {
   return sha;
 }
 
-/** One folder of a state folder, as a commit has it. */
-export function committedFiles(
-  job: Job,
-  git: Git,
-  where: { commit: string; stateDir: string; folder: string },
-): StateFiles {
-  const path = git.pathOf(join(where.stateDir, where.folder));
+/** The baseline as a commit has it. */
+export function committedBaseline(job: SpecJob, git: Git, commit: string): StateFiles {
+  const { stateDir, baseline } = job.paths;
+  const path = git.pathOf(join(stateDir, baseline));
   const dir = job.scratch('base');
-  if (git.run(['ls-tree', where.commit, '--', path]) !== '') {
+  if (git.run(['ls-tree', commit, '--', path]) !== '') {
     const env = { GIT_INDEX_FILE: join(dir, 'index') };
-    git.run(['read-tree', `${where.commit}:${path}`], { env });
-    git.run(['checkout-index', '--all', `--prefix=${join(dir, where.folder)}/`], { env });
+    git.run(['read-tree', `${commit}:${path}`], { env });
+    git.run(['checkout-index', '--all', `--prefix=${join(dir, baseline)}/`], { env });
   }
-  return listStateFiles(dir, [where.folder]);
+  return listStateFiles(dir, [baseline]);
 }

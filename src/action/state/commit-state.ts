@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import type { Git } from '../github/git.ts';
-import type { Job } from '../job.ts';
+import type { SpecJob } from './spec-paths.ts';
 import type { Layer } from './state-files.ts';
 
 const BOT_NAME = 'github-actions[bot]';
@@ -9,8 +9,7 @@ const BOT_EMAIL = '41898282+github-actions[bot]@users.noreply.github.com';
 const MOST_PUSHES = 5;
 
 export interface StateCommit {
-  /** The state folder in the checkout, and what is to change in it. */
-  stateDir: string;
+  /** What is to change in the state folder. */
   layer: Layer;
   message: string;
   /** The branch that was tested, and the one to push to. */
@@ -26,7 +25,7 @@ export interface Pushed {
 }
 
 /** Commits on top of the branch as it is now, and pushes without force. Throws unless that worked. */
-export function pushState(job: Job, git: Git, change: StateCommit): Pushed {
+export function pushState(job: SpecJob, git: Git, change: StateCommit): Pushed {
   const blobs = storeBlobs(git, change.layer);
   let lastHeads = '';
   let refusal: unknown;
@@ -40,9 +39,9 @@ export function pushState(job: Job, git: Git, change: StateCommit): Pushed {
     if (`${tip} ${onto}` === lastHeads) break;
     lastHeads = `${tip} ${onto}`;
 
-    const outdated = outdatedFiles(git, tip, change).filter((name) => blobs.has(name));
+    const outdated = outdatedFiles(job, git, tip).filter((name) => blobs.has(name));
     const fresh = [...blobs].filter(([name]) => !outdated.includes(name));
-    const tree = writeTree(job, git, { tip, stateDir: change.stateDir, blobs: fresh });
+    const tree = writeTree(job, git, tip, fresh);
     const hasTree = (commit: string): boolean =>
       git.run(['rev-parse', `${commit}^{tree}`]) === tree;
     if (hasTree(tip)) return { commit: null, outdated };
@@ -81,21 +80,17 @@ function fetchBranch(git: Git, branch: string): string | null {
 }
 
 /** State files changed since the tested commit. The Action's own commits change no code, so alone they outdate nothing. */
-function outdatedFiles(git: Git, tip: string, { stateDir }: StateCommit): string[] {
+function outdatedFiles({ paths }: SpecJob, git: Git, tip: string): string[] {
   const authors = git.run(['log', '--format=%ae', `${git.head}..${tip}`]).split('\n');
   if (authors.every((author) => author === BOT_EMAIL)) return [];
-  return [...git.changedFiles(git.head, tip, stateDir)];
+  return [...git.changedFiles(git.head, tip, paths.stateDir)];
 }
 
-function writeTree(
-  job: Job,
-  git: Git,
-  { tip, stateDir, blobs }: { tip: string; stateDir: string; blobs: [string, string | null][] },
-): string {
+function writeTree(job: SpecJob, git: Git, tip: string, blobs: [string, string | null][]): string {
   const env = { GIT_INDEX_FILE: join(job.scratch('index'), 'index') };
   const entries = blobs.map(([name, blob]) => {
     const entry = blob ? `100644 ${blob}` : `0 ${'0'.repeat(tip.length)}`;
-    return `${entry}\t${git.pathOf(join(stateDir, name))}\0`;
+    return `${entry}\t${git.pathOf(join(job.paths.stateDir, name))}\0`;
   });
   git.run(['read-tree', tip], { env });
   git.run(['update-index', '-z', '--index-info'], { env, input: entries.join('') });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { committedFiles, fetchBase, fetchCommit } from '../github/base-commit.ts';
+import { committedBaseline, fetchBase, fetchCommit } from '../github/base-commit.ts';
 import { adoptRecordings } from './adopt.ts';
 import { isReadable, restoreAccepted, restoreRecordings } from './cached-state.ts';
 import type { ShardResult } from './shards.ts';
@@ -47,7 +47,7 @@ export async function gatherState(
         ...accepted,
         ...shards.flatMap(({ dir }) => [...archivedFiles(dir, [job.paths.cassettes])]),
       ])
-    : await withRecordings(job, { accepted, cached: cachedRecordings, base });
+    : await withRecordings(job, accepted, cachedRecordings, base);
 
   const dir = job.scratch('state');
   copyStateFiles(files, dir);
@@ -83,9 +83,8 @@ async function readBase(job: SpecJob): Promise<Base | null> {
     () => {
       if (!git) throw new Error('the workspace is not a git checkout.');
       const commit = fetchBase(git, { baseSha, headSha: run.commit });
-      const where = { commit, stateDir: job.paths.stateDir, folder: job.paths.baseline };
       return {
-        baseline: committedFiles(job, git, where),
+        baseline: committedBaseline(job, git, commit),
         brought: cassettesChangedSince(job, commit),
       };
     },
@@ -100,11 +99,9 @@ async function readBase(job: SpecJob): Promise<Base | null> {
  */
 async function withRecordings(
   job: SpecJob,
-  {
-    accepted,
-    cached,
-    base,
-  }: { accepted: StateFiles; cached: StateArchive | null; base: Base | null },
+  accepted: StateFiles,
+  cached: StateArchive | null,
+  base: Base | null,
 ): Promise<StateFiles> {
   const usable = (layer: StateArchive, name: string): boolean =>
     job.paths.uses(name) && isReadable(job, layer, name);

@@ -68,9 +68,9 @@ async function saveToCache(
   const saved = await job.notes.survive(NOT_SAVED, async () => {
     await saveArchive(job, acceptedPrefix(job, branch), layer);
     job.notes.say(`Saved the baseline and cassettes of ${branch} in the Actions cache.`);
-    return true;
+    return 'saved' as const;
   });
-  return saved ? 'saved' : 'skipped';
+  return saved ?? 'skipped';
 }
 
 async function saveToGit(job: SpecJob, branch: string, layer: Layer): Promise<Saved> {
@@ -83,13 +83,7 @@ async function saveToGit(job: SpecJob, branch: string, layer: Layer): Promise<Sa
   const body = `Accepts the behaviour of ${git.head}, as tested in ${run.url}.`;
   const message = `${title}\n\n${body}\n`;
 
-  const { commit, outdated } = pushState(job, git, {
-    stateDir: job.paths.stateDir,
-    layer,
-    message,
-    branch,
-    destination,
-  });
+  const { commit, outdated } = pushState(job, git, { layer, message, branch, destination });
   if (outdated.length > 0) {
     notes.say(`Not saved: ${plural(outdated.length, 'file')} that a later commit has changed.`);
   }

@@ -11,8 +11,8 @@ import { withStderr } from '../process/start-process.ts';
 import { runTurns } from '../run-turns.ts';
 import { checkUrl, expand, expandAll } from '../variables.ts';
 import { postTurn, type Target } from './post-turn.ts';
-import { createService, type Service } from './service.ts';
-import { createSwitchboard, type Switchboard, TRIAL_HEADER } from './switchboard.ts';
+import { createService } from './service.ts';
+import { Switchboard, TRIAL_HEADER } from './switchboard.ts';
 
 const DEFAULT_READY_TIMEOUT_MS = 60_000;
 /** For a service to give up on a trial that has ended. */
@@ -29,12 +29,7 @@ const SERVICE_KEYS = [
   'forwardsTrialHeader',
 ] as const;
 
-interface StartedService {
-  service: Service;
-  switchboard: Switchboard;
-  exclusive: boolean;
-  missingKeys: string[];
-}
+type StartedService = Awaited<ReturnType<typeof startService>>;
 
 export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
   const services = new Map<string, Promise<StartedService>>();
@@ -94,11 +89,12 @@ async function startService(
   config: HttpConfig,
   loopback: Promise<Loopback>,
   setting: AgentSetting,
-): Promise<StartedService> {
+) {
   const plan = await planProcess(command, config, setting);
   const exclusive = !config.forwardsTrialHeader;
-  const switchboard = createSwitchboard(!exclusive);
-  const { env } = mountUpstreams(plan, await loopback, switchboard.handle);
+  const switchboard = new Switchboard();
+  const handle = (request: Request): Promise<Response> => switchboard.handle(request, !exclusive);
+  const { env } = mountUpstreams(plan, await loopback, handle);
   const service = createService(plan, env, {
     url:
       config.ready === undefined
@@ -118,7 +114,7 @@ async function runOnService(
   trial: Trial,
 ): Promise<TrialTrace> {
   await service.ensureRunning();
-  const connection = switchboard.connect(trial);
+  switchboard.running.add(trial);
   const abandon = new AbortController();
   let answering: Promise<unknown> = Promise.resolve();
   let stderr = '';
@@ -133,7 +129,7 @@ async function runOnService(
       // Still at work on this trial, the service would make model calls during the next.
       if (exclusive && !(await settlesSoon(answering))) await service.stop();
       abandon.abort();
-      connection.close();
+      switchboard.running.delete(trial);
       return (stderr = service.takeStderr());
     },
   }).catch((thrown: unknown) => {
@@ -141,7 +137,7 @@ async function runOnService(
     throw new InfrastructureError(withStderr(thrown.message, stderr), { cause: thrown });
   });
 
-  if (!connection.sawUnlabelledCall) return trace;
+  if (!switchboard.sawUnlabelledCall.has(trial)) return trace;
   throw new InfrastructureError(
     `the service made a model call without the ${TRIAL_HEADER} header. Pass the header on to every model call, or remove forwardsTrialHeader.`,
   );

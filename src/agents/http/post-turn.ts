@@ -1,5 +1,5 @@
 import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
-import { isObject, parseJson } from '../../base/json.ts';
+import { asText, isObject, parseJson } from '../../base/json.ts';
 import { patientFetch } from '../../base/patient-fetch.ts';
 import type { HttpConfig } from '../config-schemas.ts';
 import {
@@ -76,9 +76,7 @@ function readReply(text: string, paths: Pick<Target, 'output' | 'trace'>): Repor
   if (paths.output === undefined) return { ...trace, output: trace.output ?? text };
 
   const output = valueAt(reply, paths.output) ?? null;
-  if (output !== null) {
-    return { ...trace, output: typeof output === 'string' ? output : JSON.stringify(output) };
-  }
+  if (output !== null) return { ...trace, output: asText(output) };
   const keys = isObject(reply) ? `; it has ${Object.keys(reply).join(', ') || 'no keys'}` : '';
   return {
     ...trace,

@@ -28,10 +28,7 @@ export function fillBody(
   const json = typeof template === 'string' ? parseJson(template) : template;
   return json === undefined && typeof template === 'string'
     ? { body: fillText(template, values), contentType: 'text/plain; charset=utf-8' }
-    : {
-        body: JSON.stringify(fillJson(json, values)),
-        contentType: 'application/json',
-      };
+    : { body: JSON.stringify(fillJson(json, values)), contentType: 'application/json' };
 }
 
 function fillJson(template: unknown, values: TurnValues): unknown {

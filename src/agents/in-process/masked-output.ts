@@ -1,3 +1,4 @@
+import { lookUp } from '../../base/collections.ts';
 import type { Write } from '../../base/divert-writes.ts';
 import { LineBuffer } from '../../base/line-buffer.ts';
 
@@ -15,8 +16,7 @@ export function maskOutput(mask: (text: string) => string): MaskedOutput {
   let ended = false;
   return {
     print(chunk, write) {
-      const lines = streams.get(write) ?? new LineBuffer();
-      streams.set(write, lines);
+      const lines = lookUp(streams, write, () => new LineBuffer());
       const text = lines.add(chunk) + (ended ? lines.takeRest() : '');
       if (text !== '') write(mask(text));
     },

@@ -1,5 +1,6 @@
 import { Anthropic } from '@anthropic-ai/sdk';
-import { asText, type Driver, NO_TIMEOUT_MS, withoutVariables } from './driver.ts';
+import { asText } from '../../base/json.ts';
+import { type Driver, NO_TIMEOUT_MS, withoutVariables } from './driver.ts';
 
 /** The API requires a limit. It is part of every recording, so changing it makes them all stale. */
 const DEFAULT_MAX_TOKENS = 8192;

@@ -44,10 +44,6 @@ export type Driver = (settings: ChatSettings, fetch: Fetch) => Chat;
 /** The trial's clock is the only time-out. This is the longest that a timer can wait. */
 export const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
-export function asText(value: JsonValue): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
-}
-
 /** Some compatible providers send an object, or nothing for a tool without arguments. */
 export function readArguments(args: unknown): unknown {
   return typeof args === 'string' ? parseJson(args.trim() || '{}') : (args ?? {});

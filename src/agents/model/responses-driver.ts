@@ -1,6 +1,7 @@
 import type { OpenAI } from 'openai';
+import { asText } from '../../base/json.ts';
 import { valueOf } from '../tool-results.ts';
-import { asText, type Driver, readArguments } from './driver.ts';
+import { type Driver, readArguments } from './driver.ts';
 import { clientFor, through } from './openai-client.ts';
 
 export const openChat: Driver = (settings, fetch) => {

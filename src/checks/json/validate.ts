@@ -7,6 +7,7 @@ import {
   schemaMapKeyword,
   validate,
 } from '@cfworker/json-schema';
+import { lookUp } from '../../base/collections.ts';
 import { InfrastructureError, messageOf } from '../../base/errors.ts';
 import { isObject, plainCopy } from '../../base/json.ts';
 import { withRegExpTimeLimit } from '../../base/timed-regexp.ts';
@@ -31,21 +32,19 @@ const compiled = new WeakMap<JsonObject, Compiled>();
 /** Throws when a `$ref` leads nowhere, which the validator would say only once an output got there. */
 function compileSchema(source: JsonObject | boolean): Compiled {
   if (typeof source === 'boolean') return { schema: source, lookup: {} };
-  const known = compiled.get(source);
-  if (known) return known;
-
-  // The validator writes on the schema, and YAML aliases make parts of it shared.
-  const schema = plainCopy(source) as Schema;
-  dropNotes(schema);
-  const lookup = dereference(schema);
-  for (const part of Object.values(lookup)) {
-    if (typeof part === 'boolean' || typeof part.$ref !== 'string') continue;
-    if (lookup[part.__absolute_ref__ ?? part.$ref] === undefined) {
-      throw new Error(`$ref "${part.$ref}" leads nowhere. Define it under $defs, in this schema`);
+  return lookUp(compiled, source, () => {
+    // The validator writes on the schema, and YAML aliases make parts of it shared.
+    const schema = plainCopy(source) as Schema;
+    dropNotes(schema);
+    const lookup = dereference(schema);
+    for (const part of Object.values(lookup)) {
+      if (typeof part === 'boolean' || typeof part.$ref !== 'string') continue;
+      if (lookup[part.__absolute_ref__ ?? part.$ref] === undefined) {
+        throw new Error(`$ref "${part.$ref}" leads nowhere. Define it under $defs, in this schema`);
+      }
     }
-  }
-  compiled.set(source, { schema, lookup });
-  return { schema, lookup };
+    return { schema, lookup };
+  });
 }
 
 /** The validator would take a note's `id`, `$ref` or `format` for a keyword. */

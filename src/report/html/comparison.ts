@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.ts';
 import { formatCount, formatDuration } from '../../base/format.ts';
 import type { Behaviour } from '../../types/report.ts';
 import { escapeMarkup } from '../markup.ts';
@@ -25,20 +26,14 @@ function table(corner: string, columns: string[], rows: [string, string[]][]): s
 }
 
 function pathRows(sides: readonly Behaviour[]): [string, string[]][] {
-  const paths = new Map<string, { tools: string[]; counts: Map<Behaviour, number> }>();
-  for (const side of sides.toReversed()) {
-    for (const { tools, count } of side.paths) {
-      const key = JSON.stringify(tools);
-      const path = paths.get(key) ?? { tools, counts: new Map<Behaviour, number>() };
-      path.counts.set(side, count);
-      paths.set(key, path);
-    }
-  }
-  return [...paths.values()].map(({ tools, counts }) => [
-    `<code>${escapeMarkup(toolPath(tools))}</code>`,
-    sides.map((side) =>
-      side.paths.length === 0 ? UNKNOWN : shareBar(counts.get(side) ?? 0, side.trials),
-    ),
+  const keyOf = ({ tools }: { tools: string[] }): string => JSON.stringify(tools);
+  const all = sides.toReversed().flatMap(({ paths }) => paths);
+  return groupBy(all, keyOf).map((same) => [
+    `<code>${escapeMarkup(toolPath(same[0].tools))}</code>`,
+    sides.map(({ paths, trials }) => {
+      const count = same.findLast((path) => paths.includes(path))?.count ?? 0;
+      return paths.length === 0 ? UNKNOWN : shareBar(count, trials);
+    }),
   ]);
 }
 

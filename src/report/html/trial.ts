@@ -1,4 +1,5 @@
 import { clip, formatCount, formatDuration, plural } from '../../base/format.ts';
+import { asText } from '../../base/json.ts';
 import type { ConversationTurn, Failure, TrialReport } from '../../types/report.ts';
 import type { TraceToolCall } from '../../types/trace.ts';
 import { escapeMarkup, preformatted } from '../markup.ts';
@@ -16,14 +17,6 @@ interface Step {
   failures: Failure[];
 }
 
-interface TurnSteps {
-  user: Step;
-  calls: Step[];
-  answer: Step;
-  /** Takes the failures that belong to no single step, such as a tool that was never called. */
-  end: Step;
-}
-
 const step = (who: string, html = ''): Step => ({ who, html, failures: [] });
 
 function textHtml(text: string): string {
@@ -33,19 +26,18 @@ function textHtml(text: string): string {
 }
 
 function callStep({ name, args, result }: TraceToolCall): Step {
-  const text = (value: unknown): string =>
-    typeof value === 'string' ? value : JSON.stringify(value);
-  const given = args === undefined || args === null ? '' : textHtml(text(args));
+  const given = args === undefined || args === null ? '' : textHtml(asText(args));
   const returned =
-    result === undefined ? '' : `<div class="result">${textHtml(text(result))}</div>`;
+    result === undefined ? '' : `<div class="result">${textHtml(asText(result))}</div>`;
   return step('Tool', `<div class="call"><b>${escapeMarkup(name)}</b>${given}${returned}</div>`);
 }
 
-function turnSteps({ input, toolCalls, output }: ConversationTurn): TurnSteps {
+function turnSteps({ input, toolCalls, output }: ConversationTurn) {
   return {
     user: step('User', textHtml(input)),
     calls: toolCalls.map(callStep),
     answer: step('Agent', output === '' ? '<p class="muted">No answer.</p>' : textHtml(output)),
+    /** Takes the failures that belong to no single step, such as a tool that was never called. */
     end: step('Check'),
   };
 }

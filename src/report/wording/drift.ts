@@ -1,4 +1,4 @@
-import { groupsBySize } from '../../base/collections.ts';
+import { groupBy, groupsBySize } from '../../base/collections.ts';
 import { clip } from '../../base/format.ts';
 import type { DriftFinding, Report, Severity } from '../../types/report.ts';
 import { type Block, firstFew, type Item, line, point, type Tone } from './blocks.ts';
@@ -30,8 +30,6 @@ const rank = ({ severity, accepted }: DriftFinding): number =>
 
 export interface DriftItem extends Item {
   severity: Severity;
-  /** Its place among the items. */
-  order: number;
 }
 
 /** For the suite and for each contract, an item for each severity. The gravest come first. */
@@ -40,12 +38,11 @@ export function driftItems(report: Report): DriftItem[] {
   const places = new Map(report.contracts.map(({ name, file, line }) => [name, { file, line }]));
   return groupsBySize(report.drift, (finding) => JSON.stringify([finding.contract, rank(finding)]))
     .sort(([a], [b]) => rank(a) - rank(b) || Number(!b.contract) - Number(!a.contract))
-    .map((same, order) => {
+    .map((same) => {
       const [{ contract, severity, accepted }] = same;
       const tone: Tone = accepted || severity === 'low' ? 'quiet' : 'warn';
       return {
         severity,
-        order,
         label: `${severity} drift${accepted ? ', accepted' : ''}`,
         tone: failsRun(same[0], report) ? 'bad' : tone,
         title: contract === null ? 'The whole suite' : shortName(contract),
@@ -57,10 +54,9 @@ export function driftItems(report: Report): DriftItem[] {
 
 /** Contracts that drifted in the very same way become one item. */
 export function joinAlike(items: readonly DriftItem[]): Item[] {
-  return groupsBySize(items, ({ label, place, blocks }) => JSON.stringify([label, !place, blocks]))
-    .sort(([a], [b]) => a.order - b.order)
-    .map(([first, ...rest]) => {
-      const names = [first, ...rest].map(({ title }) => title);
-      return rest.length === 0 ? first : itemForAll(names, first, first.blocks);
-    });
+  const story = ({ label, place, blocks }: Item): string => JSON.stringify([label, !place, blocks]);
+  return groupBy(items, story).map((same) => {
+    const names = same.map(({ title }) => title);
+    return same.length === 1 ? same[0] : itemForAll(names, same[0], same[0].blocks);
+  });
 }

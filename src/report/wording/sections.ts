@@ -7,7 +7,13 @@ import { describeDivergence, groupDivergences } from './divergence.ts';
 import { type DriftItem, driftItems, hasOpenHighDrift, joinAlike } from './drift.ts';
 import { describeAssertions, describeFailure } from './failures.ts';
 import { failing, itemFor, nameList, shortName, statusOf, withTone } from './status.ts';
-import { describeUnchecked, groupUnchecked, messageBlocks, runObstacles } from './unchecked.ts';
+import {
+  describeUnchecked,
+  groupUnchecked,
+  messageBlocks,
+  runItem,
+  runObstacles,
+} from './unchecked.ts';
 
 const WARNING: Status = { label: 'warning', tone: 'warn' };
 const WENT_LIVE: Status = { label: 'went live', tone: 'quiet' };
@@ -110,12 +116,7 @@ function warningItems({ warnings, contracts }: Report): Item[] {
       .map((message) => ({ contract, message })),
   );
   return [
-    ...[...general].map((message) => ({
-      ...WARNING,
-      title: 'This run',
-      place: null,
-      blocks: messageBlocks(message),
-    })),
+    ...[...general].map((message) => runItem(WARNING, message)),
     ...groupsBySize(own, ({ message }) => message).map(([first, ...rest]) => {
       const same: Group<ContractReport> = [first.contract, ...rest.map((each) => each.contract)];
       return itemFor(same, WARNING, messageBlocks(first.message));

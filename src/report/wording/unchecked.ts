@@ -1,7 +1,7 @@
 import { type Group, groupsBySize } from '../../base/collections.ts';
 import { clip } from '../../base/format.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
-import { type Block, firstFew, type Item, line } from './blocks.ts';
+import { type Block, firstFew, type Item, line, type Status } from './blocks.ts';
 import { describeDivergence, groupDivergences } from './divergence.ts';
 import { withTone } from './status.ts';
 
@@ -31,16 +31,14 @@ export function describeUnchecked(contracts: Group<ContractReport>): Block[] {
   ];
 }
 
+export function runItem(status: Status, message: string): Item {
+  return { ...status, title: 'This run', place: null, blocks: messageBlocks(message) };
+}
+
 /** What held up the run as a whole, unless a contract's reason says it already. */
 export function runObstacles({ unchecked, contracts }: Report): Item[] {
   const reasons = groupUnchecked(contracts).map(([{ reason }]) => reason);
   return [...new Set(unchecked)]
     .filter((message) => !reasons.some((reason) => reason?.includes(message)))
-    .map((message) => ({
-      label: 'incomplete',
-      tone: 'warn',
-      title: 'This run',
-      place: null,
-      blocks: messageBlocks(message),
-    }));
+    .map((message) => runItem({ label: 'incomplete', tone: 'warn' }, message));
 }

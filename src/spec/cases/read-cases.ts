@@ -90,18 +90,11 @@ function parseJsonList(text: string, file: string, problems: Problems): SpecNode
 }
 
 function parseJsonLines(text: string, file: string, problems: Problems): SpecNode[] {
-  const rows: SpecNode[] = [];
-  for (const [at, line] of text.split(/\r\n?|\n/).entries()) {
-    if (line.trim() === '') continue;
-    const row = parseJsonNode(
-      line,
-      { file, line: at + 1 },
-      'Each line must be one whole object.',
-      problems,
-    );
-    if (row) rows.push(row);
-  }
-  return rows;
+  const advice = 'Each line must be one whole object.';
+  return text.split(/\r\n?|\n/).flatMap((line, at) => {
+    if (line.trim() === '') return [];
+    return parseJsonNode(line, { file, line: at + 1 }, advice, problems) ?? [];
+  });
 }
 
 /** JSON is YAML, whose reader keeps lines and the spelling of numbers, and sees a key set twice. */

@@ -22,12 +22,6 @@ const OWN_WORDS = { error: () => '', jitless: true };
 
 const SECRET_LENGTH = 16;
 
-interface Fields<T> {
-  /** Those that are valid. */
-  values: Partial<T>;
-  valid: boolean;
-}
-
 /** Reads nodes by their zod schemas, and explains each problem at its own line. */
 export class Reader {
   readonly problems = new Problems();
@@ -39,37 +33,29 @@ export class Reader {
   /** Undefined when the node is wrong. `label` names it in errors. */
   read<S extends Schema>(node: SpecNode, schema: S, label: string): z.output<S> | undefined {
     const accepted = lookUp(this.#accepted, schema, () => new Map());
-    const key =
-      node.kind === 'scalar'
-        ? valueOf(node, schema)
-        : node.kind === 'list'
-          ? node.items
-          : node.entries;
+    const isScalar = node.kind === 'scalar';
+    const key = isScalar ? valueOf(node, schema) : node.kind === 'list' ? node.items : node.entries;
     if (accepted.has(key)) return accepted.get(key) as z.output<S>;
     if (this.#refused.get(key) === schema) return undefined;
 
-    const result = z.safeParse(
-      schema,
-      node.kind === 'scalar' ? key : valueOf(node, schema),
-      OWN_WORDS,
-    );
+    const result = z.safeParse(schema, isScalar ? key : valueOf(node, schema), OWN_WORDS);
     if (result.success) accepted.set(key, result.data);
     else {
       this.#explain(node, schema, label, result.error.issues);
-      if (node.kind !== 'scalar') this.#refused.set(key, schema);
+      if (!isScalar) this.#refused.set(key, schema);
     }
     return result.data;
   }
 
   /**
    * Reads a mapping key by key, so that one wrong key hides no other. `nested` keys are left to
-   * the caller, and so is asking for missing ones.
+   * the caller, and so is asking for missing ones. `values` holds the valid ones.
    */
   fields<S extends z.ZodObject>(
     node: MapNode,
     schema: S,
     { prefix = '', nested = [] }: { prefix?: string; nested?: readonly string[] } = {},
-  ): Fields<z.output<S>> {
+  ): { values: Partial<z.output<S>>; valid: boolean } {
     const values: Record<string, unknown> = {};
     let valid = true;
     node.entries.forEach((child, key) => {

@@ -1,5 +1,6 @@
 // The one file that reads zod's internals, to learn what a schema accepts.
 import * as z from 'zod';
+import { lookUp } from '../../base/collections.ts';
 import { formatCount } from '../../base/format.ts';
 import { hints } from '../../base/value-schemas.ts';
 import type { SpecNode } from '../yaml/node.ts';
@@ -22,15 +23,12 @@ const knownForms = new WeakMap<Schema, Schema[]>();
 
 /** The plain forms that a schema accepts: its unions laid flat, without wrappers such as `optional`. */
 export function formsOf(schema: Schema): Schema[] {
-  let forms = knownForms.get(schema);
-  if (!forms) {
+  return lookUp(knownForms, schema, () => {
     const definition = definitionOf(schema);
+    if (definition.type === 'union') return definition.options.flatMap(formsOf);
     const inner = innerOf(schema);
-    if (definition.type === 'union') forms = definition.options.flatMap(formsOf);
-    else forms = inner ? formsOf(inner) : [schema];
-    knownForms.set(schema, forms);
-  }
-  return forms;
+    return inner ? formsOf(inner) : [schema];
+  });
 }
 
 export function formOfType(schema: Schema, ...types: string[]): Schema | undefined {
