@@ -39,12 +39,10 @@ export async function checkSuite(
   const signal = cancellation();
   const choices = { config, filter, agent, model, mode, concurrency, shard };
 
+  const reports = shards?.map((result) => result.report);
   const report = await isolate(job, () =>
-    shards
-      ? mergeReports(
-          shards.map((result) => result.report),
-          options,
-        )
+    reports
+      ? mergeReports(reports, options)
       : runEngine({ ...choices, ...options, signal, onProgress: logProgress }),
   ).catch((thrown: unknown) => {
     throw thrown instanceof InputError ? withRepositoryPaths(job, check, thrown) : thrown;

@@ -138,21 +138,6 @@ function entryLines({ label, text }: Entry, colors: Colors): string[] {
   ];
 }
 
-function exchangeLines(
-  exchanges: Exchange[],
-  noun: string,
-  preamble: Preamble,
-  colors: Colors,
-): string[] {
-  const history: History = new Map();
-  return exchanges.flatMap((exchange, at) => [
-    colors.dim(`${noun} ${at + 1} (${exchangeFacts(exchange)})`),
-    ...indent(
-      newEntries(exchange, history, preamble).flatMap((entry) => entryLines(entry, colors)),
-    ),
-  ]);
-}
-
 function trialHeading({ index, recordedAt }: Recording): string {
   return `Trial ${index + 1}, recorded ${oneLine(recordedAt).slice(0, 16).replace('T', ' ')} UTC`;
 }
@@ -166,7 +151,14 @@ export function renderCassette({ contract, trials }: ContractCassette, style: St
     if (isAgent && exchanges.length === 0) return ['The agent made no model call.'];
     const preamble = lookUp(preambles, track, () => new Map());
     const noun = isAgent ? 'Turn' : track.charAt(0).toUpperCase() + track.slice(1);
-    return exchangeLines(exchanges, noun, preamble, colors);
+    const history: History = new Map();
+    return exchanges.flatMap((exchange, at) => {
+      const entries = newEntries(exchange, history, preamble);
+      return [
+        colors.dim(`${noun} ${at + 1} (${exchangeFacts(exchange)})`),
+        ...indent(entries.flatMap((entry) => entryLines(entry, colors))),
+      ];
+    });
   };
   const lines = [
     `${colors.bold(oneLine(contract))}: ${plural(trials.length, 'recorded trial')}`,

@@ -3,7 +3,7 @@ import { listAssertions } from '../checks/registry.ts';
 import type { Assertion, Contract } from '../types/contract.ts';
 import { idFromName } from './contract-id.ts';
 import { MAX_ASSERTIONS, MAX_TURNS } from './limits.ts';
-import { lintContract } from './lint/lint-contract.ts';
+import { lintContract } from './lint-contract.ts';
 import type { Problems } from './problems.ts';
 import type { Draft } from './read-draft.ts';
 import { readGate } from './read-gate.ts';

@@ -6,14 +6,14 @@ import { displayPath, readText } from '../base/files.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { Suite } from '../types/contract.ts';
 import { AgentConfigs } from './agent-config.ts';
-import { findIncluded } from './included-files.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 import { ContractLoader } from './load-contracts.ts';
+import type { Problems } from './problems.ts';
 import { defaultsSchema } from './schema/contract-schema.ts';
 import { Reader } from './schema/reader.ts';
 import { expectationOf } from './schema/schema-shape.ts';
 import { contractList, includedSchema, suiteSchema } from './schema/suite-schema.ts';
-import { childOf, type MapNode, type SpecNode } from './yaml/node.ts';
+import { childOf, childrenOf, type MapNode, type SpecNode } from './yaml/node.ts';
 import { parseYaml } from './yaml/parse-yaml.ts';
 
 const DEFAULT_CONCURRENCY = 8;
@@ -162,4 +162,38 @@ function readJudge(agent: string, root: MapNode, reader: Reader): Suite['judge']
     'judge.agentConfig',
   );
   return { agent, agentConfig: configs.resolve([childOf(node, 'agentConfig')], node) };
+}
+
+/** The absolute paths that `include` names, each once, in an order that is the same on every disk. */
+async function findIncluded(
+  include: SpecNode,
+  dir: string,
+  specPath: string,
+  problems: Problems,
+): Promise<string[]> {
+  const { glob } = await import('tinyglobby');
+  const globs = [include, ...childrenOf(include)].filter((node) => node.kind === 'scalar');
+  const isExclusion = (pattern: string): boolean => /^!(?!\()/.test(pattern);
+  const exclusions = globs.map(({ text }) => text).filter(isExclusion);
+
+  const found = new Set<string>();
+  for (const node of globs.filter(({ text }) => !isExclusion(text))) {
+    const matches = await glob([node.text, ...exclusions], {
+      cwd: dir,
+      expandDirectories: false,
+      ignore: node.text.includes('node_modules') ? [] : ['**/node_modules/**'],
+    });
+    const paths = matches
+      .sort()
+      .map((match) => resolve(dir, match))
+      .filter((path) => path !== specPath);
+    if (paths.length === 0) {
+      problems.add(
+        node,
+        `include "${node.text}" matches no file. Globs are relative to the spec file, and use forward slashes.`,
+      );
+    }
+    for (const path of paths) found.add(path);
+  }
+  return [...found];
 }

@@ -1,5 +1,5 @@
-import type { GroupsPool, MeasurePool } from './pools.ts';
-import { lowerTo, shuffle, SHUFFLES } from './shuffles.ts';
+import { type GroupsPool, type MeasurePool, SHUFFLES } from './pools.ts';
+import { lowerTo, shuffle } from './shuffles.ts';
 import type { Series } from './split-table.ts';
 import { isUnusual, tailShares } from './tail-shares.ts';
 

@@ -1,6 +1,8 @@
 import { sideOf } from './shift.ts';
 import type { Measure, Series, SplitTable } from './split-table.ts';
 
+/** The first is the real arrangement. */
+export const SHUFFLES = 2000;
 /** With fewer groups behind it, a pooled statistic would only repeat one group's own. */
 const FEWEST_GROUPS = 2;
 
@@ -10,20 +12,17 @@ export type Deals = Uint16Array;
 /** One measure over all groups: finds a shift that is spread thin. */
 export class MeasurePool {
   private readonly measure: Measure;
-  private readonly beforeSums: Float64Array;
-  private readonly afterSums: Float64Array;
-  private readonly pulls: Float64Array;
+  private readonly beforeSums = new Float64Array(SHUFFLES);
+  private readonly afterSums = new Float64Array(SHUFFLES);
+  private readonly pulls = new Float64Array(SHUFFLES);
   private steadySum = 0;
   private groups = 0;
   private varyingGroups = 0;
   private beforeCount = 0;
   private afterCount = 0;
 
-  constructor(measure: Measure, shuffles: number) {
+  constructor(measure: Measure) {
     this.measure = measure;
-    this.beforeSums = new Float64Array(shuffles);
-    this.afterSums = new Float64Array(shuffles);
-    this.pulls = new Float64Array(shuffles);
   }
 
   /** `table` is null for a series whose values are all the same. */
@@ -64,13 +63,8 @@ export class MeasurePool {
  * confirmed one by one and too few to move the suite's mean.
  */
 export class GroupsPool {
-  private readonly surprises: Float64Array;
-  private readonly counts: Float64Array;
-
-  constructor(shuffles: number) {
-    this.surprises = new Float64Array(shuffles);
-    this.counts = new Float64Array(shuffles);
-  }
+  private readonly surprises = new Float64Array(SHUFFLES);
+  private readonly counts = new Float64Array(SHUFFLES);
 
   /** `pValues` holds, for each split, the least p-value among the group's series. */
   add(pValues: Float32Array | null, deals: Deals): void {

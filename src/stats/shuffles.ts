@@ -1,13 +1,11 @@
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { lookUp } from '../base/collections.ts';
-import { type Deals, GroupsPool, MeasurePool } from './pools.ts';
+import { type Deals, GroupsPool, MeasurePool, SHUFFLES } from './pools.ts';
 import { type Series, type SplitTable, tabulate } from './split-table.ts';
 import { type Draw, listSplits } from './splits.ts';
 import { isUnusual } from './tail-shares.ts';
 import { SHORTEST_STREAK } from './threshold-gate.ts';
 
-/** The first is the real arrangement. */
-export const SHUFFLES = 2000;
 const SEED = 1;
 
 /** What the groups show, in the real arrangement and in each shuffle. */
@@ -35,7 +33,7 @@ export function shuffle(groups: readonly (readonly Series[])[]): Shuffles {
     leastPValues: new Float32Array(SHUFFLES).fill(1),
     measures: new Map(),
     families: new Map(),
-    allFamilies: new GroupsPool(SHUFFLES),
+    allFamilies: new GroupsPool(),
     unusualGroups: { real: 0, byChance: 0 },
   };
   for (const group of groups) {
@@ -59,7 +57,7 @@ function dealGroup(group: readonly Series[], deals: Deals, draw: Draw): Tables {
 function addAllTrials(shuffles: Shuffles, tables: Tables, deals: Deals): void {
   for (const [series, table] of tables) {
     const { measure } = series;
-    const pool = lookUp(shuffles.measures, measure.key, () => new MeasurePool(measure, SHUFFLES));
+    const pool = lookUp(shuffles.measures, measure.key, () => new MeasurePool(measure));
     pool.add(series, table, deals);
     shuffles.seriesPValues.set(series, table?.pValues[0] ?? 1);
   }
@@ -79,7 +77,7 @@ function addOpenings(shuffles: Shuffles, tables: Tables, deals: Deals): void {
   const byFamily = new Map<string, (SplitTable | null)[]>();
   for (const [{ measure }, table] of tables) lookUp(byFamily, measure.family, () => []).push(table);
   for (const [family, own] of byFamily) {
-    lookUp(shuffles.families, family, () => new GroupsPool(SHUFFLES)).add(leastOf(own), deals);
+    lookUp(shuffles.families, family, () => new GroupsPool()).add(leastOf(own), deals);
   }
   shuffles.allFamilies.add(leastOf([...tables.values()]), deals);
 }

@@ -54,7 +54,6 @@ export async function gatherState(
   const compared = pickFiles(base ? withAccepted(base.baseline) : accepted, job.paths.inBaseline);
   const baselineFrom = base ? job.scratch('baseline') : undefined;
   if (baselineFrom) copyStateFiles(compared, baselineFrom);
-  const brought = base?.brought ?? new Set();
   return {
     dir,
     baselineFrom,
@@ -63,7 +62,7 @@ export async function gatherState(
     accepted,
     cachedAccepted,
     cachedRecordings,
-    brought,
+    brought: base?.brought ?? new Set(),
   };
 }
 

@@ -34,11 +34,9 @@ export async function collectShards(job: Job): Promise<[ShardResult, ...ShardRes
   // Two results of one attempt both stay, so that the merge refuses them.
   const partOf = ({ report: { run } }: ShardResult): string =>
     hashOf([run.shard, run.overrides, run.filter]);
-  const latest = new Map<string, number>();
-  for (const shard of shards) {
-    latest.set(partOf(shard), Math.max(shard.attempt, latest.get(partOf(shard)) ?? 0));
-  }
-  const [first, ...others] = shards.filter((shard) => shard.attempt === latest.get(partOf(shard)));
+  const isLatest = (shard: ShardResult): boolean =>
+    !shards.some((other) => other.attempt > shard.attempt && partOf(other) === partOf(shard));
+  const [first, ...others] = shards.filter(isLatest);
   if (first) return [first, ...others];
   throw new InputError(
     `This workflow run has no shard of ${job.spec} to merge. Make this job need the shards' job, give both the same config, working-directory and artifact-name, and see that the shards uploaded their artifacts.`,

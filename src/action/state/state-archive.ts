@@ -17,7 +17,7 @@ const manifestSchema = z.object({
   replaced: z.record(z.string(), z.string().nullable()),
 });
 
-export type StateArchive = Layer & z.output<typeof manifestSchema> & { dir: string };
+export type StateArchive = Layer & z.output<typeof manifestSchema>;
 
 /** Gives the paths that it wrote. */
 export function writeArchive({ run, spec }: Job, dir: string, layer: Layer): string[] {
@@ -35,7 +35,7 @@ export function readArchive(dir: string, folders: readonly string[]): StateArchi
     parse: (data) => manifestSchema.parse(data),
   });
   if (!manifest) throw new Error(`it holds no ${MANIFEST}`);
-  return { ...manifest, dir, files: archivedFiles(dir, folders) };
+  return { ...manifest, files: archivedFiles(dir, folders) };
 }
 
 export function archivedFiles(dir: string, folders: readonly string[]): StateFiles {

@@ -1,8 +1,9 @@
+import { execFile } from 'node:child_process';
 import { setImmediate, setTimeout } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import type { Environment } from '../../types/environment.ts';
 import type { CommandLine } from '../config-schemas.ts';
 import { MAX_OUTPUT_BYTES } from '../trace/reported-trace.ts';
-import { descendantsOf } from './descendants.ts';
 import { loadExeca } from './load-execa.ts';
 
 const STDERR_CHARACTERS = 16_000;
@@ -137,4 +138,24 @@ function killIfAlive(pid: number): void {
 /** A message with the last lines of standard error after it. */
 export function withStderr(message: string, stderr: string): string {
   return [message, ...stderr.trim().split(/\r?\n/).slice(-10)].filter(Boolean).join('\n');
+}
+
+/**
+ * The living descendants of a process. A signal to its group misses those that left the group, as
+ * browsers do. Empty where there is no `ps`, and on Windows, where execa ends the tree itself.
+ */
+async function descendantsOf(root: number): Promise<number[]> {
+  if (process.platform === 'win32') return [];
+  const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=', '-o', 'ppid=']).catch(
+    () => ({ stdout: '' }),
+  );
+  const processes = [...stdout.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+  }));
+  const tree = new Set([root]);
+  for (const ancestor of tree) {
+    for (const { pid, parent } of processes) if (parent === ancestor) tree.add(pid);
+  }
+  return [...tree].slice(1);
 }

@@ -93,14 +93,10 @@ function publicTrace(trace: Trace): { given: AgentTrace; unknownRead: ReadonlySe
   return { given, unknownRead };
 }
 
-async function withinTime(ms: number, work: unknown): Promise<unknown> {
+function withinTime(ms: number, work: unknown): Promise<unknown> {
   let timer: NodeJS.Timeout | undefined;
   const timeout = new Promise((_resolve, reject) => {
     timer = setTimeout(() => reject(new Error(`it ran for more than ${formatDuration(ms)}`)), ms);
   });
-  try {
-    return await Promise.race([work, timeout]);
-  } finally {
-    clearTimeout(timer);
-  }
+  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }

@@ -13,6 +13,7 @@ export interface PruneFlags extends CassetteFlags {
 }
 
 export function addCassettesCommand(program: Command): void {
+  const load = () => import('./subcommands.ts');
   const cassettes = program
     .command('cassettes')
     .description('look after the cassettes of contracts and of the library');
@@ -25,18 +26,18 @@ export function addCassettesCommand(program: Command): void {
       .option('--json', 'print JSON');
 
   add('list', 'list every cassette').action(async (flags: CassetteFlags) =>
-    (await import('./overview.ts')).list(flags),
+    (await load()).list(flags),
   );
   add('stats', 'add up what is recorded, and what replays saved').action(
-    async (flags: CassetteFlags) => (await import('./overview.ts')).stats(flags),
+    async (flags: CassetteFlags) => (await load()).stats(flags),
   );
   add('verify', 'fail on a damaged, stale or unused cassette')
     .argument('[command...]', 'after --: a command to run next, with replay forced')
     .action(async (command: string[], flags: CassetteFlags) =>
-      (await import('./verify.ts')).verify(command, flags),
+      (await load()).verify(command, flags),
     );
   add('prune', 'list unused cassettes, or delete the named ones')
     .option('--name <name...>', 'an unused cassette to delete, by name or path')
     .option('--yes', 'really delete them')
-    .action(async (flags: PruneFlags) => (await import('./prune.ts')).prune(flags));
+    .action(async (flags: PruneFlags) => (await load()).prune(flags));
 }

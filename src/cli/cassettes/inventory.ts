@@ -3,7 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { type CassetteUse, libraryPaths, readUsageLog } from '../../library/usage-log.ts';
 import { DEFAULT_CONFIG } from '../../recording/store/state-layout.ts';
 import { plainText } from '../../report/plain-text.ts';
-import { EXIT, print } from '../screen.ts';
+import { EXIT } from '../screen.ts';
 import type { CassetteFlags } from './cassettes-command.ts';
 import { contractCassettes } from './contract-cassettes.ts';
 import type { Entry } from './entry.ts';
@@ -50,8 +50,4 @@ export async function takeInventory(flags: CassetteFlags): Promise<Inventory> {
       return [...ofLibrary.filter(({ name }) => names.has(name)), ...ofContracts.unused];
     },
   };
-}
-
-export function printEither(flags: CassetteFlags, json: unknown, lines: readonly string[]): void {
-  print(flags.json ? JSON.stringify(json, null, 2) : plainText(lines.join('\n')));
 }

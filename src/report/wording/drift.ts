@@ -15,10 +15,6 @@ export function failsOnDriftAlone({ verdict, totals }: Report): boolean {
   return verdict === 'fail' && totals.failed + totals.inconclusive === 0;
 }
 
-function failsRun({ severity, accepted }: DriftFinding, report: Report): boolean {
-  return severity === 'high' && !accepted && report.run.failOnDrift;
-}
-
 export function describeFindings(findings: readonly DriftFinding[]): Block[] {
   return firstFew(findings, MAX_FINDINGS, ({ message, severity, accepted }) =>
     point([`${severity}${accepted ? ', accepted' : ''}: ${clip(message, 400)}`]),
@@ -41,10 +37,11 @@ export function driftItems(report: Report): DriftItem[] {
     .map((same) => {
       const [{ contract, severity, accepted }] = same;
       const tone: Tone = accepted || severity === 'low' ? 'quiet' : 'warn';
+      const failsRun = severity === 'high' && !accepted && report.run.failOnDrift;
       return {
         severity,
         label: `${severity} drift${accepted ? ', accepted' : ''}`,
-        tone: failsRun(same[0], report) ? 'bad' : tone,
+        tone: failsRun ? 'bad' : tone,
         title: contract === null ? 'The whole suite' : shortName(contract),
         place: contract === null ? null : (places.get(contract) ?? null),
         blocks: firstFew(same, MAX_FINDINGS, ({ message }) => line(clip(message, 400))),

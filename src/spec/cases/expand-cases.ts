@@ -115,27 +115,18 @@ function fillConfig(config: SpecNode, row: MapNode, spend: (size: number) => voi
  * mending an expectation loses no recording. The order of columns does not count.
  */
 function identity({ own, defaults }: Template, row: MapNode): string[] {
-  const columnsOf = (nodes: (SpecNode | undefined)[]): string[] =>
-    nodes.flatMap(columnsUsed).map(({ column }) => column);
-  const under = (key: string): (SpecNode | undefined)[] => [
-    childOf(own, key),
-    childOf(defaults, key),
-  ];
-  const turns = under('turns').flatMap((list) => (list?.kind === 'list' ? list.items : []));
-  const inTurns = (key: string): (SpecNode | undefined)[] =>
-    turns.map((turn) => childOf(turn, key));
-
-  const sent = columnsOf([
-    ...under('name'),
-    ...under('input'),
-    ...inTurns('input'),
-    ...under('agentConfig'),
-  ]);
+  /** The columns used under these keys; of each turn, only `turnKey` counts. */
+  const columnsAt = (keys: string[], turnKey: string): string[] => {
+    const under = (key: string) => [childOf(own, key), childOf(defaults, key)];
+    const turns = under('turns').flatMap((list) => (list?.kind === 'list' ? list.items : []));
+    const nodes = keys.flatMap((key) =>
+      key === 'turns' ? turns.map((turn) => childOf(turn, turnKey)) : under(key),
+    );
+    return nodes.flatMap(columnsUsed).map(({ column }) => column);
+  };
+  const sent = columnsAt(['name', 'input', 'turns', 'agentConfig'], 'input');
   const expected = new Set(
-    columnsOf([
-      ...['assertions', 'always', 'skip', 'quarantine'].flatMap(under),
-      ...inTurns('assertions'),
-    ]),
+    columnsAt(['assertions', 'always', 'skip', 'quarantine', 'turns'], 'assertions'),
   );
   const all = [...row.entries.keys()].sort();
   const distinguishing = new Set([...sent, ...all.filter((column) => !expected.has(column))]);

@@ -76,12 +76,9 @@ function columnNames(cells: readonly string[], wanted: readonly string[]): strin
 }
 
 function refuseTitle(text: string, file: string, first: CsvRow, wanted: readonly string[]): void {
-  const line =
-    1 +
-    text.split('\n', TITLE_LINES).findIndex((candidate) => {
-      const cells = candidate.split(/[,;\t|"]/).map((cell) => cell.trim());
-      return hasColumns(cells, wanted);
-    });
+  const cellsOf = (line: string): string[] => line.split(/[,;\t|"]/).map((cell) => cell.trim());
+  const candidates = text.split('\n', TITLE_LINES).map(cellsOf);
+  const line = 1 + candidates.findIndex((cells) => hasColumns(cells, wanted));
   if (line <= first.line) return;
   const message = `the first row must name the columns, but the header seems to be on line ${line}. Remove the rows above it.`;
   throw new InputError({ file, line: first.line, message });

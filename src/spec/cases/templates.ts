@@ -58,11 +58,8 @@ export function fill(node: SpecNode, filling: Filling, key = '', inSchema = fals
 
   if (node.kind === 'list') {
     spend(node.items.length * VALUE_SIZE);
-    return {
-      ...node,
-      ...place,
-      items: node.items.map((item) => fill(item, filling, '', inSchema)),
-    };
+    const items = node.items.map((item) => fill(item, filling, '', inSchema));
+    return { ...node, ...place, items };
   }
   if (node.kind === 'map') {
     spend(node.entries.size * VALUE_SIZE);

@@ -1,8 +1,45 @@
-import { subsetMismatches } from '../../base/subset.ts';
-import { foldText } from '../../checks/assertions/keywords.ts';
-import { describeRule, type KnownRule, type ScopedAssertion } from '../../checks/registry.ts';
-import type { Place } from '../../types/contract.ts';
-import type { JsonValue } from '../../types/json.ts';
+import { groupBy } from '../base/collections.ts';
+import { subsetMismatches } from '../base/subset.ts';
+import { foldText } from '../checks/assertions/keywords.ts';
+import {
+  definitionOf,
+  describeRule,
+  errorRules,
+  type KnownRule,
+  type ScopedAssertion,
+} from '../checks/registry.ts';
+import type { Contract, Place } from '../types/contract.ts';
+import type { JsonValue } from '../types/json.ts';
+
+type Warn = (at: Place, message: string) => void;
+
+/** Points out what is legal, but could never fail or never pass. */
+export function lintContract(
+  contract: Contract,
+  assertions: readonly ScopedAssertion[],
+  setsTimeout: boolean,
+  warn: Warn,
+): void {
+  for (const { rule, file, line } of assertions) {
+    const warning = definitionOf(rule).lint?.(rule, setsTimeout ? Infinity : contract.timeoutMs);
+    if (warning) warn({ file, line }, warning);
+  }
+  warnOfContradictions(assertions, contract.turns.length, warn);
+
+  const onTrial = assertions.filter(({ turn, always }) => turn === null && !always);
+  const allowing = onTrial.find(allowsErrors);
+  if (assertions.every(allowsErrors)) {
+    warn(
+      contract,
+      'this contract has no assertion but `must_not_error: false`, so it could never fail. Add another.',
+    );
+  } else if (allowing && errorRules(onTrial, 0).includes(true)) {
+    warn(allowing, 'must_not_error is both true and false here, and true wins. Remove one.');
+  }
+}
+
+const allowsErrors = ({ rule }: ScopedAssertion): boolean =>
+  rule.kind === 'must_not_error' && !rule.enforced;
 
 interface Demand {
   name: string;
@@ -11,22 +48,23 @@ interface Demand {
 }
 
 /** Pairs of assertions that no trial could meet together. */
-export function findContradictions(
+function warnOfContradictions(
   assertions: readonly ScopedAssertion[],
   turnCount: number,
-): { at: Place; message: string }[] {
-  return assertions.flatMap((ban) => {
+  warn: Warn,
+): void {
+  for (const ban of assertions) {
     const rulesOut = banOf(ban.rule);
-    if (!rulesOut) return [];
+    if (!rulesOut) continue;
     const demand = assertions.find(
       (other) => other !== ban && covers(ban, other, turnCount) && rulesOut(other.rule),
     );
-    if (!demand) return [];
+    if (!demand) continue;
     const where =
       demand.file === ban.file ? `line ${demand.line}` : `${demand.file}:${demand.line}`;
     const message = `\`${describeRule(ban.rule)}\` rules out \`${describeRule(demand.rule)}\` (${where}), so the contract could never pass. Change one of them.`;
-    return { at: ban, message };
-  });
+    warn(ban, message);
+  }
 }
 
 function covers(ban: ScopedAssertion, other: ScopedAssertion, turnCount: number): boolean {
@@ -69,7 +107,5 @@ function banOf(ban: KnownRule): ((other: KnownRule) => boolean) | undefined {
 function demandsOf(rule: KnownRule): Demand[] {
   if (rule.kind === 'must_call_tool') return rule.min > 0 ? [rule] : [];
   if (rule.kind !== 'must_call_in_order') return [];
-  const counts = new Map<string, number>();
-  for (const name of rule.names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts].map(([name, min]) => ({ name, min }));
+  return groupBy(rule.names, (name) => name).map((same) => ({ name: same[0], min: same.length }));
 }
