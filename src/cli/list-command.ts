@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { listProviders } from '../agents/model/list-providers.ts';
+import { listProviders } from '../agents/model/presets.ts';
 import { listAdapters } from '../agents/registry.ts';
 import { plainText } from '../report/plain-text.ts';
 import { print, table } from './screen.ts';

@@ -1,5 +1,5 @@
+import type { Hunk } from '../matching/explain/word-diff.ts';
 import { printable } from './plain-text.ts';
-import type { Hunk } from './wording/blocks.ts';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 

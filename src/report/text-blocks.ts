@@ -1,6 +1,7 @@
 import picocolors from 'picocolors';
+import type { Hunk } from '../matching/explain/word-diff.ts';
 import { defuseCommands, oneLine, printable } from './plain-text.ts';
-import { type Block, type Hunk, placeText, type Span } from './wording/blocks.ts';
+import { type Block, placeText, type Span } from './wording/blocks.ts';
 
 export interface Style {
   color: boolean;

@@ -1,6 +1,6 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { resolveEndpoint } from '../../src/agents/model/endpoint.ts';
-import { listProviders } from '../../src/agents/model/list-providers.ts';
+import { listProviders } from '../../src/agents/model/presets.ts';
 import { DUMMY_KEY } from '../../src/redaction/redactor.ts';
 import { NO_KEY } from '../support/outcomes.ts';
 import { chatReply } from '../support/server.ts';

@@ -1,3 +1,6 @@
+import type { Environment } from '../../types/environment.ts';
+import { readVariable } from '../variables.ts';
+
 export interface Preset {
   /** Null where every account has its own. */
   baseURL: string | null;
@@ -107,3 +110,18 @@ export const DEFAULT_PROVIDERS: Record<ModelAgentName, Provider> = {
 export const PROVIDER_NAMES = (Object.keys(presets) as Provider[]).filter(
   (name) => name !== 'anthropic' && name !== 'google',
 );
+
+type ProviderListing = Preset & { agent: string; provider: string; keySet: boolean };
+
+export function listProviders(env: Environment): ProviderListing[] {
+  const describe = (agent: string, provider: Provider): ProviderListing => {
+    const { baseURL, keyVariable, defaultModel } = PRESETS[provider];
+    const keySet = keyVariable !== null && readVariable(env, keyVariable) !== undefined;
+    return { agent, provider, baseURL, keyVariable, keySet, defaultModel };
+  };
+  return [
+    ...PROVIDER_NAMES.map((provider) => describe('openai', provider)),
+    describe('claude', DEFAULT_PROVIDERS.claude),
+    describe('gemini', DEFAULT_PROVIDERS.gemini),
+  ];
+}

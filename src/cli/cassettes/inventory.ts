@@ -5,9 +5,7 @@ import { DEFAULT_CONFIG } from '../../recording/store/state-layout.ts';
 import { plainText } from '../../report/plain-text.ts';
 import { EXIT } from '../screen.ts';
 import type { CassetteFlags } from './cassettes-command.ts';
-import { contractCassettes } from './contract-cassettes.ts';
-import type { Entry } from './entry.ts';
-import { libraryEntries, unmentioned } from './library-cassettes.ts';
+import { contractCassettes, type Entry, libraryEntries, unmentioned } from './entry.ts';
 
 export interface Inventory {
   entries: Entry[];

@@ -9,9 +9,6 @@ export type Tone = 'good' | 'bad' | 'warn' | 'quiet';
 
 export type Span = string | { code: string } | { place: Place };
 
-/** One change, with the unchanged words on either side of it. */
-export type { Hunk };
-
 export type Block =
   | { kind: 'line'; spans: Span[] }
   | { kind: 'point'; spans: Span[]; blocks: Block[] }

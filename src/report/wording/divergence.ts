@@ -1,10 +1,10 @@
 import { type Group, groupsBySize } from '../../base/collections.ts';
 import { clip, unicodeEscape } from '../../base/format.ts';
-import { wordDiff } from '../../matching/explain/word-diff.ts';
+import { type Hunk, wordDiff } from '../../matching/explain/word-diff.ts';
 import type { Change } from '../../types/exchange.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { ContractReport, Divergence } from '../../types/report.ts';
-import { type Block, code, firstFew, type Hunk, line, point, shortList } from './blocks.ts';
+import { type Block, code, firstFew, line, point, shortList } from './blocks.ts';
 import { shortName } from './status.ts';
 
 const MAX_FIELDS = 4;
