@@ -2,7 +2,7 @@ import { InputError } from '../base/errors.ts';
 import type { RecordingStore } from '../recording/store/recording-store.ts';
 import type { Environment } from '../types/environment.ts';
 import type { RunOptions } from '../types/options.ts';
-import type { Mode, Progress, RunFacts, Shard } from '../types/report.ts';
+import type { Mode, Progress, Shard } from '../types/report.ts';
 
 const MODES: readonly Mode[] = ['auto', 'replay', 'record', 'live'];
 
@@ -27,13 +27,6 @@ export function checkOptions({ mode, concurrency, shard, update }: RunOptions): 
       'A shard sees only part of the suite, so it cannot update the baseline. Give --update to "agentspec merge" instead.',
     );
   }
-}
-
-export function refuseUpdateWithAnotherModel(overrides: RunFacts['overrides']): void {
-  if (overrides.model === null) return;
-  throw new InputError(
-    `The baseline belongs to the spec's own model, so a run with "${overrides.model}" cannot update it. To switch, set agentConfig.model in the spec and update then.`,
-  );
 }
 
 /** `label` names the flag or input that held the text. */

@@ -49,7 +49,9 @@ export function hideValues<T>(
   }
   if (!foundAny) return unchanged;
 
-  const label = createLabeller(placeholdersIn(texts.keys()));
+  const placeholdersIn = (text: string): string[] =>
+    findPlaceholders(text).map(({ start, end }) => text.slice(start, end));
+  const label = createLabeller(new Set([...texts.keys()].flatMap(placeholdersIn)));
   const hide = (text: string, role: TextRole, found: Span<HiddenKind>[]): string => {
     const echoes = role === 'sealed' ? [] : [...followed];
     const spans: Span<HiddenKind | 'placeholder'>[] = [
@@ -68,12 +70,4 @@ export function hideValues<T>(
     const entry = texts.get(text)?.get(role) ?? { spans: scanner.find(text, role) };
     return (entry.hidden ??= hide(text, role, entry.spans));
   });
-}
-
-function placeholdersIn(texts: Iterable<string>): Set<string> {
-  const placeholders = new Set<string>();
-  for (const text of texts) {
-    for (const { start, end } of findPlaceholders(text)) placeholders.add(text.slice(start, end));
-  }
-  return placeholders;
 }

@@ -97,3 +97,12 @@ export function mapFields<T extends object>(
   for (const field of fields) if (field in copy) copy[field] = map(copy[field], field);
   return copy as T;
 }
+
+export function fieldAt(value: Field, key: string): Field {
+  return isObject(value) ? value[key] : undefined;
+}
+
+export function listAt(value: Field, key: string): JsonObject[] {
+  const list = fieldAt(value, key);
+  return Array.isArray(list) ? list.filter((item) => isObject(item)) : [];
+}

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import * as fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { TimeSpans } from '../../src/gateway/trial/time-spans.ts';
+import { TimeSpans } from '../../src/gateway/trial/trial-clock.ts';
 import type { Exchange } from '../../src/types/exchange.ts';
 import { startServer } from '../support/server.ts';
 import {

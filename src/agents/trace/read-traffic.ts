@@ -1,14 +1,16 @@
 import { isObject, parseJson } from '../../base/json.ts';
-import type { ModelReply, ModelRequest, ToolResultPart, Exchange } from '../../types/exchange.ts';
+import type {
+  Exchange,
+  ModelReply,
+  ModelRequest,
+  Tool,
+  ToolResultPart,
+} from '../../types/exchange.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { TraceToolCall } from '../../types/trace.ts';
+import { APIS } from '../../wire/apis/registry.ts';
+import type { OwnCall } from '../../wire/model/codec.ts';
 import { protocolOf } from '../../wire/protocols.ts';
-import {
-  calledName,
-  type ProviderCall,
-  providerCallIn,
-  providerCallsBeside,
-} from './provider-tools.ts';
 
 /** What the model calls of one turn of a conversation show. Null is unknown. */
 export interface Observed {
@@ -78,7 +80,7 @@ function readCalls(reply: ModelReply, request: ModelRequest, open: OpenCall[]): 
   return calls;
 }
 
-function withStructuredArgs({ name, args }: ProviderCall): TraceToolCall {
+function withStructuredArgs({ name, args }: { name: string; args: JsonValue }): TraceToolCall {
   return { name, args: structured(args) };
 }
 
@@ -117,4 +119,36 @@ function unwrapped({ name, content }: ToolResultPart): JsonValue {
 /** Most APIs carry an object as JSON text. */
 function structured(value: JsonValue): JsonValue {
   return typeof value === 'string' && /^\s*[[{]/.test(value) ? (parseJson(value) ?? value) : value;
+}
+
+// Tools that the provider runs count as calls, or `must_not_call_tool: web_search` could never fail.
+
+/** Every API's, since a proxy may pass one provider's shapes on through another's API. */
+const WAYS = APIS.flatMap(({ ownTools }) => ownTools ?? []);
+
+/** The name that a tool's calls have: those of `web_search_preview` are `web_search`. */
+function calledName(tool: Tool): string {
+  const { name, extra } = tool;
+  if (extra?.type === name) return name.replace(/(_use)?(_preview|(?=_20))(_[\d_]+)?$/, '');
+  return WAYS.flatMap((way) => way.nameOfCalls?.(tool) ?? [])[0] ?? name;
+}
+
+/** The call that an unread part of a reply stands for, if any. */
+function providerCallIn(value: JsonValue, tools: Tool[]): OwnCall | undefined {
+  if (!isObject(value)) return undefined;
+  const [call] = WAYS.flatMap((way) => way.callIn?.(value, tools) ?? []);
+  const { type, name, input, action, arguments: args } = value;
+  // The usual way is a type such as `server_tool_use` or `web_search_call`.
+  if (call || typeof type !== 'string' || !/_(tool_use|call)$/.test(type)) return call;
+  return {
+    name: typeof name === 'string' ? name : type.replace(/_call$/, ''),
+    args: input ?? args ?? action ?? {},
+  };
+}
+
+/** The calls that are told of beside a reply's parts. */
+function providerCallsBeside({ extra, parts }: ModelReply, tools: Tool[]): OwnCall[] {
+  const isShown = (name: string): boolean =>
+    parts.some((part) => 'value' in part && providerCallIn(part.value, tools)?.name === name);
+  return extra ? WAYS.flatMap((way) => way.callsBeside?.(extra, isShown) ?? []) : [];
 }

@@ -1,7 +1,7 @@
 import type { BaselineEntry } from '../../baseline/baseline-file.ts';
 import { streakDiffers } from '../../baseline/streak.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
-import type { ContractReport } from '../../types/report.ts';
+import type { ContractReport, TrialReport } from '../../types/report.ts';
 import { openingSpend } from '../results/spend.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { Selected } from '../suite/select-contracts.ts';
@@ -50,7 +50,8 @@ export async function runContract(
   const { trials, verdict, reason, stoppedEarly } = sample;
   const passes = trials.filter(({ passed }) => passed).length;
   const report: ContractReport = {
-    ...unrunContract(run, plan, verdict, reason),
+    ...unrunContract(run, plan, reason),
+    verdict,
     passRate: trials.length === 0 ? 0 : passes / trials.length,
     interval: wilsonInterval(passes, trials.length),
     stoppedEarly,
@@ -60,11 +61,9 @@ export async function runContract(
   // With no key, old recordings are better than none.
   const couldNotRenew = renewing && verdict === 'stale' && report.spend.liveCalls === 0;
   if (couldNotRenew) return runContract(run, plan, false);
-  if (
-    !renewing &&
-    run.mode !== 'record' &&
-    trials.some(({ recording }) => recording && isExpired(recording))
-  ) {
+  const replayedExpired = ({ recording }: TrialReport): boolean =>
+    keeper.recorded.size > 0 && recording !== null && isExpired(recording);
+  if (trials.some(replayedExpired)) {
     report.warnings.push(
       'Its recordings are older than cassettes.maxAge, and were replayed all the same. Run in auto mode with a key to renew them.',
     );
@@ -72,23 +71,22 @@ export async function runContract(
   return report;
 }
 
-/** The report of a contract that has run no trial. */
+/** The report of a contract that has run no trial: it is skipped, or else an error for this reason. */
 export function unrunContract(
   run: RunContext,
   { contract, position, hashes }: Selected,
-  verdict: ContractReport['verdict'],
-  reason: string | null = null,
+  reason: string | null,
 ): ContractReport {
-  const { name, id, file, line, gate, quarantine } = contract;
+  const { name, id, file, line, gate, skip, quarantine } = contract;
   return {
     name,
     id,
     file,
     line,
     position,
-    verdict,
-    reason: reason && run.redactor.mask(reason),
-    quarantined: quarantine && verdict !== 'skipped',
+    verdict: skip ? 'skipped' : 'error',
+    reason: skip ? null : reason && run.redactor.mask(reason),
+    quarantined: quarantine && !skip,
     regression: false,
     gate,
     passRate: 0,

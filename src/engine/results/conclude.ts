@@ -1,10 +1,10 @@
-import { asBlocked } from '../../base/errors.ts';
+import { asBlocked, InputError } from '../../base/errors.ts';
 import { type Baseline, readBaseline } from '../../baseline/baseline-file.ts';
 import { compareWithBaseline } from '../../baseline/compare.ts';
 import { updateBaseline } from '../../baseline/update-baseline.ts';
 import { stateLayout } from '../../recording/store/state-layout.ts';
 import type { Report, RunFacts } from '../../types/report.ts';
-import { type EngineOptions, refuseUpdateWithAnotherModel } from '../options.ts';
+import type { EngineOptions } from '../options.ts';
 import { withVerdict } from './assemble-report.ts';
 
 export type BaselineOptions = Pick<
@@ -25,7 +25,11 @@ export function openBaselines(
   run: Pick<RunFacts, 'spec' | 'overrides'>,
   options: BaselineOptions,
 ): Baselines {
-  if (options.update) refuseUpdateWithAnotherModel(run.overrides);
+  if (options.update && run.overrides.model !== null) {
+    throw new InputError(
+      `The baseline belongs to the spec's own model, so a run with "${run.overrides.model}" cannot update it. To switch, set agentConfig.model in the spec and update then.`,
+    );
+  }
   const { cwd = process.cwd(), baselineFrom } = options;
   const folder = (dir: string | undefined): string =>
     stateLayout({ config: run.spec, cwd, dir }, run.overrides).baselineDir;

@@ -41,8 +41,7 @@ export function keepBudget(budget: Budget, pricing: Pricing, shards: number): Bu
     admit(call) {
       // The first refusal's figures stay, so that every contract gives the same reason.
       const reason = objection(call);
-      if (reason !== null) refusal ??= reason;
-      return reason === null ? null : refusal;
+      return reason && (refusal ??= reason);
     },
     spend(model, usage) {
       if (usage === null) unmetered ??= `"${model}"`;

@@ -37,7 +37,7 @@ export async function gatherTrials(
     // Enough contracts at once to keep every slot busy, and few enough to bound memory.
     const reports = await pLimit(run.slot.concurrency * 2).map(selected, async (item) => {
       const agents = allAgents.get(item.contract);
-      if (!agents) return announce(unrunContract(run, item, 'skipped'));
+      if (!agents) return announce(unrunContract(run, item, null));
       // A replay never waits, so signals, timers and the collector would never get to run.
       await setImmediate();
       const plan = { ...item, agents, accepted: settings.baseline?.get(item.contract.id) };
@@ -54,13 +54,7 @@ export async function gatherTrials(
     if (thrown instanceof InputError) throw new InputError(run.redactor.maskJson(thrown.problems));
     // The agent could not be started at all.
     const { reason } = asBlocked(thrown);
-    contracts = selected.map((item) =>
-      announce(
-        item.contract.skip
-          ? unrunContract(run, item, 'skipped')
-          : unrunContract(run, item, 'error', reason),
-      ),
-    );
+    contracts = selected.map((item) => unrunContract(run, item, reason)).map(announce);
   } finally {
     for (const step of undo) await step();
   }

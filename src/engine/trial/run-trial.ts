@@ -1,10 +1,9 @@
 import { asBlocked } from '../../base/errors.ts';
 import type { GatewayResult } from '../../gateway/trial-gateway.ts';
-import { AGENT_TRACK, type Recording } from '../../recording/store/recording-store.ts';
+import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { Outcome } from '../../types/outcome.ts';
-import type { Failure, TrialReport } from '../../types/report.ts';
-import type { TrialTrace } from '../../types/trace.ts';
+import type { TrialReport } from '../../types/report.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { TrialAgents } from '../suite/trial-agents.ts';
 import { check } from './check.ts';
@@ -44,28 +43,19 @@ export async function runTrial(run: RunContext, plan: TrialPlan): Promise<TrialR
   if (played.kind !== 'done') return { outcome: played, tracks };
   run.knownTools.learn(played.value.trace);
   if (checked.kind !== 'done') return { outcome: checked, tracks };
-  const facts = { index, failures: checked.value, recording: recording ?? old };
-  return { outcome: report(run, played.value.trace, tracks, facts), tracks };
-}
-
-function report(
-  run: RunContext,
-  trace: TrialTrace,
-  tracks: Tracks,
-  { recording, ...facts }: { index: number; failures: Failure[]; recording?: Recording },
-): Outcome<TrialReport> {
   const source = sourceOf(tracks.played.get(AGENT_TRACK)?.exchanges ?? []);
-  const evidence = source !== 'none' && recording;
-  const trial = reportTrial(trace, {
-    ...facts,
+  const evidence = source === 'none' ? undefined : (recording ?? old);
+  const trial = reportTrial(played.value.trace, {
+    index,
     source,
+    failures: checked.value,
     recording: evidence ? { id: evidence.id, recordedAt: evidence.recordedAt } : null,
   });
   try {
     // Checks see the real values; whatever is shown or stored does not.
-    return { kind: 'done', value: maskTrial(trial, run.redactor) };
+    return { outcome: { kind: 'done', value: maskTrial(trial, run.redactor) }, tracks };
   } catch (slowPattern) {
-    return asBlocked(slowPattern);
+    return { outcome: asBlocked(slowPattern), tracks };
   }
 }
 

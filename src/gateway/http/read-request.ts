@@ -18,17 +18,14 @@ export async function readRequest(
     checkBodySize('request', Buffer.byteLength(init.body));
     const method = init.method?.toUpperCase() ?? 'GET';
     const headers = init.headers instanceof Headers ? init.headers : new Headers(init.headers);
-    return hold(method, input, headers, Buffer.from(init.body), init);
+    return hold({ method, url: input, headers }, Buffer.from(init.body), init);
   }
   const request = input instanceof Request && !init ? input : new Request(input, init);
-  const body = await readBody('request', request);
-  return hold(request.method, request.url, request.headers, body, request);
+  return hold(request, await readBody('request', request), request);
 }
 
 function hold(
-  method: string,
-  url: string | URL,
-  headers: Headers,
+  { method, url, headers }: { method: string; url: string | URL; headers: Headers },
   body: Uint8Array,
   caller: HeldRequest['caller'],
 ): HeldRequest {

@@ -18,7 +18,7 @@ export function replayStage({ session, clock, log }: TrialState): Stage {
     if (answer.kind === 'unanswered' && answer.timeoutMs < timeoutMs) {
       const [expected, actual] = [formatDuration(answer.timeoutMs), formatDuration(timeoutMs)];
       const changes = [{ path: 'timeout', expected, actual }];
-      log.miss ??= { turn: log.started, changes, hint: null };
+      log.miss ??= { turn: log.finished + log.underWay.size, changes, hint: null };
       return next(call);
     }
 

@@ -30,10 +30,6 @@ export class ExchangeLog {
     this.#clock = clock;
   }
 
-  get started(): number {
-    return this.#slots.length;
-  }
-
   get finished(): number {
     return this.counts.live + this.counts.replayed;
   }

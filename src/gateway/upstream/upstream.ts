@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { lookUp } from '../../base/collections.ts';
 import { InfrastructureError } from '../../base/errors.ts';
 import { formatDuration } from '../../base/format.ts';
 import { patientFetch } from '../../base/patient-fetch.ts';
@@ -7,7 +8,6 @@ import type { Call, Usage } from '../../types/exchange.ts';
 import type { Blocked } from '../../types/outcome.ts';
 import type { ProviderFault } from '../../wire/http/faults.ts';
 import type { GivenAnswer, Reading } from '../../wire/protocol.ts';
-import type { HeldRequest } from '../http/read-request.ts';
 import { keysOf } from '../http/request-keys.ts';
 import { AccountThrottle } from './account-throttle.ts';
 import { attemptCall, type CallToAttempt } from './attempt-call.ts';
@@ -67,17 +67,11 @@ export function createUpstream(options: UpstreamOptions = {}): Upstream {
   let firstHalt: string | null = null;
   let stopped: string | null = null;
 
-  function throttleFor(request: HeldRequest): AccountThrottle {
-    const account = [request.url.origin, ...keysOf(request)].join(' ');
-    const throttle = throttles.get(account) ?? new AccountThrottle();
-    throttles.set(account, throttle);
-    return throttle;
-  }
-
   async function send(given: LiveCall): Promise<SentCall> {
     const signal = options.signal ? AbortSignal.any([given.signal, options.signal]) : given.signal;
     const live = { ...given, signal };
-    const throttle = throttleFor(live.request);
+    const account = [live.request.url.origin, ...keysOf(live.request)].join(' ');
+    const throttle = lookUp(throttles, account, () => new AccountThrottle());
     const nextWait = planRetries(patience);
     for (let retryAt = 0; ;) {
       await waitForTurn(live, throttle, retryAt);
@@ -153,11 +147,6 @@ export function createUpstream(options: UpstreamOptions = {}): Upstream {
     return reading.answer;
   }
 
-  /** Whether no wait that a run can afford will cure it. */
-  function haltsAtOnce({ kind, retryAfterMs = 0 }: ProviderFault): boolean {
-    return kind === 'key' || kind === 'quota' || retryAfterMs > patience.longestWaitMs;
-  }
-
   function giveUp(
     { request, mask }: LiveCall,
     throttle: AccountThrottle,
@@ -165,7 +154,9 @@ export function createUpstream(options: UpstreamOptions = {}): Upstream {
   ): unknown {
     const error = new InfrastructureError(mask(describeFault(request.url.host, fault)));
     if (fault.kind === 'rejected') return error;
-    if (haltsAtOnce(fault) || throttle.noteFailure(request.body)) {
+    const { kind, retryAfterMs = 0 } = fault;
+    const pastWaiting = kind === 'key' || kind === 'quota' || retryAfterMs > patience.longestWaitMs;
+    if (pastWaiting || throttle.noteFailure(request.body)) {
       throttle.halt(error);
       firstHalt ??= error.message;
     }

@@ -83,16 +83,11 @@ function createInterner(): IdOf {
   };
 }
 
-interface Table {
-  add<T extends object>(name: string, value: T, store: (value: T) => object): string;
-  stored(): object;
-}
-
-function createTable(idOf: IdOf): Table {
+function createTable(idOf: IdOf) {
   const names = new Map<number, string>();
   const entries = new Map<string, object>();
   return {
-    add(wanted, value, store) {
+    add<T extends object>(wanted: string, value: T, store: (value: T) => object): string {
       let name = names.get(idOf(value));
       if (name === undefined) {
         name = freeName(wanted, entries);

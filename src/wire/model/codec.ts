@@ -1,4 +1,4 @@
-import type { Api, ModelReply, ModelRequest, TextPart } from '../../types/exchange.ts';
+import type { Api, ModelReply, ModelRequest, TextPart, Tool } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
 
 /** What a URL says about a call, for the APIs that put it there. */
@@ -34,6 +34,7 @@ export interface Codec {
   /** A 400 of our own, in the shape from which the API's SDKs read a message. */
   errorBody: (message: string) => JsonObject;
   sdk: Sdk;
+  ownTools?: OwnTools;
   /** How the cassette library's semantic view differs from the usual, as agentcassette has it. */
   view?: {
     messagePerPart?: true;
@@ -44,6 +45,15 @@ export interface Codec {
     /** Absent where reasoning is not shown. */
     reasoning?: (part: TextPart) => JsonValue;
   };
+}
+
+export type OwnCall = { name: string; args: JsonValue };
+
+/** How an API shows the tools that the provider runs itself, where that is not the usual way. */
+export interface OwnTools {
+  nameOfCalls?: (tool: Tool) => string | undefined;
+  callIn?: (part: JsonObject, tools: Tool[]) => OwnCall | undefined;
+  callsBeside?: (extra: JsonObject, isShown: (name: string) => boolean) => OwnCall[];
 }
 
 /** An API as its SDK's methods take and give it, which the cassette library wraps. */

@@ -1,5 +1,6 @@
 import { writeDataEvents } from '../../http/event-stream.ts';
 import type { Codec, UrlFacts } from '../../model/codec.ts';
+import { ownTools } from './own-tools.ts';
 import { decodeReply, encodeReply } from './reply.ts';
 import { decodeRequest } from './request.ts';
 import { sdk } from './sdk.ts';
@@ -23,5 +24,6 @@ export const gemini: Codec = {
   writeEvents: writeDataEvents,
   errorBody: (message) => ({ error: { code: 400, message, status: 'INVALID_ARGUMENT' } }),
   sdk,
+  ownTools,
   view: { messagePerPart: true, resultsAreJson: true },
 };

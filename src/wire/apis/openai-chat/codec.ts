@@ -1,3 +1,4 @@
+import { listAt } from '../../fields.ts';
 import { writeDataEvents } from '../../http/event-stream.ts';
 import { errorBody } from '../../http/read-response.ts';
 import type { Codec } from '../../model/codec.ts';
@@ -17,6 +18,13 @@ export const openAiChat: Codec = {
   splitStream,
   writeEvents: (events) => `${writeDataEvents(events)}data: [DONE]\n\n`,
   errorBody,
+  ownTools: {
+    // Groq's.
+    callsBeside: ({ message }) =>
+      listAt(message, 'executed_tools').flatMap(({ type, name = type, arguments: args = {} }) =>
+        typeof name === 'string' ? [{ name, args }] : [],
+      ),
+  },
   sdk: {
     provider: 'openai',
     takes: (request) => 'messages' in request,
