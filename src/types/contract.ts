@@ -65,6 +65,9 @@ export interface CassetteSettings {
 export interface Price {
   input: number;
   output: number;
+  /** For input that is read from the provider's cache, or written to it. Both default to `input`. */
+  cachedInput?: number;
+  cacheWrite?: number;
 }
 
 export interface Budget {

@@ -12,6 +12,7 @@ import { readCassette } from '../../recording/format/cassette-file.ts';
 import { stateLayout } from '../../recording/store/state-layout.ts';
 import { loadSuite } from '../../spec/load-suite.ts';
 import type { Usage } from '../../types/exchange.ts';
+import { billedUsage } from '../../wire/model/usage.ts';
 import type { CassetteFlags } from './cassettes-command.ts';
 
 /** One cassette file. It is what `--json` prints. */
@@ -170,7 +171,7 @@ function contractContents(path: string, pricing: Pricing): Contents {
   const trials = readCassette(path)?.trials ?? [];
   const exchanges = trials.flatMap(({ tracks }) => Object.values(tracks).flat());
   const spent = exchanges.map(({ call, answer }) => {
-    const usage = answer.kind === 'reply' ? answer.reply.usage : null;
+    const usage = answer.kind === 'reply' ? billedUsage(answer.reply) : null;
     return { usage, cost: call.kind !== 'model' ? null : costOf(pricing, call.model, usage) };
   });
   const [provider = null] = exchanges.flatMap(({ call }) =>

@@ -1,7 +1,7 @@
 import type { LoggedExchange } from '../../gateway/trial/exchange-log.ts';
 import type { Price } from '../../types/contract.ts';
-import type { Usage } from '../../types/exchange.ts';
 import type { Spend } from '../../types/report.ts';
+import { type BilledUsage, billedUsage } from '../../wire/model/usage.ts';
 
 export type Pricing = Readonly<Record<string, Price>>;
 
@@ -22,9 +22,14 @@ export function priceOf(pricing: Pricing, model: string): Price | undefined {
 }
 
 /** Null when the price or the usage is unknown. */
-export function costOf(pricing: Pricing, model: string, usage: Usage | null): number | null {
+export function costOf(pricing: Pricing, model: string, usage: BilledUsage | null): number | null {
   const price = priceOf(pricing, model);
-  return price && usage ? (usage.input * price.input + usage.output * price.output) / 1e6 : null;
+  if (!price || !usage) return null;
+  const { input, output, cacheRead = 0, cacheWrite = 0 } = usage;
+  const forCache =
+    cacheRead * ((price.cachedInput ?? price.input) - price.input) +
+    cacheWrite * ((price.cacheWrite ?? price.input) - price.input);
+  return (input * price.input + output * price.output + forCache) / 1e6;
 }
 
 export function addSpend(a: Spend, b: Spend): Spend {
@@ -43,7 +48,7 @@ export function addSpend(a: Spend, b: Spend): Spend {
 export function spendOf(exchanges: readonly LoggedExchange[], pricing: Pricing): Spend {
   return exchanges.reduce((total, { source, call, answer }) => {
     const isReply = call.kind === 'model' && answer.kind === 'reply';
-    const usage = isReply ? answer.reply.usage : null;
+    const usage = isReply ? billedUsage(answer.reply) : null;
     const tokens = usage ? usage.input + usage.output : 0;
     const cost = isReply ? costOf(pricing, call.model, usage) : 0;
     return addSpend(

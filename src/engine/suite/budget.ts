@@ -1,12 +1,13 @@
 import { formatCount } from '../../base/format.ts';
 import type { Budget } from '../../types/contract.ts';
-import type { Call, Usage } from '../../types/exchange.ts';
+import type { Call } from '../../types/exchange.ts';
+import type { BilledUsage } from '../../wire/model/usage.ts';
 import { costOf, priceOf, type Pricing } from '../results/spend.ts';
 
 export interface BudgetKeeper {
   /** Why this live call may not be made, or null if it may. */
   admit: (call: Call) => string | null;
-  spend: (model: string, usage: Usage | null) => void;
+  spend: (model: string, usage: BilledUsage | null) => void;
   /** Why the first refused call was refused. */
   refusal: () => string | null;
 }

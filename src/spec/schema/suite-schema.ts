@@ -50,6 +50,16 @@ const cassettes = z.strictObject({
 const price = z.strictObject({
   input: z.number().min(0).describe('The price of a million input tokens.'),
   output: z.number().min(0).describe('The price of a million output tokens.'),
+  cachedInput: z
+    .number()
+    .min(0)
+    .optional()
+    .describe("The price of a million input tokens read from the provider's cache."),
+  cacheWrite: z
+    .number()
+    .min(0)
+    .optional()
+    .describe("The price of a million input tokens written to the provider's cache."),
 });
 
 const judgeSchema = z.strictObject({

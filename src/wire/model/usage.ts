@@ -1,7 +1,17 @@
+import { isObject } from '../../base/json.ts';
 import type { ModelReply, Usage } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
 import { withPlainNumbers } from '../exact-numbers.ts';
 import { type Field, fieldsWhere, isBlank, objectOf } from '../fields.ts';
+
+/** As OpenAI, Anthropic, Gemini and DeepSeek name them. */
+const CACHE_READS = [
+  'cached_tokens',
+  'cache_read_input_tokens',
+  'cachedContentTokenCount',
+  'prompt_cache_hit_tokens',
+];
+const CACHE_WRITES = ['cache_write_tokens', 'cache_creation_input_tokens'];
 
 /** How one API counts tokens. */
 export interface UsageRules {
@@ -30,6 +40,23 @@ export function writeUsage(reply: ModelReply, rules: UsageRules): JsonObject | u
   const breakdown = objectOf(reply.extra?.usage);
   if (reply.usage) return { ...rules.counts(reply.usage, breakdown), ...breakdown };
   return isBlank(breakdown) ? undefined : breakdown;
+}
+
+/** With the parts of the input that have prices of their own, where the provider told them. */
+export interface BilledUsage extends Usage {
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+export function billedUsage({ usage, extra }: ModelReply): BilledUsage | null {
+  if (!usage || !isObject(extra?.usage)) return usage;
+  const given = extra.usage;
+  const details = given.prompt_tokens_details ?? given.input_tokens_details;
+  const all = { ...given, ...(isObject(details) ? details : {}) };
+  // A proxy may give one figure under two names.
+  const figure = (names: string[]): number | undefined =>
+    Math.max(...names.map((name) => count(all[name]))) || undefined;
+  return { ...usage, cacheRead: figure(CACHE_READS), cacheWrite: figure(CACHE_WRITES) };
 }
 
 /** Both OpenAI APIs. Some compatible providers count reasoning only in `total_tokens`. */
