@@ -48,7 +48,7 @@ describe('modes', () => {
       1,
       'test',
     ]);
-    expect(message).toEqual({ role: 'assistant', content: 're: hi', refusal: null });
+    expect(message).toEqual({ role: 'assistant', content: 're: hi' });
     expect(statSync(shelf.path('test.json')).mtimeMs).toBe(before.mtimeMs);
     expect(process.platform === 'win32' || (before.mode & 0o777) === 0o600).toBe(true);
   });

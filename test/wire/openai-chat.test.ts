@@ -1,7 +1,7 @@
 import OpenAI from 'openai';
 import { expect, it } from 'vitest';
 import { replyText } from '../../src/wire/model/reply-text.ts';
-import { ask, chatStream, decode, post, read, seenBySdk, sse, write } from './calls.ts';
+import { ask, chatStream, decode, post, read, respond, seenBySdk, sse, write } from './calls.ts';
 
 const API = 'openai-chat';
 const whole = (message: object, rest = {}) => ({
@@ -254,4 +254,19 @@ it.each([
   ['Use a <think> tag', 'Use a <think> tag'],
 ])('shows %j as %j', (content, shown) => {
   expect(replyText(read(API, whole({ content })))).toBe(shown);
+});
+
+it.each([
+  [[{ total: 4 }], '{"total":4}'],
+  [['Order ', 42, ' is here'], 'Order 42 is here'],
+])('reads the streamed content %j, which the provider has parsed', (pieces, text) => {
+  const events = pieces.map((content) => ({ choices: [{ delta: { content } }] }));
+  const call = ask(API, {}, true);
+  const { answer } = call.readResponse(respond(sse([...events, '[DONE]']))) as any;
+  expect(answer.reply.parts).toEqual([{ type: 'text', text }]);
+  const again = call.readResponse(respond(call.writeResponse(answer).body)) as any;
+  expect(again.answer.reply).toMatchObject({
+    parts: answer.reply.parts,
+    extra: answer.reply.extra,
+  });
 });

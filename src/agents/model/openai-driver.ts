@@ -1,12 +1,13 @@
 import type { OpenAI } from 'openai';
-import { asText } from '../../base/json.ts';
+import { asText, isObject } from '../../base/json.ts';
+import type { JsonObject, JsonValue } from '../../types/json.ts';
 import { valueOf } from '../tool-results.ts';
 import { type Driver, readArguments, type RequestedCall } from './driver.ts';
 import { clientFor, through } from './openai-client.ts';
 import { PRESETS } from './presets.ts';
 
 /** These reason by default, and Chat Completions refuses tools unless that is turned off. */
-const NO_TOOLS_WHILE_REASONING = /^(gpt-5\.6-|gpt-6-(luna|sol))/;
+const NO_TOOLS_WHILE_REASONING = /^(gpt-5\.6(-|$)|gpt-6-(luna|sol))/;
 
 export const openChat: Driver = (settings, fetch) => {
   const { endpoint, system } = settings;
@@ -57,10 +58,11 @@ export const openChat: Driver = (settings, fetch) => {
   };
 };
 
-/** Some compatible providers answer with a list of parts. */
-function textOf(content: string | { type: string; text?: string }[] | null): string {
-  if (!Array.isArray(content)) return content ?? '';
-  return content.map(({ type, text = '' }) => (type === 'text' ? text : '')).join('');
+/** Some compatible providers answer with a list of parts, or with the model's JSON already parsed. */
+function textOf(content: JsonValue | undefined): string {
+  const isPart = (item: JsonValue): item is JsonObject => isObject(item) && 'type' in item;
+  if (!Array.isArray(content) || !content.every(isPart)) return asText(content ?? '');
+  return content.map(({ type, text }) => (type === 'text' ? asText(text ?? '') : '')).join('');
 }
 
 function readCall(call: OpenAI.ChatCompletionMessageToolCall): RequestedCall {

@@ -1,5 +1,6 @@
 import { parseJson } from '../../../base/json.ts';
 import type { JsonObject, JsonValue } from '../../../types/json.ts';
+import { stringifyExactly } from '../../exact-numbers.ts';
 import { type Field, isAbsent, isBlank, objectOf, objectsOf, omit } from '../../fields.ts';
 import type { EventStream } from '../../model/codec.ts';
 import { inIndexOrder, mergeDelta } from '../../model/merge-delta.ts';
@@ -52,8 +53,14 @@ function grows(key: string, piece: string | JsonValue[]): boolean {
 /** Mistral streams its thinking as lists of blocks, and its answer as strings. */
 function joinContent(pieces: Field[]): JsonValue {
   if (pieces.some((piece) => Array.isArray(piece))) return joinBlocks(pieces.flatMap(blocksOf));
-  const texts = pieces.filter((piece) => typeof piece === 'string');
-  return texts.length === 0 ? null : texts.join('');
+  const given = pieces.filter((piece) => !isAbsent(piece));
+  if (given.length === 0) return null;
+  // A provider that parses the model's JSON gives it in one piece, and a lone digit as a number.
+  const [first, ...others] = given.filter((piece) => piece !== '');
+  if (first !== undefined && others.length === 0) return first;
+  return given
+    .map((piece) => (typeof piece === 'string' ? piece : stringifyExactly(piece)))
+    .join('');
 }
 
 function joinBlocks(pieces: JsonObject[]): JsonObject[] {

@@ -1,9 +1,12 @@
 import { isObject } from '../../../base/json.ts';
 import type { Part, ToolCallPart } from '../../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../../types/json.ts';
+import { parseExactly, stringifyExactly } from '../../exact-numbers.ts';
 import {
   extraOf,
+  type Field,
   type JsonFields,
+  isAbsent,
   isBlank,
   objectOf,
   objectsOf,
@@ -39,12 +42,19 @@ export function decodeMessage(message: JsonObject): { parts: Part[]; unknown: Js
   }
   if (!isBlank(reasoning_details))
     parts.push({ type: 'opaque', value: { reasoning_details: decodeDetails(reasoning_details) } });
-  parts.push(...blocksOf(content).map(decodeBlock));
+  const isJson = (rest.role ?? 'assistant') === 'assistant' && isParsedJson(content);
+  parts.push(...blocksOf(isJson ? stringifyExactly(content ?? null) : content).map(decodeBlock));
   if (!isBlank(refusal)) parts.push({ type: 'refusal', text: textOf(refusal) });
   parts.push(...objectsOf(tool_calls).map(decodeCall));
   if (!isBlank(objectOf(function_call).name))
     parts.push(decodeCall({ type: LEGACY, function: objectOf(function_call) }));
   return { parts, unknown: withoutBlanks(omit(rest, ...read)) };
+}
+
+/** Some compatible providers parse an answer that is JSON, and give the value as the content. */
+export function isParsedJson(content: Field): boolean {
+  if (Array.isArray(content)) return !content.every((item) => isObject(item));
+  return !isAbsent(content) && typeof content !== 'string';
 }
 
 export function encodeMessage(parts: Part[], unknown: JsonObject): JsonObject {
@@ -67,10 +77,11 @@ export function encodeMessage(parts: Part[], unknown: JsonObject): JsonObject {
       else blocks.push(part.value);
     }
   }
-  if (blocks.length > 0)
-    message.content = Array.isArray(unknown.content)
-      ? blocks
-      : parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
+  if (blocks.length > 0) {
+    const text = parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
+    if (Array.isArray(unknown.content)) message.content = blocks;
+    else message.content = isObject(unknown.content) ? (parseExactly(text) ?? text) : text;
+  }
   if (calls.length > 0) message.tool_calls = calls;
   return message;
 }

@@ -15,7 +15,7 @@ import {
   withoutBlanks,
 } from '../../fields.ts';
 import { openAiUsage, readUsage, writeUsage } from '../../model/usage.ts';
-import { decodeMessage, encodeMessage } from './message.ts';
+import { decodeMessage, encodeMessage, isParsedJson } from './message.ts';
 
 const USAGE = openAiUsage('prompt_tokens', 'completion_tokens');
 
@@ -37,6 +37,7 @@ export function decodeReply(response: JsonObject): ModelReply {
   // An agent can tell these from null and from a string.
   if (content === '') unknown.content = '';
   if (Array.isArray(content)) unknown.content = [];
+  if (isParsedJson(content)) unknown.content = {};
   const { usage, breakdown } = readUsage(given ?? objectOf(rest.x_groq).usage, USAGE);
   return {
     parts,
@@ -48,6 +49,8 @@ export function decodeReply(response: JsonObject): ModelReply {
       ...rest,
       created: unless(0, created),
       message: unknown,
+      // Agents send the message back, and Groq refuses one with a `refusal`, even of null.
+      withoutRefusal: isObject(message) && !('refusal' in message) ? true : undefined,
       choice: withoutBlanks(choice),
       otherChoices,
       usage: breakdown,
@@ -56,10 +59,13 @@ export function decodeReply(response: JsonObject): ModelReply {
 }
 
 export function encodeReply(reply: ModelReply, request: JsonObject): JsonObject {
-  const { message, choice, otherChoices, ...rest } = reply.extra ?? {};
+  const { message, withoutRefusal, choice, otherChoices, ...rest } = reply.extra ?? {};
+  const whole = encodeMessage(reply.parts, objectOf(message));
+  // Older recordings do not say, but Groq signs its replies.
+  const hadNone = withoutRefusal === true || ('x_groq' in rest && whole.refusal === null);
   const first = {
     index: 0,
-    message: encodeMessage(reply.parts, objectOf(message)),
+    message: hadNone ? omit(whole, 'refusal') : whole,
     logprobs: null,
     finish_reason: reply.finishReason,
     ...objectOf(choice),

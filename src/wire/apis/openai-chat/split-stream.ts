@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../../types/json.ts';
 import { defined, type Field, isAbsent, isBlank, objectOf, objectsOf, omit } from '../../fields.ts';
 import { splitLastPieces } from './last-pieces.ts';
+import { isParsedJson } from './message.ts';
 
 export function splitStream(response: JsonObject, request: JsonObject): JsonObject[] {
   const { choices, usage, ...rest } = response;
@@ -33,6 +34,7 @@ function splitChoice({ message, lastPieces, ...choice }: JsonObject, index: numb
 }
 
 function splitContent(content: Field): JsonObject[] {
+  if (isParsedJson(content)) return [defined({ content })];
   if (!Array.isArray(content)) return isBlank(content) ? [] : [defined({ content })];
   return objectsOf(content).map((block) =>
     defined({ content: isBlank(omit(block, 'type', 'text')) ? block.text : [block] }),
