@@ -26,6 +26,7 @@ const OPTIONAL_KEYS = [
   'AZURE_OPENAI_AD_TOKEN',
   'CLAUDE_CODE_OAUTH_TOKEN',
   'OPENAI_ADMIN_KEY',
+  'VERCEL_OIDC_TOKEN',
 ];
 
 /** An SDK takes any one of these, and could prefer the dummy key to the real one beside it. */
@@ -33,6 +34,7 @@ const ALTERNATIVES = [
   ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
   ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
   ['AZURE_OPENAI_API_KEY', 'AZURE_OPENAI_AD_TOKEN'],
+  ['AI_GATEWAY_API_KEY', 'VERCEL_OIDC_TOKEN'],
 ];
 
 const USUAL_KEYS = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GEMINI_API_KEY'];

@@ -26,6 +26,12 @@ const PROVIDER_PARAMETER = /^(?:key|token|sig|code|api-version|beta)$/i;
 /** Like any placeholder for a secret, it matches whatever a run without the key sends. */
 const ANY_KEY = '[REDACTED_SECRET_0]';
 const HASH_DIGITS = 12;
+/** The AI SDK's gateway takes in headers what others take in the body. Its replies are kept as they came. */
+const HEADER_PARAMETERS = [
+  ['ai-language-model-id', 'model'],
+  ['ai-model-id', 'model'],
+  ['ai-language-model-streaming', 'stream'],
+] as const;
 
 /**
  * The path and query as they are matched: all but what is known to be a base URL or a key. For a call
@@ -42,13 +48,19 @@ export function addressOf(request: HttpRequest, json: JsonObject | null, read: b
   const before = path.slice(0, path.length - endpoint.length);
   const namesModel = typeof json?.model === 'string' || NEEDS_NO_MODEL.test(endpoint);
   let below: string | null = null;
-  if (endpoint && (namesModel ? USUAL_BASE.test(before) || fromSdk() : read && fromSdk())) {
+  const inHeaders = HEADER_PARAMETERS.flatMap(([header, name]): [string, string][] => {
+    const value = headers?.get(header);
+    return value ? [[name, value]] : [];
+  });
+  if (inHeaders.length > 0 && !read) {
+    below = path.replace(/^.*(?=\/[a-z]+-model\b)/, '');
+  } else if (endpoint && (namesModel ? USUAL_BASE.test(before) || fromSdk() : read && fromSdk())) {
     below = read ? '' : endpoint;
   } else if (!read && (isStoredResource(path) || fromSdk())) {
     below = path.replace(BASE_OF_RESOURCE, '');
   }
 
-  const query = [...url.searchParams]
+  const query = [...url.searchParams, ...inHeaders]
     .filter(([name]) => !isKeyParameter(name) && !base?.searchParams.has(name))
     .filter(([name]) => below === null || !PROVIDER_PARAMETER.test(name))
     .filter(([name]) => !read || name !== 'alt')

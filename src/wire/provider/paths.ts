@@ -4,6 +4,9 @@ import type { ProviderRequest } from '../../types/exchange.ts';
 /** Where a base URL can end, for endpoints whose names other services use too. */
 const BASE = String.raw`(?:^|/v\d\w*|/openai|/deployments/[^/]+)`;
 
+/** The AI SDK's own gateway, which it calls for a model given as a string. */
+const AI_GATEWAY = '/ai/[a-z]+-model(?:/start|/status)?';
+
 const POSTED = new RegExp(
   `(?:${[
     '/chat/completions',
@@ -15,6 +18,7 @@ const POSTED = new RegExp(
     `${BASE}/images/(?:generations|edits|variations)`,
     '/(?:models|tunedModels|endpoints)/.+:(?:(?:streamG|g)enerateContent|(?:streamR|r)awPredict|countTokens|embedContent|batchEmbedContents|predict)',
     String.raw`/v1(?:alpha|beta\d*)/interactions`,
+    String.raw`/v\d+${AI_GATEWAY}`,
     '/model/[^/]+/(?:invoke|invoke-with-response-stream|converse|converse-stream)',
   ].join('|')})/?$`,
 );
@@ -33,7 +37,7 @@ const PROVIDER_SDK = /^(?:(?:Azure)?OpenAI|Anthropic)\/JS /;
 /** Paths below the base URL. */
 const GENERATING = new RegExp(
   `^(?:/deployments/[^/]+)?/(?:${[
-    '(?:chat/)?completions|messages|responses|interactions',
+    '(?:chat/)?completions|messages|responses|interactions|(?:ai/)?language-model',
     'threads/(?:[^/]+/)?runs(?:/[^/]+/submit_tool_outputs)?',
     'model/(?![^/]*(?:embed|rerank))[^/]+/(?:converse|invoke)[a-z-]*',
     '(?!.*count-tokens).+:(?:(?:streamG|g)enerateContent|(?:streamR|r)awPredict)',

@@ -64,6 +64,8 @@ function readResponse(response: HttpResponse, method: string): Reading {
   const posted = method === 'POST';
   // Asking after a file that is gone is the agent's doing, unlike posting to a wrong URL.
   if (status === 404 && !posted && contentType.includes('json')) return verbatim(response);
+  // A probe of the address, whose answer has no body to tell more by.
+  if (method === 'HEAD' && (status === 404 || status === 405)) return verbatim(response);
   if (status >= 300) return readRefusal(response);
   if (!/json\s*(;|$)|event-stream|html/i.test(contentType)) return verbatim(response);
   const fault = faultIn(new TextDecoder().decode(body), contentType, posted);
@@ -75,7 +77,7 @@ function faultIn(text: string, contentType: string, posted: boolean): ProviderFa
   if (contentType.includes('event-stream')) {
     const stream = readEvents(text);
     if (stream === null) return cutShort();
-    return faultInStream(stream) ?? (isUnfinishedCompletion(stream) ? cutShort() : null);
+    return faultInStream(stream) ?? (isUnfinished(stream) ? cutShort() : null);
   }
   const json = parseJson(text);
   if (json === undefined) return posted && text !== '' ? cutShort() : null;
@@ -83,8 +85,9 @@ function faultIn(text: string, contentType: string, posted: boolean): ProviderFa
   return posted || (isObject(json) && json.object === 'response') ? faultWithin(json) : null;
 }
 
-/** The older Completions API is the one such stream whose end is known. */
-function isUnfinishedCompletion({ events, done }: ParsedStream): boolean {
+/** The AI SDK's gateway and the older Completions API have the only such streams whose end is known. */
+function isUnfinished({ events, done }: ParsedStream): boolean {
+  if (events[0]?.type === 'stream-start') return !events.some(({ type }) => type === 'finish');
   const choices = events.flatMap((event) => event.choices ?? []);
   return (
     !done && choices.length > 0 && !choices.some((each) => isObject(each) && each.finish_reason)
