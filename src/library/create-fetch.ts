@@ -96,6 +96,6 @@ function outcomeOf(wire: WireCall, received: HttpResponse): LiveAnswer {
   if (status < 400) return outcomeOfError(new Error(reading.fault.message));
   return {
     answer: { kind: 'http', status, contentType, body: storedBody(body, contentType) },
-    fault: true,
+    fault: !reading.fault.unclear,
   };
 }

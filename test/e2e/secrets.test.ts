@@ -71,7 +71,8 @@ it.each([
 ])('hides a key that the provider echoes in a %i', async (status, exitCode) => {
   await using suite = await startSuite(specOf([{}], BUILT_IN), ({ headers }, response) => {
     response.statusCode = status;
-    return { error: { message: `We do not like ${headers.authorization!.slice(7)} today` } };
+    const message = `We do not like ${headers.authorization!.slice(7)} today`;
+    return { error: { message, param: 'messages' } };
   });
   const run = await runAndGather(suite.project, [], { ...suite.env, MY_KEY });
   expect(run.exitCode).toBe(exitCode);

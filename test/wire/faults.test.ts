@@ -11,6 +11,12 @@ const exhausted = (quotaId: string) =>
     status: 'RESOURCE_EXHAUSTED',
     details: [{ violations: [{ quotaId }] }, { retryDelay: '7s' }],
   });
+const throttled = (start: string) =>
+  error(`${start}. See https://help.aliyun.com/zh/model-studio/error-code#token-limit`, {
+    code: 'insufficient_quota',
+  });
+const passedOn = (inner: object) =>
+  error('Provider returned error', { code: 400, metadata: { raw: JSON.stringify(inner) } });
 
 it.each<[number, unknown, string]>([
   [401, '', 'key'],
@@ -50,6 +56,38 @@ it.each<[number, unknown, string]>([
   [400, error('User location is not supported', { status: 'FAILED_PRECONDITION' }), 'rejected'],
   [413, error('Too large for your tier', { code: 'rate_limit_exceeded' }), 'rejected'],
   [400, '<html>Plain HTTP sent to an HTTPS port</html>', 'rejected'],
+  [400, error('Over', { type: 'budget_exceeded', param: 'None', code: '400' }), 'quota'],
+  [429, throttled('You exceeded your current quota'), 'rate-limit'],
+  [429, throttled('Free allocated quota exceeded'), 'quota'],
+  ...[
+    'organization_on_hold',
+    'cmek_key_disabled',
+    'claude_code_key_creator_not_member',
+    'inference_geo_required',
+    'parent_organization_required',
+    'workspace_human_review_disabled',
+  ].map((code): [number, unknown, string] => [
+    400,
+    error('tools.0: field required', { details: { error_code: code } }),
+    'rejected',
+  ]),
+  [400, '', 'rejected'],
+  [400, error('Something new', { type: 'invalid_request_error' }), 'rejected'],
+  [400, error('Something new', { status: 'INVALID_ARGUMENT' }), 'rejected'],
+  [422, error('Something new', { param: 'None' }), 'rejected'],
+  [400, error('Key not allowed to access it', { param: 'model' }), 'rejected'],
+  [
+    400,
+    error('Your organization must be verified to stream this model.', {
+      param: 'stream',
+      code: 'unsupported_value',
+    }),
+    'rejected',
+  ],
+  [400, error('Timeout while downloading it', { code: 'invalid_image_url' }), 'rejected'],
+  [400, error('messages.1.content.0: Invalid `signature` in `thinking` block'), 'rejected'],
+  [400, passedOn(error('Your credit balance is too low')), 'quota'],
+  [403, error('Your account was flagged'), 'rejected'],
   [301, '', 'rejected'],
   [200, '<!doctype html><title>Log in</title>', 'rejected'],
   [200, { status: 'ok' }, 'rejected'],
@@ -73,6 +111,13 @@ it.each<[number, unknown]>([
   [400, error("Invalid schema for function 'invalid_api_key'")],
   [422, { detail: [{ msg: 'Extra inputs', input: { type: 'rate_limit' } }] }],
   [403, error('Your input was flagged for violence')],
+  [400, error('prompt is too long: 210000 tokens > 200000 maximum')],
+  [400, error('messages.2: `tool_use` ids were found without `tool_result` blocks')],
+  [400, error('The input token count (9) exceeds the maximum number of tokens allowed (8).')],
+  [400, error('No', { param: 'temperature' })],
+  [400, error('Filtered, by the policy of your organization', { code: 'content_filter' })],
+  [400, passedOn(error('prompt is too long'))],
+  [413, error('No')],
 ])("records and replays %i %j as the agent's doing", (status, json) => {
   const { answer } = ask('openai-chat').readResponse(respond(json, status)) as any;
   expect(ask('openai-chat', {}, true).writeResponse(answer)).toEqual({

@@ -1,6 +1,6 @@
 import { formatDuration } from '../../base/format.ts';
 import type { GatewayCall } from '../http/live-call.ts';
-import type { Upstream } from '../upstream/upstream.ts';
+import { RejectedCall, type Upstream } from '../upstream/upstream.ts';
 import type { TrialState } from './stage.ts';
 
 /**
@@ -26,6 +26,9 @@ export class LiveCalls {
     const { redactor, clock, log, ending } = this.#trial;
     const call = log.startLive(wire.call);
     const finishedBefore = log.finished;
+    // The provider may refuse what was replayed (another account's encrypted reasoning, an id that
+    // has expired), and words that in any way. Only a trial that is live throughout can tell.
+    const followsReplay = log.counts.replayed > 0;
     let setBack = false;
     let patienceEndsMs = AGENT_PATIENCE_MS.forAnswer;
 
@@ -60,10 +63,14 @@ export class LiveCalls {
 
       const settled = sent
         .then(async ({ response, answer }) => {
-          resolve(response);
+          if (followsReplay && response.status >= 400) {
+            ending.askToRestart();
+            reject(ending.signal.reason);
+          } else resolve(response);
           call.finish(await answer);
         })
         .catch((cause: unknown) => {
+          if (followsReplay && cause instanceof RejectedCall) ending.askToRestart();
           ending.fail(cause);
           reject(cause);
         })

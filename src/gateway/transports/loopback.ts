@@ -27,6 +27,8 @@ export async function startLoopback(): Promise<Loopback> {
     const mount = mounts.get(secret);
     const url = mount && upstreamUrl(mount.base, path, search);
     if (!url) return refusal('this address is not below the base URL of a running trial.');
+    // Claude Code warms its connection with this at moments of its own, so it is no exchange.
+    if (incoming.method === 'HEAD' && path === '/api/hello') return new Response();
     try {
       const request = toRequest(incoming, url, signal);
       mountBases.set(request, mount.base);

@@ -3,6 +3,7 @@ import type { Fetch } from '../../types/environment.ts';
 import type { ProviderFault } from '../../wire/http/faults.ts';
 import type { Reading } from '../../wire/protocol.ts';
 import { type GatewayCall, type LiveResponse, makeLiveCall } from '../http/live-call.ts';
+import { plainerRequest } from './plainer-request.ts';
 import { retryAfterMs } from './retry-policy.ts';
 
 export interface CallToAttempt extends GatewayCall {
@@ -34,6 +35,8 @@ export async function attemptCall(fetch: Fetch, call: CallToAttempt): Promise<At
   const { response, streaming, received } = live;
   const reading = received.then(wire.readResponse, (cause: unknown) => broken('cut', cause));
   const read = streaming ? null : await reading;
+  const plainer = read?.kind === 'answer' && plainerRequest(call, read.answer);
+  if (plainer) return attemptCall(fetch, { ...call, request: plainer });
   if (read?.kind !== 'fault') return { kind: 'response', response, reading };
   const asked = retryAfterMs(response.headers, Date.now()) ?? read.fault.retryAfterMs;
   return { kind: 'fault', fault: { ...read.fault, retryAfterMs: asked } };

@@ -4,9 +4,10 @@ import { InfrastructureError } from '../../base/errors.ts';
 import { formatDuration } from '../../base/format.ts';
 import { patientFetch } from '../../base/patient-fetch.ts';
 import type { Fetch } from '../../types/environment.ts';
-import type { Call, Usage } from '../../types/exchange.ts';
+import type { Call } from '../../types/exchange.ts';
 import type { Blocked } from '../../types/outcome.ts';
 import type { ProviderFault } from '../../wire/http/faults.ts';
+import { type BilledUsage, billedUsage } from '../../wire/model/usage.ts';
 import type { GivenAnswer, Reading } from '../../wire/protocol.ts';
 import { keysOf } from '../http/request-keys.ts';
 import { AccountThrottle } from './account-throttle.ts';
@@ -25,13 +26,16 @@ const REMEDIES: Record<ProviderFault['kind'], string> = {
   rejected: '',
 };
 
+/** The provider would not serve this one call, though it may serve others. */
+export class RejectedCall extends InfrastructureError {}
+
 export interface UpstreamOptions {
   fetch?: Fetch;
   onWait?(ms: number, reason: string): void;
   /** Asked before each live call: a reason refuses it (a spent budget), and the trial is `error`. */
   admit?(call: Call): string | null;
   /** After each live reply of a model. */
-  onSpend?(model: string, usage: Usage | null): void;
+  onSpend?(model: string, usage: BilledUsage | null): void;
   signal?: AbortSignal;
   patience?: Partial<Patience>;
 }
@@ -142,7 +146,7 @@ export function createUpstream(options: UpstreamOptions = {}): Upstream {
     throttle.noteAnswer();
     const { call } = live.wire;
     if (call.kind === 'model' && reading.answer.kind === 'reply') {
-      options.onSpend?.(call.model, reading.answer.reply.usage);
+      options.onSpend?.(call.model, billedUsage(reading.answer.reply));
     }
     return reading.answer;
   }
@@ -152,8 +156,9 @@ export function createUpstream(options: UpstreamOptions = {}): Upstream {
     throttle: AccountThrottle,
     fault: ProviderFault,
   ): unknown {
-    const error = new InfrastructureError(mask(describeFault(request.url.host, fault)));
-    if (fault.kind === 'rejected') return error;
+    const message = mask(describeFault(request.url.host, fault));
+    if (fault.kind === 'rejected') return new RejectedCall(message);
+    const error = new InfrastructureError(message);
     const { kind, retryAfterMs = 0 } = fault;
     const pastWaiting = kind === 'key' || kind === 'quota' || retryAfterMs > patience.longestWaitMs;
     if (pastWaiting || throttle.noteFailure(request.body)) {

@@ -17,9 +17,11 @@ export function outcomeOfError(thrown: unknown): LiveAnswer {
   const known = typeof status === 'number' && status >= 400 && status < 600 ? status : NO_STATUS;
   // Gemini's SDK puts the response's body in the message.
   const said = json.error ?? parseJson(String(message)) ?? json;
+  const fault = faultOfStatus(known, said);
   return {
     answer: { kind: 'http', status: known, contentType: THROWN, body: { json } },
-    fault: faultOfStatus(known, said) !== null,
+    // The caller's own test may be about a refusal, so one that is unclear is kept.
+    fault: fault !== null && !fault.unclear,
   };
 }
 

@@ -1,6 +1,7 @@
-import { isObject } from '../../base/json.ts';
+import { isObject, parseJson } from '../../base/json.ts';
 import type { JsonValue } from '../../types/json.ts';
 import { type Field, isBlank } from '../fields.ts';
+import { isAgentsError, type ProviderError } from './agent-errors.ts';
 
 /** A response that says nothing about the agent, and so is never recorded. */
 export interface ProviderFault {
@@ -9,15 +10,11 @@ export interface ProviderFault {
   message: string;
   /** When the body says. */
   retryAfterMs?: number;
+  /** A refusal that may be the agent's doing after all. */
+  unclear?: true;
 }
 
 type Kind = ProviderFault['kind'];
-
-interface ProviderError {
-  message: string;
-  /** Every code, type and reason in the error, joined by spaces. */
-  codes: string;
-}
 
 const QUOTE_LENGTH = 240;
 const CODE_KEY = /^(code|type|status|reason|error_code|status_code|quotaId|retryDelay)$/;
@@ -31,19 +28,25 @@ const SUMMARIES: Record<Kind, string> = {
   rejected: 'The provider would not serve the call; check the model and the base URL',
 };
 
+const NEEDS_RESPONSES = /tools .*not supported .*use \/v1\/responses/i;
+const NOT_KNOWN = "The provider refused the call, for a reason not known to be the agent's";
+
 // Providers disagree on statuses, so these are tried first, in order. They are narrow because an
 // error may quote the request, and because rate limits also speak of quotas and billing.
-const SIGNS: { kind: Kind; codes: RegExp; message?: RegExp }[] = [
+const SIGNS: { kind: Kind; codes?: RegExp; message?: RegExp }[] = [
+  // DashScope gives its limit on tokens a minute the code of a spent quota.
+  { kind: 'rate-limit', message: /^(?!free ).*error-code#token-limit/is },
   {
     kind: 'quota',
     codes:
-      /insufficient_(quota|balance)|credit_balance|(spend|usage|hard)_limit|exceeded_current_quota|billing_(error|not_active|disabled)|arrearage|PerDay/i,
+      /insufficient_(quota|balance)|credit_balance|(spend|usage|hard)_limit|exceeded_current_quota|billing_(error|not_active|disabled)|budget_exceeded|arrearage|PerDay/i,
     message:
-      /credit balance is too low|reached your specified (workspace )?API usage limits|insufficient (account )?(balance|credits)|credits are depleted|spending cap|limit: 0\b|余额不足/i,
+      /credit balance is too low|reached your specified (workspace )?API usage limits|insufficient (account )?(balance|credits)|credits are depleted|spending cap|budget has been exceeded|limit: 0\b|余额不足/i,
   },
   {
     kind: 'key',
-    codes: /invalid_?api_?key|API_KEY_(INVALID|EXPIRED)|authentication_error|UNAUTHENTICATED/i,
+    codes:
+      /invalid_?api_?key|API_KEY_(INVALID|EXPIRED)|authentication_error|UNAUTHENTICATED|expired_key/i,
     message:
       /^(incorrect|invalid|missing) api[ -]key|^api key (not valid|expired)|organization has been disabled/i,
   },
@@ -55,13 +58,22 @@ const SIGNS: { kind: Kind; codes: RegExp; message?: RegExp }[] = [
       /^(invalid|unknown) model\b|^model not (exist|found)|is not a valid model ID|model identifier is invalid|模型不存在/i,
   },
   { kind: 'rate-limit', codes: /rate_limit|too_many_requests|RESOURCE_EXHAUSTED/i },
+  // Anthropic's codes for the state of an account.
+  { kind: 'rejected', codes: /\b(\w*organization|workspace|cmek|claude_code|inference_geo)_/ },
+  { kind: 'rejected', message: NEEDS_RESPONSES },
 ];
 
-/** Null for a refusal that the agent's own request caused, which is recorded. */
+/** Null for a refusal that the agent's own request is known to have caused, which is recorded. */
 export function faultOfStatus(status: number, body: JsonValue): ProviderFault | null {
   const error = readError(body);
   const kind = kindOf(status, error);
-  return kind && fault(kind, `HTTP ${status}`, error);
+  const how = `HTTP ${status}`;
+  if (kind === null && isAgentsError(status, error)) return null;
+  if (kind === null) return { ...rejected(NOT_KNOWN, how, error), unclear: true };
+  if (!NEEDS_RESPONSES.test(error.message)) return fault(kind, how, error);
+  const summary =
+    'This model takes tools only on the Responses API; for the built-in agent, set `api: responses`';
+  return rejected(summary, how, error);
 }
 
 /** The fault that a body or an event reports in spite of a status of success, if any. */
@@ -72,13 +84,8 @@ export function faultWithin(payload: Field): ProviderFault | null {
   const stated = /\b[45]\d\d\b/.exec(error.codes)?.[0];
   const status = Number(stated ?? (/invalid_|context_length/.test(error.codes) ? 400 : 500));
   const kind = kindOf(status, error);
-  const found = fault(kind ?? 'rejected', 'an error under HTTP 200', error);
-  return kind
-    ? found
-    : {
-        ...found,
-        message: describe('The provider gave up', 'an error under HTTP 200', error.message),
-      };
+  const how = 'an error under HTTP 200';
+  return kind ? fault(kind, how, error) : rejected('The provider gave up', how, error);
 }
 
 export function cutShort(): ProviderFault {
@@ -113,9 +120,10 @@ function reportedError(payload: Field): JsonValue | undefined {
   return undefined;
 }
 
+/** Null where neither the status nor a sign blames the provider. */
 function kindOf(status: number, { codes, message }: ProviderError): Kind | null {
   if (status === 402) return 'quota';
-  const sign = SIGNS.find((each) => each.codes.test(codes) || each.message?.test(message))?.kind;
+  const sign = SIGNS.find((each) => each.codes?.test(codes) || each.message?.test(message))?.kind;
   // Groq's 413: the request is larger than a whole minute's allowance, so waiting cannot help.
   if (sign === 'rate-limit' && status === 413) return 'rejected';
   if (sign) return sign;
@@ -130,15 +138,30 @@ function kindOf(status: number, { codes, message }: ProviderError): Kind | null 
 function readError(body: JsonValue): ProviderError {
   const messages: string[] = [];
   const codes: string[] = [];
+  const fields: string[] = [];
+  // OpenRouter's own message says only that the provider behind it gave an error.
+  const passedOn: string[] = [];
   const text = JSON.stringify(body, (key, value: unknown) => {
     if (typeof value === 'string' && /^(|error|message|detail|msg|status_msg)$/.test(key))
       messages.push(value);
     else if (CODE_KEY.test(key) && (typeof value === 'string' || typeof value === 'number'))
       codes.push(key === 'retryDelay' ? `retry in ${value}` : String(value));
+    else if (key === 'param' && typeof value === 'string') fields.push(value);
+    else if (key === 'loc' && Array.isArray(value)) fields.push(value.join('.'));
+    else if (key === 'raw' && typeof value === 'string') passedOn.push(value);
     // A validation error repeats the request here.
     return key === 'input' ? undefined : value;
   });
-  return { message: messages[0] ?? text, codes: codes.join(' ') };
+  const inner = passedOn.slice(0, 1).map((raw) => readError(parseJson(raw) ?? raw));
+  return {
+    message: [messages[0] ?? text, ...inner.map((each) => each.message)].join(': '),
+    codes: [...codes, ...inner.map((each) => each.codes)].join(' '),
+    fields: [...fields, ...inner.flatMap((each) => each.fields)],
+  };
+}
+
+function rejected(summary: string, how: string, { message }: ProviderError): ProviderFault {
+  return { kind: 'rejected', message: describe(summary, how, message) };
 }
 
 function fault(kind: Kind, how: string, { message, codes }: ProviderError): ProviderFault {
