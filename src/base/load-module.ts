@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { InputError, messageOf } from './errors.ts';
 import { displayPath } from './files.ts';
 
@@ -28,17 +29,27 @@ async function importModule(path: string): Promise<Record<string, unknown>> {
   const { createJiti } = await import('jiti/static');
   const virtualModules: Record<string, unknown> = {};
   for (const [name, load] of provided) virtualModules[name] = await load();
+  const options = { fsCache: false, virtualModules };
+  let jiti = createJiti(path, options);
+  let aside = '';
+  try {
+    jiti = createJiti(path, { ...options, tsconfigPaths: dirname(path) });
+  } catch (cause) {
+    // It may extend a package that is not installed, and the module may need none of its paths.
+    aside = `\nThe paths in tsconfig.json were not used: ${messageOf(cause)}`;
+  }
   let timer: NodeJS.Timeout | undefined;
   try {
     return await new Promise((resolve, reject) => {
       const stuck = new Error('its top level was still waiting after 2 minutes');
       timer = setTimeout(reject, LOAD_LIMIT_MS, stuck).unref();
-      createJiti(path, { fsCache: false, virtualModules })
-        .import<Record<string, unknown>>(path)
-        .then(resolve, reject);
+      jiti.import<Record<string, unknown>>(path).then(resolve, reject);
     });
   } catch (cause) {
-    throw new InputError({ file, message: `could not be loaded: ${messageOf(cause)}` }, { cause });
+    throw new InputError(
+      { file, message: `could not be loaded: ${messageOf(cause)}${aside}` },
+      { cause },
+    );
   } finally {
     clearTimeout(timer);
   }

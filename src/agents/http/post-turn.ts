@@ -1,6 +1,5 @@
 import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
 import { asText, isObject, parseJson } from '../../base/json.ts';
-import { patientFetch } from '../../base/patient-fetch.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { HistoryMessage } from '../../types/trace.ts';
 import type { HttpConfig } from '../config-schemas.ts';
@@ -10,6 +9,7 @@ import {
   parseReportedTrace,
   type ReportedTrace,
 } from '../trace/reported-trace.ts';
+import { postFollowing } from './post-following.ts';
 import { TRIAL_HEADER } from './switchboard.ts';
 
 /** The settings of a request, with their variables expanded. */
@@ -20,7 +20,7 @@ export interface Target extends Pick<HttpConfig, 'url' | 'body' | 'output' | 'tr
 const DEFAULT_BODY = { input: '{{input}}', session: '{{session}}', history: '{{history}}' };
 
 /** The request did not get as far as the agent. */
-const INFRASTRUCTURE_STATUSES = [401, 403, 404, 405, 429, 502, 503, 504];
+const INFRASTRUCTURE_STATUSES = [401, 403, 404, 405, 407, 429, 502, 503, 504, 511];
 
 export async function postTurn(
   target: Target,
@@ -38,10 +38,11 @@ export async function postTurn(
   let status: number;
   let text: string | null;
   try {
-    const response = await patientFetch(fetch)(url, { method: 'POST', headers, body, signal });
+    const response = await postFollowing(url, { headers, body, signal });
     status = response.status;
     text = await readUpToLimit(response);
   } catch (cause) {
+    if (cause instanceof InfrastructureError) throw cause;
     const why = fetchFailureOf(cause);
     throw new InfrastructureError(`${name} gave no answer (${why}). Is it running?`, { cause });
   }

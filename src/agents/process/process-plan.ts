@@ -20,6 +20,8 @@ const SDK_UPSTREAMS: Record<string, string | null> = {
   AZURE_OPENAI_ENDPOINT: null,
 };
 
+const OPENAI_BESIDE_AZURE = `AZURE_OPENAI_ENDPOINT is set, so calls to OpenAI itself are not recorded. If the agent makes any, set agentConfig.upstreams.OPENAI_BASE_URL to ${PRESETS.openai.baseURL}; if not, to false.`;
+
 /** How to start a user's program so that its model calls reach the gateway. */
 export interface ProcessPlan {
   command: CommandLine;
@@ -84,6 +86,15 @@ function planUpstreams(
       const { value, missing } = expand('upstreams', url, setting);
       upstreams.set(variable, missing.length > 0 ? UNKNOWN_ADDRESS : value);
     }
+  }
+  // Azure's JavaScript client prefers this variable to its endpoint, and throws when given both.
+  const isOnlyDefault =
+    readVariable(env, 'OPENAI_BASE_URL') === undefined &&
+    config.upstreams?.OPENAI_BASE_URL === undefined;
+  const hasAzure = upstreams.has('AZURE_OPENAI_ENDPOINT') || env.AZURE_OPENAI_ENDPOINT;
+  if (isOnlyDefault && hasAzure) {
+    upstreams.delete('OPENAI_BASE_URL');
+    if (env.OPENAI_API_KEY !== undefined) setting.warn(OPENAI_BESIDE_AZURE);
   }
   for (const [variable, url] of upstreams) checkUrl(`the upstream of ${variable}`, url);
   return upstreams;

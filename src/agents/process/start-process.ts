@@ -4,14 +4,12 @@ import { promisify } from 'node:util';
 import type { Environment } from '../../types/environment.ts';
 import type { CommandLine } from '../config-schemas.ts';
 import { MAX_OUTPUT_BYTES } from '../trace/reported-trace.ts';
+import { shellCouldNotRun } from './cannot-run.ts';
 import { loadExeca } from './load-execa.ts';
 
 const STDERR_CHARACTERS = 16_000;
 /** For a process to tidy up when told to stop, and for its pipes to close. */
 const GRACE_MS = 1000;
-
-/** What POSIX shells and cmd.exe exit with when they cannot run a command. */
-const CANNOT_RUN_CODES = [126, 127, 9009];
 
 export interface Launch {
   command: CommandLine;
@@ -89,10 +87,11 @@ export async function startProcess({ command, cwd, env, input }: Launch): Promis
     });
   });
 
-  const exit = child.then((result): Exit => {
+  const exit = child.then(async (result): Promise<Exit> => {
     const code = native.pid === undefined ? null : native.exitCode;
     const couldNotRun =
-      native.pid === undefined || (isShellLine && CANNOT_RUN_CODES.includes(code ?? 0));
+      native.pid === undefined ||
+      (isShellLine && (await shellCouldNotRun({ line: command, cwd, env, code, stderr })));
     let description = `exited with code ${code}`;
     if (native.signalCode) description = `was ended by ${native.signalCode}`;
     if (couldNotRun) description = `could not be run (${result.code ?? `exit code ${code}`})`;
