@@ -216,6 +216,7 @@ describe("the AI SDK's gateway", () => {
       trials: [{ source: 'live', steps: 1, tokens: null }],
     });
     expect(await run(suite, '')).toMatchObject({ verdict: 'pass', requests: [] });
+    expect(suite.project.read(suite.cassettePath())).not.toContain('user-agent');
     suite.project.edit('agent-spec.yaml', 'openai/first', 'openai/second');
     expect(await run(suite, '')).toMatchObject({ verdict: 'stale', requests: [] });
   });

@@ -1,7 +1,7 @@
 import { isObject, parseJson } from '../../base/json.ts';
 import type { ProviderRequest } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
-import { mapFields } from '../fields.ts';
+import { mapFields, omit } from '../fields.ts';
 import { mapBody, readBody } from '../http/body.ts';
 import { type ParsedStream, readEvents } from '../http/event-stream.ts';
 import { cutShort, faultWithin, notAReply, type ProviderFault } from '../http/faults.ts';
@@ -42,12 +42,15 @@ export const providerProtocol: Protocol<ProviderRequest> = {
 export function readProviderCall(request: HttpRequest, json: JsonObject | null): WireCall {
   const method = request.method.toUpperCase();
   const bytes = request.body.length === 0 ? null : request.body;
+  // The AI SDK repeats its headers in the body, with its version and any key. Headers are not kept.
+  const repeatsHeaders = request.headers?.has('ai-gateway-protocol-version') === true;
+  const kept = json && repeatsHeaders ? omit(json, 'headers') : json;
   return {
     call: {
       kind: 'provider',
       method,
       path: shortPath(request.url),
-      body: json ? { json } : bytes && readBody(bytes, request.contentType),
+      body: kept ? { json: kept } : bytes && readBody(bytes, request.contentType),
     },
     streamed: json?.stream === true,
     errorBody,
