@@ -20,6 +20,23 @@ const CARRIES_KEY =
 export const NOT_IN_PATH =
   /^(?:(?:.*[-_])?(?:api)?key|access_token|token|sig|code|api-version|beta)$/i;
 
+/** Most variables have none of these in their name, and need no closer look. */
+const SECRET_HINT =
+  /pass|pw|secret|key|token|pat|cred|conn|hook|dsn|auth|cookie|salt|pepper|bearer|jwt/i;
+/** `OPENAI_API_KEY_2`, `API_KEYS` */
+const NUMBER_OR_PLURAL = /(?:(?<!S)S)?(?:_?V?\d+)?$/i;
+/** `PWD` alone is the working directory. */
+const SECRET_VARIABLE =
+  /(?:_(?:PWD?|PASS)|^(?:PG|DB)?PASS|PASSCODE|CRED(?:ENTIAL)?|CONN(?:ECTION)?_?STR(?:ING)?|(?:WEB|_)HOOK(?:_UR[LI])?|(?:^|_)DSN)$/i;
+/** Elsewhere in a name, such a word marks only a generated value: `SECRET_KEY_BASE`, `TOKEN_EU`. */
+const SECRET_WORD =
+  /(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD|PAT|CREDENTIAL|AUTH|BEARER|JWT|SALT|PEPPER)S?\d*(?:_|$)/i;
+const ABOUT_A_SECRET =
+  /_(?:ID|ARN|NAME|FILE|PATH|DIR|SOCK|UR[LI]|ENDPOINT|HOST|DOMAIN|ISSUER|AUDIENCE|REGION|BUCKET|TABLE|PREFIX|HEADER|MODEL|TYPE|VERSION|ALGORITHM|ENCODING|USER(?:NAME)?|EMAIL|AT|EXPIRY)S?$/i;
+/** Has a long run in which letters and digits mix. */
+const GENERATED = /^(?=.*\d)(?=.*[a-z])(?=.*[a-z\d]{10})(?!.*:\/\/)\S{12,}$/i;
+const FILE_PATH = /^(?:\.{1,2}\/|~\/|[A-Z]:\\|\/[a-z]+\/)|\.(?:json|pem|p12|ya?ml|txt)$/;
+
 /** What stands where a secret would: a state, a mask, or sample code's `<key>` and `$KEY`. */
 const STAND_INS = [
   /^(?:true|false|yes|no|null|none|required|optional|missing|expired|invalid|string)$/i,
@@ -74,11 +91,15 @@ export function isPhrase(value: string): boolean {
 }
 
 export function isSecretVariable(name: string, value: string): boolean {
+  if (!SECRET_HINT.test(name)) return false;
   // A limit such as MAX_TOKEN=100000.
   if (/^\d{1,11}$/.test(value)) return false;
-  return (
-    isSecretField(name, value) || (/(?:^|_)(?:KEY|PAT|TOKEN)$/i.test(name) && isDistinctive(value))
-  );
+  const stem = name.replace(NUMBER_OR_PLURAL, '');
+  if (isSecretField(name, value)) return true;
+  if (/(?:^|_)(?:KEY|PAT|TOKEN)$/i.test(name) && isDistinctive(value)) return true;
+  if (isStandIn(value) || FILE_PATH.test(value)) return false;
+  if (isSecretField(stem, value) || SECRET_VARIABLE.test(stem)) return true;
+  return SECRET_WORD.test(name) && !ABOUT_A_SECRET.test(name) && GENERATED.test(value);
 }
 
 /** Whether a request's header or query parameter holds a credential. */

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { Contract } from '../types/contract.ts';
+import type { Contract, Rule } from '../types/contract.ts';
 import type { Trace, TrialTrace } from '../types/trace.ts';
 
 /** Why an assertion does not hold. */
@@ -17,6 +17,12 @@ export interface CheckContext {
   /** The suite's folder. */
   dir: string;
   judge: Judge | null;
+  /** Has the last word on each assertion that was checked. */
+  review?(
+    checked: { rule: Rule; turn: number | null; always: boolean },
+    trace: Trace,
+    found: Violation | null,
+  ): Violation | null;
 }
 
 /** `turn` is null for an assertion on the whole trial. */

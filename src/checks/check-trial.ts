@@ -33,9 +33,10 @@ export async function checkTrial(
     const definition = definitionOf(rule);
     if (crashed && !always && definition.skippedAfterCrash) continue;
     const trace = turn === null ? trial.whole : trial.turns[turn]?.trace;
-    const violation = trace
+    const found = trace
       ? await definition.check(rule, trace, { ...context, contract, trial, turn })
       : { message: 'expected this turn to run, but the conversation ended before it' };
+    const violation = trace && context.review ? context.review(assertion, trace, found) : found;
     if (violation === null) continue;
     failures.push({
       assertion: describeRule(rule),

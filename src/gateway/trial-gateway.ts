@@ -1,5 +1,6 @@
 import { asBlocked, InfrastructureError } from '../base/errors.ts';
-import { openReplaySession } from '../matching/replay-session.ts';
+import { openReplaySession, type Questions } from '../matching/replay-session.ts';
+import type { HiddenValue } from '../matching/run-values.ts';
 import type { Redactor } from '../redaction/redactor.ts';
 import type { CassetteSettings } from '../types/contract.ts';
 import type { Fetch } from '../types/environment.ts';
@@ -24,6 +25,7 @@ export interface TrialGatewayOptions extends Admission {
   recorded: readonly Exchange[];
   timeoutMs: number;
   settings: CassetteSettings;
+  questions?: Questions;
   redactor: Redactor;
   upstream: Upstream;
   /** Stops the run. Every open trial listens to it, so lift its limit on listeners. */
@@ -59,13 +61,19 @@ export interface GatewayResult {
   miss: Miss | null;
   /** To be stored; null when nothing went live, or the outcome is not `done`. */
   recording: Exchange[] | null;
+  hiddenValues: HiddenValue[];
   warnings: string[];
   personalData: ('emails' | 'phones')[];
 }
 
 export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   const { redactor, upstream } = options;
-  const session = openReplaySession(options.recorded, options.settings, redactor);
+  const session = openReplaySession(
+    options.recorded,
+    options.settings,
+    redactor,
+    options.questions,
+  );
   const ending = new TrialEnding(redactor, () => clock.stop());
   const clock = new TrialClock(options.timeoutMs, timeOut);
   const log = new ExchangeLog(session, clock);
@@ -133,12 +141,15 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
       exchanges: log.exchanges(),
       miss: log.miss,
       recording: null,
+      hiddenValues: session.hiddenValues(),
       warnings: session.warnings(),
       personalData: [],
     };
     if (outcome.kind !== 'done' || log.counts.live === 0) return result;
     try {
-      return { ...result, recording: session.recording(), personalData: session.personalData() };
+      const recording = session.recording();
+      const hiddenValues = session.hiddenValues();
+      return { ...result, recording, hiddenValues, personalData: session.personalData() };
     } catch (cause) {
       // The live calls could not be made safe to store.
       return { ...result, outcome: upstream.stopPaying(asBlocked(cause).reason) };

@@ -5,7 +5,7 @@ import { type HeldRequest, readRequest } from '../gateway/http/read-request.ts';
 import { readCallAndKeys } from '../gateway/http/request-keys.ts';
 import type { Fetch } from '../types/environment.ts';
 import { apiNamed } from '../wire/apis/registry.ts';
-import { readBody as storedBody } from '../wire/http/body.ts';
+import { httpAnswer } from '../wire/http/read-response.ts';
 import type { HttpResponse, WireCall } from '../wire/protocol.ts';
 import { replyFor } from './adapters/reply-for.ts';
 import { endingAfter } from './ending-after.ts';
@@ -89,13 +89,12 @@ function replay(wire: WireCall, { answer, exchange }: Replayed): Response {
 }
 
 function outcomeOf(wire: WireCall, received: HttpResponse): LiveAnswer {
-  const { status, contentType, body } = received;
   const reading = wire.readResponse(received);
   if (reading.kind === 'answer') return { answer: reading.answer };
   // A broken stream is not kept as it came: a secret split over its frames would go unseen.
-  if (status < 400) return outcomeOfError(new Error(reading.fault.message));
+  if (received.status < 400) return outcomeOfError(new Error(reading.fault.message));
   return {
-    answer: { kind: 'http', status, contentType, body: storedBody(body, contentType) },
+    answer: httpAnswer(received),
     fault: !reading.fault.unclear,
   };
 }

@@ -2,6 +2,7 @@ import { createCassetteClient } from './create-client.ts';
 import { createCassetteFetch } from './create-fetch.ts';
 import { asMode } from './session/check-options.ts';
 import { FileCassetteStore } from './store/file-store.ts';
+import { runningTestFile, TestFileStore } from './store/test-file-store.ts';
 import type {
   CassetteFetch,
   CassetteFetchOptions,
@@ -40,10 +41,13 @@ async function openInRunner<Options extends CassetteOptions & RunnerOptions, Ope
   const { name, testFile } = options;
   const { directory, usageFile } = libraryPaths(options, process.env);
   const forced = process.env.AGENTCASSETTE_MODE;
+  const recorder = runningTestFile() ?? testFile;
   const opened = await open({
     ...options,
     mode: forced ? asMode(forced, 'AGENTCASSETTE_MODE') : options.mode,
-    store: options.store ?? new FileCassetteStore(directory),
+    store:
+      options.store ??
+      (recorder ? new TestFileStore(directory, recorder) : new FileCassetteStore(directory)),
     metadata: { ...options.metadata, ...(testFile !== undefined && { testFile }) },
     onReplay(context) {
       const costSavedUsd = context.response.usage?.costUsd;

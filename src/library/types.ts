@@ -7,6 +7,8 @@ export type CassetteMode = 'record' | 'replay' | 'auto';
 export interface CassetteMetadata {
   provider?: string;
   testFile?: string;
+  /** The test file that recorded it, from the cassette's folder. */
+  recordedBy?: string;
   tags?: string[];
   fingerprint?: 'default' | 'custom';
 }

@@ -15,6 +15,8 @@ export interface Comparison {
   bindings: Binding[];
   /** Differences that the policy lets pass. Of two calls that match, that with fewer is the better. */
   excused: number;
+  /** Of those, the fields that were reworded or replaced, as only `loose` allows. */
+  untested: Path[];
 }
 
 /** Compares the identities of two calls. */
@@ -29,7 +31,7 @@ const IDENTITIES: Partial<Record<string, string>> = {
 };
 
 /** How programs print a variable that is not set. */
-const UNSET = /^(?:undefined|null|None|nil|)$/;
+export const UNSET = /^(?:undefined|null|None|nil|)$/;
 
 export function createCallComparer(leniency: Leniency, rules: TextRules): CompareCalls {
   // Each call repeats the history, so each pair of texts in it would be read again.
@@ -49,7 +51,7 @@ export function createCallComparer(leniency: Leniency, rules: TextRules): Compar
   }
 
   return (recorded, actual) => {
-    const comparison: Comparison = { failures: [], bindings: [], excused: 0 };
+    const comparison: Comparison = { failures: [], bindings: [], excused: 0, untested: [] };
     const findMixUp = createMixUpFinder();
     const bind = (bindings: Binding[], path: Path): void => {
       for (const binding of bindings) {
@@ -75,6 +77,7 @@ export function createCallComparer(leniency: Leniency, rules: TextRules): Compar
         if (bindings.length === 0) comparison.excused++;
       } else if (leniency.excuses(difference.path)) {
         comparison.excused++;
+        comparison.untested.push(difference.path);
         if (texts)
           comparison.bindings = comparison.bindings.concat(pairValues(texts, place, rules));
       } else comparison.failures.push(difference);

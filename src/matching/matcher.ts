@@ -15,20 +15,22 @@ import type { Scanner } from '../redaction/hide-values.ts';
 import type { IgnoreRule } from '../types/contract.ts';
 import type { Answer, Call, Miss } from '../types/exchange.ts';
 import type { JsonObject } from '../types/json.ts';
+import { inOlderForm } from '../wire/protocols.ts';
 import { describeChanges } from './explain/describe-changes.ts';
 import { distanceOf, likelyCandidates, suggestSetting } from './explain/explain-miss.ts';
 import { type Comparison, createCallComparer } from './match-call.ts';
 import type { MatchPolicy } from './policy.ts';
 import { RunValues } from './run-values.ts';
-import type { Difference } from './structural-diff.ts';
+import type { Difference, Path } from './structural-diff.ts';
 import { createTextRules } from './text-rules.ts';
 
 export interface Matcher<Side, Recorded> {
   /** Uses up the match. Its answer holds this run's values. The miss is null if nothing is recorded. */
   take(
     asked: Side,
+    mayAnswer?: (recorded: Recorded) => boolean,
   ):
-    | { kind: 'hit'; index: number; recorded: Recorded; answer: Answer }
+    | { kind: 'hit'; index: number; recorded: Recorded; answer: Answer; untested: Path[] }
     | { kind: 'miss'; miss: Miss | null };
   values: RunValues;
 }
@@ -60,11 +62,14 @@ export function openMatcher<
   }
 
   /** Of several that match, the one whose values fit best; of equals, the first. */
-  function bestMatch(actualFor: (candidate: Candidate) => Measured, size: number) {
+  function bestMatch(
+    actualFor: (candidate: Candidate) => Measured,
+    candidates: readonly Candidate[],
+  ) {
     let best: (Comparison & { of: Candidate }) | undefined;
     let least = Infinity;
-    for (const candidate of unused) {
-      if (candidate.size() !== size) continue;
+    for (const candidate of candidates) {
+      if (candidate.size() !== actualFor(candidate).size()) continue;
       const comparison = compare(candidate.identity(), actualFor(candidate).identity());
       if (comparison.failures.length > 0) continue;
       const cost = comparison.excused + values.mismatchCost(comparison.bindings);
@@ -102,27 +107,28 @@ export function openMatcher<
 
   return {
     values,
-    take(asked) {
+    take(asked, mayAnswer) {
       if (recording.length === 0) return { kind: 'miss', miss: null };
       const { call } = asked;
       const whole = measure(asked);
-      // A recording that has no address can only be compared with the rest of the call.
-      const bare = call.address ? measure({ ...asked, call: withoutAddress(call) }) : whole;
+      let older: Measured | undefined;
       const actualFor = (candidate?: Candidate): Measured =>
-        candidate && candidate.recorded.call.address === undefined ? bare : whole;
+        candidate && candidate.recorded.call.address === undefined
+          ? (older ??= measure({ ...asked, call: inOlderForm(call) }))
+          : whole;
 
-      const match = bestMatch(actualFor, whole.size());
+      const match = bestMatch(
+        actualFor,
+        mayAnswer ? unused.filter(({ recorded }) => mayAnswer(recorded)) : unused,
+      );
       if (match === undefined) return { kind: 'miss', miss: explain(actualFor, whole.size()) };
       const { recorded, index } = match.of;
       unused.splice(unused.indexOf(match.of), 1);
       values.learn(match.bindings);
-      return { kind: 'hit', index, recorded, answer: values.restoreAnswer(recorded.answer, call) };
+      const answer = values.restoreAnswer(recorded.answer, call);
+      return { kind: 'hit', index, recorded, answer, untested: match.untested };
     },
   };
-}
-
-export function withoutAddress({ address: _address, ...call }: Call): Call {
-  return call;
 }
 
 function countMessages({ messages }: JsonObject): number {

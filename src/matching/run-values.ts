@@ -2,13 +2,22 @@ import { isDistinctive } from '../base/secret-names.ts';
 import { collectTexts, mapAnswer, mapCall } from '../redaction/exchange-texts.ts';
 import type { TextMapper } from '../redaction/map-texts.ts';
 import { findPlaceholders, placeholderKind } from '../redaction/placeholders.ts';
+import { DUMMY_KEY } from '../redaction/redactor.ts';
 import { type HiddenKind, literalSpans, replaceSpans } from '../redaction/spans.ts';
 import type { Answer, Call } from '../types/exchange.ts';
+import { UNSET } from './match-call.ts';
 import type { Binding } from './match-text.ts';
 import type { HandedOut, TextRules } from './text-rules.ts';
 
 /** A shorter match of a user's pattern is restored only where the pattern itself finds it. */
 const SHORTEST_FOLLOWED = 6;
+
+/** What the agent was given, at a place in an answer that the recording hides. */
+export interface HiddenValue {
+  text: string;
+  /** No for a placeholder, the dummy key or an unset variable. Any token may stand for a secret. */
+  real: 'yes' | 'no' | 'maybe';
+}
 
 /** The values that this run's requests held in place of the recorded ones. */
 export class RunValues {
@@ -48,6 +57,20 @@ export class RunValues {
     return [...this.#actualOf].flatMap(([recorded, actual]): [string, HiddenKind][] =>
       placeholderKind(recorded) === 'secret' && isDistinctive(actual) ? [[actual, 'secret']] : [],
     );
+  }
+
+  /** What replayed answers held where the recording has a placeholder. */
+  filledIn(): HiddenValue[] {
+    const lost = [...this.lost].map((text): HiddenValue => ({ text, real: 'no' }));
+    const restored = [...this.#handedOut].flatMap(([recorded, texts]) => {
+      const kind = placeholderKind(recorded);
+      if (kind === undefined) return [];
+      return [...texts].map((text): HiddenValue => {
+        if (kind !== 'secret') return { text, real: 'yes' };
+        return { text, real: text === DUMMY_KEY || UNSET.test(text) ? 'no' : 'maybe' };
+      });
+    });
+    return [...lost, ...restored];
   }
 
   /** The answer with this run's values in it. `call` is the request that it now answers. */

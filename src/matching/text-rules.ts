@@ -67,7 +67,12 @@ export function createTextRules(
       const all = [...hidden, ...findIgnored(actual, place)];
       // A recording keeps matching after `redact` has lost `emails` or `phones`.
       const personal = [...findEmails(actual), ...findPhones(actual)];
-      return [...mergeSpans(hidden), ...mergeSpans(all), ...all, ...personal];
+      // A judge is shown the agent's placeholders, which its own recording numbers differently.
+      const passedOn = findPlaceholders(actual).flatMap((span) => {
+        const kind = placeholderKind(actual.slice(span.start, span.end));
+        return kind ? [{ ...span, kind }] : [];
+      });
+      return [...mergeSpans(hidden), ...mergeSpans(all), ...all, ...personal, ...passedOn];
     };
     return (recorded, slotKind, start) => {
       spansAt ??= groupByStart(findSpans());

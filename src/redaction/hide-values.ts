@@ -1,6 +1,7 @@
-import { isDistinctive } from '../base/secret-names.ts';
+import { isDistinctive, isOrdinary, isToken } from '../base/secret-names.ts';
+import { createValueFinder } from './detect/known-secret.ts';
 import type { TextMapper, TextRole } from './map-texts.ts';
-import { findPlaceholders } from './placeholders.ts';
+import { findPlaceholders, maskOf } from './placeholders.ts';
 import { type HiddenKind, literalSpans, replaceSpans, type Span } from './spans.ts';
 
 /** Finds what must be hidden. It may remember texts, so it is made for one piece of work. */
@@ -25,6 +26,7 @@ export function hideValues<T>(
     placeholders: ReadonlySet<string>,
   ) => (value: string, kind: HiddenKind) => string,
   known: readonly [string, HiddenKind][] = [],
+  isFollowed: (value: string, kind: HiddenKind) => boolean = isDistinctive,
 ): T {
   const texts = new Map<string, Map<TextRole, { spans: Span<HiddenKind>[]; hidden?: string }>>();
   const unchanged = walk((text, role) => {
@@ -43,7 +45,7 @@ export function hideValues<T>(
         foundAny = true;
         const value = text.slice(start, end);
         const follow = kind !== 'email' && followed.size < MOST_FOLLOWED_VALUES;
-        if (follow && isDistinctive(value)) followed.set(value, kind);
+        if (follow && isFollowed(value, kind)) followed.set(value, kind);
       }
     }
   }
@@ -52,12 +54,17 @@ export function hideValues<T>(
   const placeholdersIn = (text: string): string[] =>
     findPlaceholders(text).map(({ start, end }) => text.slice(start, end));
   const label = createLabeller(new Set([...texts.keys()].flatMap(placeholdersIn)));
+  const finders = [...followed].map(([value, kind]) =>
+    kind === 'secret' && !isOrdinary(value)
+      ? createValueFinder(value)
+      : (text: string) => literalSpans(text, value, kind),
+  );
   const hide = (text: string, role: TextRole, found: Span<HiddenKind>[]): string => {
     const echoes = role === 'sealed' ? [] : [...followed];
     const spans: Span<HiddenKind | 'placeholder'>[] = [
       ...findPlaceholders(text),
       ...found,
-      ...echoes.flatMap(([value, kind]) => literalSpans(text, value, kind)),
+      ...(role === 'sealed' ? [] : finders.flatMap((find): Span<HiddenKind>[] => find(text))),
     ];
     return replaceSpans(text, spans, (value, kind) => {
       if (kind === 'placeholder') return value;
@@ -70,4 +77,15 @@ export function hideValues<T>(
     const entry = texts.get(text)?.get(role) ?? { spans: scanner.find(text, role) };
     return (entry.hidden ??= hide(text, role, entry.spans));
   });
+}
+
+/** For people. Nothing has to be found again on replay, so a password of any characters is followed. */
+export function maskValues<T>(
+  walk: (map: TextMapper) => T,
+  scanner: Scanner,
+  known: readonly [string, HiddenKind][] = [],
+): T {
+  const isFollowed = (value: string, kind: HiddenKind): boolean =>
+    isDistinctive(value) || (kind === 'secret' && !isToken(value) && !isOrdinary(value));
+  return hideValues(walk, scanner, () => (_value, kind) => maskOf(kind), known, isFollowed);
 }

@@ -2,7 +2,7 @@ import { isToken } from '../base/secret-names.ts';
 import type { Exchange } from '../types/exchange.ts';
 import { collectTexts, mapAnswer, mapCall, mapExchange } from './exchange-texts.ts';
 import { hideValues, type Scanner } from './hide-values.ts';
-import { createNumbering } from './placeholders.ts';
+import { createNumbering, findPlaceholders } from './placeholders.ts';
 import { type HiddenKind, literalSpans } from './spans.ts';
 
 const SHORTEST_FOLLOWED = 3;
@@ -34,6 +34,32 @@ export function redactExchanges(
     },
     followed,
   );
+}
+
+/** The same, with the values that were taken out of the answers. */
+export function redactAndList(
+  exchanges: readonly Exchange[],
+  scanner: Scanner,
+  known: readonly [string, HiddenKind][],
+): { redacted: Exchange[]; inAnswers: [string, HiddenKind][] } {
+  const hidden = new Map<string, [string, HiddenKind]>();
+  const redacted = redactExchanges(exchanges, scanner, known, (taken) => {
+    const placeholderOf = createNumbering(taken);
+    return (value, kind) => {
+      const placeholder = placeholderOf(value, kind);
+      hidden.set(placeholder, [value, kind]);
+      return placeholder;
+    };
+  });
+  if (hidden.size === 0) return { redacted, inAnswers: [] };
+  const said = collectTexts((map) => redacted.map(({ answer }) => mapAnswer(answer, map))).join(
+    ' ',
+  );
+  const used = new Set(findPlaceholders(said).map(({ start, end }) => said.slice(start, end)));
+  return {
+    redacted,
+    inAnswers: [...hidden].flatMap(([name, value]) => (used.has(name) ? [value] : [])),
+  };
 }
 
 function secretsInAnswers(exchanges: readonly Exchange[], scanner: Scanner): Set<string> {

@@ -9,16 +9,18 @@
 // 4. A recording gets a numbered placeholder for each value, which a replay can fill in again
 //    (redact-exchanges.ts): "I am [REDACTED_EMAIL_1], and my PIN is [REDACTED_SECRET_1]."
 //    People are shown masks: "I am [REDACTED_EMAIL], and my PIN is [REDACTED]."
-import { isOrdinary, isSecretVariable } from '../base/secret-names.ts';
+import { isOrdinary } from '../base/secret-names.ts';
 import type { CassetteSettings } from '../types/contract.ts';
 import type { Environment } from '../types/environment.ts';
+import { outsideMedia } from './detect/find-media.ts';
 import { findEmails, findPhones } from './detect/find-personal-data.ts';
 import { findSecrets } from './detect/find-secrets.ts';
+import { createValueFinder } from './detect/known-secret.ts';
 import { createPatternFinder } from './detect/user-patterns.ts';
-import { hideValues, type Scanner } from './hide-values.ts';
+import { maskValues, type Scanner } from './hide-values.ts';
 import { mapTexts } from './map-texts.ts';
-import { maskOf } from './placeholders.ts';
-import { type HiddenKind, literalSpans, type Span } from './spans.ts';
+import type { HiddenKind, Span } from './spans.ts';
+import { secretsInVariables } from './variable-secrets.ts';
 
 /** Given to agents for a missing key. It counts as a secret, so it matches the recorded key. */
 export const DUMMY_KEY = 'agentspec-placeholder-key';
@@ -26,6 +28,8 @@ export const DUMMY_KEY = 'agentspec-placeholder-key';
 export interface Redactor {
   /** A short or ordinary value, such as `ollama`, is passed over: hiding it would shred text. */
   addSecret(value: string): void;
+  /** The same, for a value that a key variable holds. */
+  addKey: (value: string) => void;
   /** Whether a value is surely a key: a key variable holds it, or it has a well-known shape. */
   isKey: (value: string) => boolean;
   /** Text that is fit to be shown. */
@@ -41,15 +45,20 @@ export function createRedactor(
   { redact }: Pick<CassetteSettings, 'redact'>,
   env: Environment,
 ): Redactor {
-  const secrets = new Set([DUMMY_KEY]);
+  const secrets = new Map([[DUMMY_KEY, createValueFinder(DUMMY_KEY)]]);
+  const keys = new Set([DUMMY_KEY]);
   const hidesEmails = redact.includes('emails');
   const hidesPhones = redact.includes('phones');
 
   function addSecret(value: string): void {
     const secret = value.trim();
     if (secrets.has(secret) || isOrdinary(secret)) return;
-    secrets.add(secret).add(JSON.stringify(secret).slice(1, -1));
-    secrets.add(encodeURIComponent(secret.toWellFormed()));
+    secrets.set(secret, createValueFinder(secret));
+  }
+
+  function addKey(value: string): void {
+    addSecret(value);
+    if (secrets.has(value.trim())) keys.add(value.trim());
   }
 
   function createScanner(): Scanner {
@@ -62,33 +71,22 @@ export function createRedactor(
         if (role === 'secret' || (role === 'phone' && hidesPhones)) {
           return [{ start: 0, end: text.length, kind: role }];
         }
-        let spans: Span<HiddenKind>[] = [];
-        for (const secret of secrets) {
-          if (text.includes(secret)) spans = spans.concat(literalSpans(text, secret, 'secret'));
-        }
-        if (role === 'sealed') return spans;
-        spans = spans.concat(findSecrets(text));
+        const known = [...secrets.values()].flatMap((findValue) => findValue(text));
+        if (role === 'sealed') return known;
+        let spans: Span<HiddenKind>[] = findSecrets(text);
         if (hidesEmails) spans = spans.concat(findEmails(text));
         if (hidesPhones) spans = spans.concat(findPhones(text));
         for (const finder of finders) spans = spans.concat(finder.find(text));
-        return spans;
+        return [...known, ...outsideMedia(text, spans)];
       },
     };
   }
 
   const maskWithin: Redactor['maskWithin'] = (walk) =>
-    hideValues(
-      (map) => walk((value) => mapTexts(value, map)),
-      createScanner(),
-      () => (_value, kind) => maskOf(kind),
-    );
+    maskValues((map) => walk((value) => mapTexts(value, map)), createScanner());
   const maskJson = <T>(value: T): T => maskWithin((mask) => mask(value));
 
-  for (const [name, value] of Object.entries(env)) {
-    if (value !== undefined && isSecretVariable(name, value)) addSecret(value);
-  }
-  const fromVariables = new Set(secrets);
-  const isKey = (value: string): boolean =>
-    fromVariables.has(value) || findSecrets(value).length > 0;
-  return { addSecret, isKey, mask: maskJson, maskJson, maskWithin, createScanner };
+  secretsInVariables(env).forEach(addKey);
+  const isKey = (value: string): boolean => keys.has(value) || findSecrets(value).length > 0;
+  return { addSecret, addKey, isKey, mask: maskJson, maskJson, maskWithin, createScanner };
 }

@@ -122,6 +122,8 @@ export interface Exchange {
   /** From the start of the trial, so that parallel calls are not added up. */
   startMs: number;
   latencyMs: number;
+  /** For a judge's call, a hash of the sentence that it was asked about. */
+  question?: string;
 }
 
 export interface Change {

@@ -6,7 +6,10 @@ export interface HttpRequest {
   method: string;
   url: URL;
   contentType: string;
+  /** As it is sent. */
   body: Uint8Array;
+  /** The body, where it has a `content-encoding`. */
+  decompressed?: Uint8Array;
   headers?: Headers;
   /** The base URL, where the transport knows it. */
   base?: URL;

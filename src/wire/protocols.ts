@@ -1,5 +1,6 @@
 import { isObject, parseJson } from '../base/json.ts';
 import type { Call } from '../types/exchange.ts';
+import { inUtf8, readForm } from './http/decode-body.ts';
 import { modelProtocol, readModelCall } from './model/protocol.ts';
 import type { HttpRequest, Protocol, WireCall } from './protocol.ts';
 import { addressOf } from './provider/address.ts';
@@ -16,8 +17,41 @@ export function protocolOf(call: Call): Protocol<Call> {
   return PROTOCOLS[call.kind];
 }
 
+/** A decoded call's request, read on demand. It is private, since nothing redacts it. */
+class Undecoded {
+  readonly #request: HttpRequest;
+
+  constructor(request: HttpRequest) {
+    this.#request = request;
+  }
+
+  read(): Call {
+    return readAsItIs(this.#request).call;
+  }
+}
+
+/** A symbol goes along when a call is copied, but is never stored or compared. */
+const UNDECODED = Symbol('undecoded');
+type DecodedCall = Call & { [UNDECODED]?: Undecoded };
+
 /** A model call if one of the APIs reads it, and else a call to another endpoint of a provider. */
 export function readCall(request: HttpRequest): WireCall {
+  const { body, decompressed = body, contentType } = request;
+  const form = decompressed.length > 0 ? readForm(decompressed, contentType) : null;
+  const decoded = form ? Buffer.from(JSON.stringify(form)) : inUtf8(decompressed, contentType);
+  if (decoded === body) return readAsItIs(request);
+  const wire = readAsItIs({ ...request, body: decoded, ...(form && { contentType: '' }) });
+  (wire.call as DecodedCall)[UNDECODED] = new Undecoded(request);
+  return wire;
+}
+
+/** The call as recordings that have no `address` hold it: without one, and with its body as sent. */
+export function inOlderForm(call: DecodedCall): Call {
+  const { address: _address, ...older } = call[UNDECODED]?.read() ?? call;
+  return older;
+}
+
+function readAsItIs(request: HttpRequest): WireCall {
   const json =
     request.method.toUpperCase() === 'POST' ? parseJson(utf8.decode(request.body)) : undefined;
   const body = isObject(json) ? json : null;

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { createGunzip } from 'node:zlib';
 
 export interface Received {
   method: string;
@@ -22,7 +23,8 @@ export async function startServer(
 ) {
   const requests: Received[] = [];
   const server = createServer(async (request, response) => {
-    const raw = await text(request).catch(() => '');
+    const zipped = request.headers['content-encoding'] === 'gzip';
+    const raw = await text(zipped ? request.pipe(createGunzip()) : request).catch(() => '');
     const body = raw && request.headers['content-type']?.includes('json') ? JSON.parse(raw) : raw;
     const received = {
       method: request.method!,

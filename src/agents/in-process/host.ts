@@ -2,11 +2,12 @@ import { addAbortListener } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { loadModule } from '../../base/load-module.ts';
 import { createRedactor } from '../../redaction/redactor.ts';
+import { secretsInVariables } from '../../redaction/variable-secrets.ts';
 import type { JsonObject } from '../../types/json.ts';
 import type { HistoryMessage, TrialContext } from '../../types/trace.ts';
 import type { AgentSetting, Trial } from '../agent.ts';
 import { planKeys } from '../provider-keys.ts';
-import { maskOutput } from './masked-output.ts';
+import { type MaskedOutput, maskOutput } from './masked-output.ts';
 import { describeStrayError, type Patch, patchProcess } from './patch-process.ts';
 import { routeModelCalls } from './route-fetch.ts';
 import { scopes } from './scope.ts';
@@ -33,7 +34,24 @@ export function createHost(setting: AgentSetting): Host {
   const warnOfStray = (thrown: unknown): void => setting.warn(describeStrayError(thrown));
   // No request has shown a key yet, so the environment holds all that are known.
   const startRedactor = createRedactor({ redact: [] }, setting.env);
-  const startOutput = maskOutput((text) => startRedactor.mask(text));
+  const knownNames = new Set(Object.keys(setting.env));
+  /** Users' code sets variables of its own, from a `.env` file or a vault. */
+  function learnNewVariables(): void {
+    for (const name of Object.keys(process.env)) {
+      if (knownNames.has(name)) continue;
+      knownNames.add(name);
+      for (const secret of secretsInVariables({ [name]: process.env[name] })) {
+        setting.addSecret(secret);
+        startRedactor.addSecret(secret);
+      }
+    }
+  }
+  const outputMaskedBy = (masker: { mask(text: string): string }): MaskedOutput =>
+    maskOutput((text) => {
+      learnNewVariables();
+      return masker.mask(text);
+    });
+  const startOutput = outputMaskedBy(startRedactor);
 
   const host: Host = {
     provideKeys(ownKeys) {
@@ -47,7 +65,7 @@ export function createHost(setting: AgentSetting): Host {
       if (!patch) host.provideKeys([]);
       return scopes.run({ fetch: null, output: startOutput, crash: warnOfStray }, work);
     },
-    load: (path) => host.start(() => loadModule(path)),
+    load: (path) => host.start(() => loadModule(path)).finally(learnNewVariables),
     async run({ index, seed, vars, gateway }, config, history, work) {
       const context: TrialContext = {
         trial: index,
@@ -59,7 +77,7 @@ export function createHost(setting: AgentSetting): Host {
         signal: gateway.signal,
         fetch: routeModelCalls(gateway.fetch, globalThis.fetch),
       };
-      const output = maskOutput((text) => gateway.mask(text));
+      const output = outputMaskedBy(gateway);
       const scope = { fetch: context.fetch, output, crash: warnOfStray };
       // Flushes the output of an agent that hangs, which never reaches the `finally` below.
       const listening = addAbortListener(gateway.signal, () => output.end());
@@ -75,6 +93,7 @@ export function createHost(setting: AgentSetting): Host {
       } finally {
         scope.crash = gateway.signal.aborted ? () => {} : warnOfStray;
         listening[Symbol.dispose]();
+        learnNewVariables();
         output.end();
       }
     },

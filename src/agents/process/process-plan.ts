@@ -1,8 +1,9 @@
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { whichCommand } from 'which-command';
 import { InputError } from '../../base/errors.ts';
 import type { Loopback } from '../../gateway/transports/loopback.ts';
+import { secretsInEnvFiles, secretsInVariables } from '../../redaction/variable-secrets.ts';
 import type { Environment } from '../../types/environment.ts';
 import type { AgentSetting } from '../agent.ts';
 import type { CommandLine, ProcessConfig } from '../config-schemas.ts';
@@ -48,6 +49,7 @@ export async function planProcess(
   for (const name of own.missing) {
     setting.warn(`agentConfig.env uses \${${name}}, which is not set.`);
   }
+  secretsOfCommand(command, cwd, own.value).forEach(setting.addSecret);
   if (config.model !== undefined) env.AGENTSPEC_MODEL = config.model;
   const upstreams = planUpstreams(config, env, setting);
   const keys = planKeys(env, [config.keyEnv ?? []].flat(), setting);
@@ -58,6 +60,14 @@ export async function planProcess(
   await loadExeca();
   const missingKeys = own.missing.length > 0 ? [...new Set(own.missing)] : keys.missing;
   return { command, cwd, env, upstreams, missingKeys };
+}
+
+/** A program loads a `.env` from where it runs, from beside its script, or from a path that it is given. */
+function secretsOfCommand(command: CommandLine, cwd: string, own: Environment): string[] {
+  const words = [command].flat().flatMap((word) => String(word).split(/[\s="']+/));
+  const files = words.filter((word) => word !== '').map((word) => resolve(cwd, word));
+  const folders = new Set([cwd, ...files.filter(existsSync).map(dirname)]);
+  return [...secretsInVariables(own), ...[...folders].flatMap(secretsInEnvFiles)];
 }
 
 async function checkProgram(program: string, cwd: string, env: Environment): Promise<void> {

@@ -1,9 +1,11 @@
+import { resolve } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { AgentSetting } from '../../agents/agent.ts';
 import type { Baseline } from '../../baseline/baseline-file.ts';
 import { createUpstream, type Upstream } from '../../gateway/upstream/upstream.ts';
 import type { RecordingStore } from '../../recording/store/recording-store.ts';
 import { createRedactor, type Redactor } from '../../redaction/redactor.ts';
+import { secretsInEnvFiles } from '../../redaction/variable-secrets.ts';
 import type { Suite } from '../../types/contract.ts';
 import type { Environment } from '../../types/environment.ts';
 import type { Mode, Progress } from '../../types/report.ts';
@@ -47,6 +49,8 @@ export function createRunContext(
 ): RunContext {
   const { env, mode, store, onProgress = () => {} } = settings;
   const redactor = createRedactor(suite.cassettes, env);
+  const folders = new Set([suite.dir, resolve(settings.cwd ?? '.')]);
+  [...folders].flatMap(secretsInEnvFiles).forEach(redactor.addKey);
   const budget = keepBudget(suite.budget, suite.pricing, settings.shard?.count ?? 1);
   const warnings = new Set<string>();
   return {
@@ -65,7 +69,7 @@ export function createRunContext(
       // A copy, since module agents get dummy keys put into process.env.
       env: { ...env },
       keyless: mode === 'replay',
-      addSecret: (value) => redactor.addSecret(value),
+      addSecret: redactor.addKey,
       warn: (message) => void warnings.add(message),
     },
     upstream: createUpstream({

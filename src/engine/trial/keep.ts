@@ -44,6 +44,7 @@ export function newRecording(
   index: number,
   old: Recording | undefined,
   { played }: Tracks,
+  checked: Recording['checked'],
 ): Recording | null {
   const live = [...played].flatMap(([name, { recording }]) =>
     recording ? [[name, recording] as const] : [],
@@ -57,7 +58,13 @@ export function newRecording(
   // Evidence is as old as its oldest exchange.
   const keepsOld = old && agent?.exchanges.some(({ source }) => source === 'replayed');
   const recordedAt = keepsOld ? old.recordedAt : new Date().toISOString();
-  return { index, id: randomBytes(8).toString('hex'), recordedAt, tracks };
+  return {
+    index,
+    id: randomBytes(8).toString('hex'),
+    recordedAt,
+    tracks,
+    ...(checked && { checked }),
+  };
 }
 
 function personalDataWarning(kind: 'emails' | 'phones'): string {

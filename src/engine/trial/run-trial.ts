@@ -6,9 +6,8 @@ import type { Outcome } from '../../types/outcome.ts';
 import type { TrialReport } from '../../types/report.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { TrialAgents } from '../suite/trial-agents.ts';
-import { check } from './check.ts';
+import { playAndCheck } from './hidden-values/play-and-check.ts';
 import { type Keeper, newRecording } from './keep.ts';
-import { play } from './play.ts';
 import { Tracks } from './tracks.ts';
 import { maskTrial, reportTrial } from './trial-report.ts';
 
@@ -32,10 +31,9 @@ export async function runTrial(run: RunContext, plan: TrialPlan): Promise<TrialR
   const old = keeper.recorded.get(index);
   const tracks = new Tracks(run, old);
 
-  const played = await play(run, plan, tracks).catch(asBlocked);
+  const { played, checked, notes } = await playAndCheck(run, plan, tracks);
   if (played.kind === 'stale' && !plan.mayGoLive) return null;
-  const checked = played.kind === 'done' ? await check(run, plan, tracks, played.value) : played;
-  const recording = newRecording(run, index, old, tracks);
+  const recording = newRecording(run, index, old, tracks, notes);
   const failed = checked.kind === 'done' && checked.value.length > 0;
   const unstored = recording && (await keeper.keep(recording, failed));
 

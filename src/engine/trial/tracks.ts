@@ -5,6 +5,7 @@ import {
   openTrialGateway,
   type TrialGateway,
 } from '../../gateway/trial-gateway.ts';
+import type { Questions } from '../../matching/replay-session.ts';
 import type { Recording } from '../../recording/store/recording-store.ts';
 import type { Outcome } from '../../types/outcome.ts';
 import { addSpend, NO_SPEND, spendOf, type TrackSpend } from '../results/spend.ts';
@@ -17,6 +18,7 @@ interface Player {
   agent: PreparedAgent;
   mayGoLive: boolean;
   timeoutMs: number;
+  questions?: Questions;
 }
 
 interface OpenTrack {
@@ -38,7 +40,7 @@ export class Tracks {
     this.#recorded = recorded;
   }
 
-  open(name: string, { agent, mayGoLive, timeoutMs }: Player): OpenTrack {
+  open(name: string, { agent, mayGoLive, timeoutMs, questions }: Player): OpenTrack {
     const { suite, mode, redactor, upstream, signal } = this.#run;
     const abandoned = this.played.get(name);
     const gateway = openTrialGateway({
@@ -47,6 +49,7 @@ export class Tracks {
       missingKeys: agent.missingKeys,
       timeoutMs,
       settings: suite.cassettes,
+      questions,
       redactor,
       upstream,
       signal,

@@ -2,11 +2,12 @@ import { InfrastructureError } from '../../base/errors.ts';
 import { MIB } from '../../base/files.ts';
 
 const MAX_BODY_MIB = 100;
+export const MAX_BODY_BYTES = MAX_BODY_MIB * MIB;
 
 type Side = 'request' | 'response';
 
 export function checkBodySize(side: Side, bytes: number): void {
-  if (bytes <= MAX_BODY_MIB * MIB) return;
+  if (bytes <= MAX_BODY_BYTES) return;
   const remedy =
     side === 'request' ? 'Send smaller or fewer attachments' : 'Ask the model for less output';
   throw new InfrastructureError(

@@ -1,4 +1,5 @@
 import type { HttpRequest } from '../../wire/protocol.ts';
+import { decompress } from './decompress.ts';
 import { checkBodySize, readBody } from './read-body.ts';
 
 /** A request held in memory, so that it can be matched, and sent more than once. */
@@ -30,5 +31,7 @@ function hold(
   caller: HeldRequest['caller'],
 ): HeldRequest {
   const contentType = headers.get('content-type') ?? '';
-  return { method, url: new URL(url), headers, contentType, body, caller };
+  const encoding = headers.get('content-encoding');
+  const decompressed = encoding ? decompress(body, encoding) : undefined;
+  return { method, url: new URL(url), headers, contentType, body, decompressed, caller };
 }

@@ -10,6 +10,13 @@ export const mountBases = new WeakMap<object, URL>();
 /** Reads a request as a call, once the redactor has learned the credentials that it carries. */
 export function readCallAndKeys(request: HeldRequest, redactor: Redactor): WireCall {
   for (const key of keysOf(request)) redactor.addSecret(key);
+  const basic = /^basic (.+)/i.exec(request.headers.get('authorization') ?? '')?.[1];
+  if (basic)
+    redactor.addSecret(
+      Buffer.from(basic, 'base64')
+        .toString()
+        .replace(/^.*?:(?=.)|:$/, ''),
+    );
   return readCall({ ...request, base: mountBases.get(request.caller), isKey: redactor.isKey });
 }
 

@@ -1,6 +1,7 @@
-import { openMatcher, withoutAddress } from '../../matching/matcher.ts';
+import { openMatcher } from '../../matching/matcher.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
 import type { Answer, Call, Miss } from '../../types/exchange.ts';
+import { inOlderForm } from '../../wire/protocols.ts';
 import { CassetteDivergenceError, structuredDiff } from '../divergence.ts';
 import { applyRules } from '../redaction/apply-rules.ts';
 import { maskAsVersion1 } from '../redaction/version-1-masks.ts';
@@ -34,7 +35,7 @@ export function openPlayer(
   const { redaction = {} } = options;
   const shown = (call: Call, real: Call): SemanticRequest =>
     cassette.schemaVersion === 1
-      ? maskAsVersion1(toSemanticRequest(withoutAddress(real)), redaction)
+      ? maskAsVersion1(toSemanticRequest(inOlderForm(real)), redaction)
       : maskedRequest(call, redactor);
   const unused = new Set(turns);
   const matcher = openMatcher(
@@ -43,9 +44,9 @@ export function openPlayer(
     redactor.createScanner(),
   );
 
+  const hasNoAddresses = turns.every((each) => exchangeOf(each).turn.call.address === undefined);
   /** Recordings that have no address took `page_token` for a secret, and their fingerprints mask it. */
-  const masksCursors =
-    options.fingerprint && turns.every((each) => exchangeOf(each).turn.call.address === undefined);
+  const masksCursors = options.fingerprint && hasNoAddresses;
 
   /** Reports against the next unused exchange, unless another is nearer, as among parallel calls. */
   function diverge(actual: SemanticRequest, miss: Miss | null): CassetteDivergenceError {
@@ -73,7 +74,7 @@ export function openPlayer(
       for (const [name, value] of new URLSearchParams(query)) {
         if (/[-_]token$/i.test(name)) redactor.addSecret(value);
       }
-      const { call, restore } = applyRules(real, redaction);
+      const { call, restore } = applyRules(hasNoAddresses ? inOlderForm(real) : real, redaction);
       const found = matcher.take({ call, real });
       if (found.kind === 'miss') throw diverge(shown(call, real), found.miss);
       const { stored } = found.recorded;

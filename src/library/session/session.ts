@@ -4,6 +4,7 @@ import type { Redactor } from '../../redaction/redactor.ts';
 import type { Call } from '../../types/exchange.ts';
 import { redactorFor } from '../redaction/redact.ts';
 import { FileCassetteStore } from '../store/file-store.ts';
+import { TestFileStore } from '../store/test-file-store.ts';
 import type { CassetteControls, CassetteOptions } from '../types.ts';
 import { checkOptions } from './check-options.ts';
 import { openPlayer, type Player, type Replayed } from './player.ts';
@@ -34,6 +35,7 @@ export async function openSession(given: CassetteOptions): Promise<Session> {
   if (!replaying && store instanceof FileCassetteStore && (await store.exists(name))) {
     await store.read(name);
   }
+  if (!replaying && store instanceof TestFileStore) store.refuseIfTaken(name);
 
   const redactor = redactorFor(options.redaction ?? {}, process.env);
   const player = replaying ? openPlayer(await store.read(name), options, redactor) : null;

@@ -8,7 +8,7 @@ import { readCassetteFile } from './parse-cassette.ts';
 export const DEFAULT_DIRECTORY = '.agentcassette/cassettes';
 
 const SAFE_NAME = /^[a-z\d][a-z\d._-]{0,199}$/;
-const OWNER_ONLY = 0o600;
+export const OWNER_ONLY = 0o600;
 
 /** Keeps each cassette in `<directory>/<name>.json`. */
 export class FileCassetteStore implements CassetteStore {

@@ -1,6 +1,6 @@
 import { clip, plural } from '../../base/format.ts';
 import { plainCopy } from '../../base/json.ts';
-import { hideValues, type Scanner } from '../../redaction/hide-values.ts';
+import { maskValues, type Scanner } from '../../redaction/hide-values.ts';
 import { mapTexts } from '../../redaction/map-texts.ts';
 import { maskOf, placeholderKind } from '../../redaction/placeholders.ts';
 import { type HiddenKind, replaceSpans } from '../../redaction/spans.ts';
@@ -30,7 +30,7 @@ export function describeChanges(differences: readonly Difference[], context: Con
   const toolsChanged = differences.some(({ path }) => path[0] === 'tools' && path.length === 2);
   const worthShowing = differences.filter(({ path }) => !toolsChanged || path[0] !== 'toolOrder');
 
-  const masked = hideValues(
+  const masked = maskValues(
     (map) => {
       // The whole request is walked for the secrets that it gives away.
       mapTexts(context.actual, map);
@@ -44,7 +44,6 @@ export function describeChanges(differences: readonly Difference[], context: Con
       });
     },
     context.scanner,
-    () => (_value, kind) => maskOf(kind),
     context.known,
   );
 

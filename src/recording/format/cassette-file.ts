@@ -12,6 +12,7 @@ import {
   type Fields,
   listOf,
   refuse,
+  shape,
 } from './stored-fields.ts';
 
 export interface ContractCassette {
@@ -27,6 +28,8 @@ const FORMAT: StoredFormat<ContractCassette> = {
   parse: parseCassette,
 };
 
+const asChecked = shape({ trace: asString, held: listOf(asString), failed: listOf(asString) });
+
 /** Null when there is none; an InputError when it is damaged. */
 export function readCassette(path: string): ContractCassette | null {
   return readStoredFile(path, FORMAT);
@@ -34,8 +37,8 @@ export function readCassette(path: string): ContractCassette | null {
 
 export function formatCassette({ contract, trials }: ContractCassette): string {
   const compactor = createCompactor();
-  const stored = trials.map(({ index, id, recordedAt, tracks }) => {
-    const trial: Fields = { index, id, recordedAt, turns: [] };
+  const stored = trials.map(({ index, id, recordedAt, checked, tracks }) => {
+    const trial: Fields = { index, id, recordedAt, checked, turns: [] };
     for (const [track, exchanges] of Object.entries(tracks)) {
       if (exchanges.length > 0) trial[fieldOf(track)] = compactor.compact(exchanges);
     }
@@ -65,6 +68,7 @@ function parseCassette(data: Fields): ContractCassette {
       index: field(trial, 'index', asNewIndex),
       id: field(trial, 'id', asString),
       recordedAt: field(trial, 'recordedAt', asTime),
+      ...(trial.checked !== undefined && { checked: field(trial, 'checked', asChecked) }),
       tracks: Object.fromEntries(
         [AGENT_TRACK, ...others].map((track) => [track, field(trial, fieldOf(track), expand)]),
       ),

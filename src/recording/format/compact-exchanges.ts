@@ -39,7 +39,7 @@ export function createCompactor(): Compactor {
 
   function startList(): (turn: Exchange, number: number) => object {
     const storeMessages = createHistory(idOf);
-    return ({ call, answer, startMs, latencyMs }, turn) => {
+    return ({ call, answer, startMs, latencyMs, question }, turn) => {
       const request =
         call.kind === 'model'
           ? { setup: setupOf(call), messages: storeMessages(turn, call.messages, answer) }
@@ -51,7 +51,7 @@ export function createCompactor(): Compactor {
                 body: call.body,
               },
             };
-      return { turn, ...request, ...storeAnswer(answer), startMs, latencyMs };
+      return { turn, question, ...request, ...storeAnswer(answer), startMs, latencyMs };
     };
   }
 

@@ -100,6 +100,7 @@ export function createExpander(shared: Fields): (list: unknown) => Exchange[] {
         answer: expandAnswer(stored),
         startMs: field(stored, 'startMs', asNumber),
         latencyMs: field(stored, 'latencyMs', asNumber),
+        ...(stored.question !== undefined && { question: field(stored, 'question', asString) }),
       });
     })(list);
     return exchanges;

@@ -12,6 +12,16 @@ export interface Recording {
   recordedAt: string;
   /** By who made the calls, such as the agent or the judge. Each track replays by itself. */
   tracks: Record<string, Exchange[]>;
+  /** Only where an answer holds a placeholder. */
+  checked?: Checked;
+}
+
+/** What the assertions made of the real values, which a replay may not have. All are hashes. */
+export interface Checked {
+  /** What the agent did, without those values. */
+  trace: string;
+  held: string[];
+  failed: string[];
 }
 
 export interface SaveOptions {

@@ -18,16 +18,16 @@ const queues = new Map<string, LimitFunction>();
  * Replaces a file with what `produce` returns, which may read it: no other update, in this process
  * or another, comes between the two. Updates of one path take effect in call order.
  */
-export function updateFile(path: string, produce: () => string): Promise<void> {
+export function updateFile(path: string, produce: () => string, mode?: number): Promise<void> {
   const file = resolve(path);
   const queue = queues.get(file) ?? pLimit(1);
   queues.set(file, queue);
-  return queue(updateAlone, file, produce);
+  return queue(updateAlone, file, produce, mode);
 }
 
 // A lock library would wait out a killed run's lock, since it knows only its age. Here each writer
 // makes a folder named for its process inside `<file>.lock`, and goes ahead if it is alone there.
-async function updateAlone(file: string, produce: () => string): Promise<void> {
+async function updateAlone(file: string, produce: () => string, mode?: number): Promise<void> {
   const lock = `${file}.lock`;
   const claim = `${machineId()}-${process.pid}-${randomUUID().slice(0, 8)}`;
   try {
@@ -46,7 +46,7 @@ async function updateAlone(file: string, produce: () => string): Promise<void> {
     // The draft lies in the claim: git passes over it, the next writer clears it away, and a
     // writer whose claim was taken for abandoned fails instead of undoing another's update.
     writeFileSync(join(lock, claim, '.gitignore'), '*\n');
-    await replaceFile(file, text, join(lock, claim, 'draft'));
+    await replaceFile(file, text, join(lock, claim, 'draft'), mode);
   } catch (cause) {
     if (cause instanceof InputError || cause instanceof InfrastructureError) throw cause;
     throw writeFailure(file, cause);

@@ -1,8 +1,9 @@
 import { parseJson } from '../../base/json.ts';
 import type { Answer } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
-import type { HttpResponse, Reading } from '../protocol.ts';
+import type { GivenAnswer, HttpResponse, Reading } from '../protocol.ts';
 import { readBody, writeBody } from './body.ts';
+import { inUtf8 } from './decode-body.ts';
 import { type ParsedStream, readEvents } from './event-stream.ts';
 import { cutShort, faultOfStatus, faultWithin, type ProviderFault } from './faults.ts';
 
@@ -21,11 +22,16 @@ export function readRefusal(response: HttpResponse): Reading {
   return fault ? failed(fault) : verbatim(response);
 }
 
-export function verbatim({ status, contentType, body }: HttpResponse): Reading {
-  return {
-    kind: 'answer',
-    answer: { kind: 'http', status, contentType, body: readBody(body, contentType) },
-  };
+export function verbatim(response: HttpResponse): Reading {
+  return { kind: 'answer', answer: httpAnswer(response) };
+}
+
+/** Text in another charset is kept, and replayed, as UTF-8, so that it can be redacted. */
+export function httpAnswer({ status, contentType: sentAs, body }: HttpResponse): GivenAnswer {
+  const bytes = inUtf8(body, sentAs);
+  const contentType =
+    bytes === body ? sentAs : `${sentAs.replace(/; *charset=[^;]*/i, '')}; charset=utf-8`;
+  return { kind: 'http', status, contentType, body: readBody(bytes, contentType) };
 }
 
 export function failed(fault: ProviderFault): Reading {
