@@ -38,6 +38,9 @@ inputs:
   update-baseline:
     description: Accept this run, and commit or cache the baseline and cassettes. Does nothing on a pull request.
     default: 'false'
+  accept-drop:
+    description: With update-baseline, in a manual run. Lets the history of the baseline gate fall to what this run shows.
+    default: 'false'
   storage:
     description: git (accepted state is committed) or cache (it lives in the Actions cache).
     default: git
@@ -67,6 +70,8 @@ outputs:
     description: pass, fail or unchecked.
   passed:
     description: How many contracts passed.
+  known:
+    description: How many contracts are below their passRate, as they were before, and no worse.
   failed:
     description: How many contracts failed or were inconclusive.
   regressions:

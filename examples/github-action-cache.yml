@@ -11,6 +11,10 @@ on:
     # GitHub drops a cache entry after 7 days without use.
     - cron: '17 5 * * 1,4'
   workflow_dispatch:
+    inputs:
+      accept-drop:
+        description: Accept a lower pass rate as the baseline
+        type: boolean
 
 concurrency:
   group: agent-spec-${{ github.ref }}
@@ -32,6 +36,8 @@ jobs:
         with:
           storage: cache
           update-baseline: ${{ github.ref == 'refs/heads/main' }}
+          # Under gate: baseline, known failures must be accepted at first, and after a lost cache.
+          accept-drop: ${{ inputs.accept-drop }}
           # Pull requests fail until this workflow has run on main, the one that adds it included.
           require-baseline: true
           comment-on-pr: true

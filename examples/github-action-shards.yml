@@ -7,6 +7,11 @@ on:
   merge_group:
   push:
     branches: [main]
+  workflow_dispatch:
+    inputs:
+      accept-drop:
+        description: Accept a lower pass rate as the baseline
+        type: boolean
 
 concurrency:
   group: agent-spec-${{ github.ref }}
@@ -44,6 +49,7 @@ jobs:
     permissions:
       contents: write # the baseline commit
       pull-requests: write # the comment
+      actions: read # the drops that a merged pull request's label accepted
     steps:
       - uses: actions/checkout@v6
         with:
@@ -51,6 +57,7 @@ jobs:
       - uses: org/agent-spec@v1
         with:
           merge: true
-          update-baseline: ${{ github.event_name == 'push' }}
+          update-baseline: ${{ github.ref == 'refs/heads/main' }}
+          accept-drop: ${{ inputs.accept-drop }}
           comment-on-pr: true
           fail-on-drift: true

@@ -2,13 +2,18 @@ name: agent-spec
 
 on:
   pull_request:
-    # The label agent-spec:accept accepts drift.
+    # The label agent-spec:accept accepts drift, and agent-spec:accept-drop a lower pass rate.
     types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
   push:
     branches: [main]
   schedule:
     - cron: '17 5 * * 1'
+  workflow_dispatch:
+    inputs:
+      accept-drop:
+        description: Accept a lower pass rate as the baseline
+        type: boolean
 
 concurrency:
   group: agent-spec-${{ github.event_name }}-${{ github.ref }}
@@ -40,7 +45,7 @@ jobs:
   # Commits the baseline and the merged pull request's recordings. If main is protected, give this
   # job and the next "commit-mode: pull-request" and the permission "pull-requests: write".
   accept:
-    if: github.event_name == 'push'
+    if: github.event_name == 'push' || github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -53,6 +58,7 @@ jobs:
       - uses: org/agent-spec@v1
         with:
           update-baseline: true
+          accept-drop: ${{ inputs.accept-drop }}
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
 

@@ -38,6 +38,9 @@ agentConfig:
       - error: no such booking
     cancel_booking: { status: cancelled, refund: 284 }
 
+defaults:
+  gate: baseline
+
 contracts:
   - name: Cancels a Flex booking once the customer confirms
     turns:

@@ -41,6 +41,7 @@ agentConfig:
     create_ticket: { ticket: T-4821 }
 
 defaults:
+  gate: baseline
   assertions:
     - completes_within: 30s
     - token_budget: 5000

@@ -49,6 +49,7 @@ agentConfig:
     find_trains: [{ train: IC 522, leaves: '09:30' }]
 
 defaults:
+  gate: baseline
   assertions:
     - max_steps: 3
 

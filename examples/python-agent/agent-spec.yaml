@@ -13,6 +13,7 @@ agentConfig:
   env: { PYTHONUTF8: '1' }
 
 defaults:
+  gate: baseline
   assertions:
     - max_steps: 4
     - token_budget: 3000

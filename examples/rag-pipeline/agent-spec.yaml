@@ -23,6 +23,7 @@ agentConfig:
   toolHandlers: ./retrieve.mjs
 
 defaults:
+  gate: baseline
   assertions:
     - must_call_tool: retrieve
     - token_budget: 6000

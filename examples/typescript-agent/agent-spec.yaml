@@ -14,6 +14,7 @@ cassettes:
     - { pattern: dates, in: system }
 
 defaults:
+  gate: baseline
   assertions:
     - token_budget: 5000
 

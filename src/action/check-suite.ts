@@ -6,9 +6,10 @@ import { mergeReports } from '../engine/results/merge-reports.ts';
 import { runEngine } from '../engine/run-suite.ts';
 import { renderContractLine } from '../report/terminal.ts';
 import type { Progress, Report, SuiteChange } from '../types/report.ts';
-import { hasAcceptLabel } from './github/acceptance.ts';
+import { ACCEPT_LABEL, presentLabels } from './github/acceptance.ts';
 import { isolate } from './isolate.ts';
 import { log } from './log.ts';
+import { acceptsEveryDrop, coveredDrops, type Drops, keepDrops } from './state/accepted-drops.ts';
 import type { State } from './state/gather-state.ts';
 import type { ShardResult } from './state/shards.ts';
 import type { SpecJob } from './state/spec-paths.ts';
@@ -23,15 +24,22 @@ interface Check {
 export async function checkSuite(
   job: SpecJob,
   check: Check,
-): Promise<{ report: Report; cancelled: boolean }> {
+): Promise<{ report: Report; cancelled: boolean; drops: Drops | undefined }> {
   const { state, shards, update } = check;
   const { config, filter, agent, model, mode, concurrency, shard, noRegression, failOnDrift } =
     job.inputs;
+  const { trigger } = job.run;
+  const labels = shard || noRegression ? [] : await presentLabels(job);
+  const covered = shard ? null : await coveredDrops(job, labels);
   const options = {
     cwd: job.cwd,
     dir: state.dir,
     baselineFrom: state.baselineFrom,
-    acceptDrift: !shard && !noRegression && (await hasAcceptLabel(job)),
+    acceptDrift: labels.includes(ACCEPT_LABEL),
+    acceptDrop: acceptsEveryDrop(job, update),
+    acceptedDrops: covered ?? [],
+    unattended: true,
+    fromFork: trigger.kind === 'pull-request' && trigger.fromFork,
     update,
     noRegression,
     failOnDrift,
@@ -47,7 +55,8 @@ export async function checkSuite(
   ).catch((thrown: unknown) => {
     throw thrown instanceof InputError ? withRepositoryPaths(job, check, thrown) : thrown;
   });
-  return { report: amend(job, check, report), cancelled: signal.aborted };
+  const drops = signal.aborted ? undefined : await keepDrops(job, report, covered);
+  return { report: amend(job, check, report), cancelled: signal.aborted, drops };
 }
 
 /** A cancelled step has a few seconds before the runner kills it, enough to cache what it has paid for. */

@@ -23,6 +23,11 @@ export function readInputs(): Inputs {
       `The input no-regression turns off the comparison that ${other} needs. Drop one.`,
     );
   }
+  if (inputs.acceptDrop && !inputs.updateBaseline && !inputs.shard) {
+    problems.push(
+      'The input accept-drop lowers the baseline, so it needs update-baseline. Set both.',
+    );
+  }
   if (problems.length > 0) throw new InputError(problems.map((message) => ({ message })));
   return inputs;
 }
@@ -54,6 +59,7 @@ function parseInputs(problems: string[]) {
     failOnDrift: flag('fail-on-drift'),
     requireBaseline: flag('require-baseline'),
     updateBaseline: flag('update-baseline'),
+    acceptDrop: flag('accept-drop'),
     storage: read('storage', oneOf('git', 'cache')) ?? 'git',
     commitMode: read('commit-mode', oneOf('push', 'pull-request')) ?? 'push',
     commentOnPr: flag('comment-on-pr'),

@@ -40,7 +40,7 @@ async function runJob(opened: Job): Promise<boolean> {
   const checked = await checking.finally(() => keepRecordings(job, state));
   const kept = await keepResults(job, { state, branch, ...checked });
 
-  const packed = await packArtifact(job, kept.report, kept.replayable);
+  const packed = await packArtifact(job, kept.report, { ...kept.replayable, drops: checked.drops });
   const artifact = await job.notes.survive('The artifact was not uploaded', () =>
     uploadArtifact(job, packed),
   );

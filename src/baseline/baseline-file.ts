@@ -11,7 +11,7 @@ export type { BaselineEntry };
 /** By contract id. */
 export type Baseline = ReadonlyMap<string, BaselineEntry>;
 
-const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 2;
 const EXTENSION = '.json';
 
 /** Empty when the folder is missing. */
@@ -27,7 +27,8 @@ export function readBaseline(dir: string): Baseline {
 }
 
 export function writeEntry(dir: string, id: string, entry: BaselineEntry): Promise<void> {
-  const file = { schemaVersion: SCHEMA_VERSION, ...entry };
+  // A release that knows only version 1 would drop a history unawares. Any other file it may read.
+  const file = { schemaVersion: entry.history ? SCHEMA_VERSION : 1, ...entry };
   return writeText(entryPath(dir, id), `${JSON.stringify(file, null, 2)}\n`);
 }
 
@@ -48,6 +49,7 @@ function listIds(dir: string): string[] {
   }
 }
 
+/** Reads versions 1 and 2. It passes over fields that it does not know, so optional ones may be added. */
 function entryFormat(): StoredFormat<BaselineEntry> {
   const amount = z.number().min(0);
   const trial = z.object({
@@ -58,6 +60,18 @@ function entryFormat(): StoredFormat<BaselineEntry> {
     tokens: amount.nullable(),
     latency: amount,
     error: z.string().nullable(),
+    failed: z.array(z.string()).optional(),
+  });
+  const history = z.object({
+    outcomes: z
+      .record(z.string(), z.string().regex(/^[.x]+$/, 'expected only "." and "x"'))
+      .refine(
+        (rows) => new Set(Object.values(rows).map((row) => row.length)).size === 1,
+        'expected rows of one length',
+      ),
+    recordings: z.array(z.string()),
+    acceptedAt: z.iso.datetime().optional(),
+    provisional: z.literal(true).optional(),
   });
   const schema = z.object({
     contract: z.string(),
@@ -65,6 +79,7 @@ function entryFormat(): StoredFormat<BaselineEntry> {
     quarantined: z.boolean(),
     skipped: z.literal(true).optional(),
     trials: z.array(trial).min(1),
+    history: history.optional(),
   });
   return {
     noun: 'baseline',

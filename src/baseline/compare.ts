@@ -31,9 +31,11 @@ export function compareWithBaseline(
   const contracts = report.contracts.map((contract) => {
     const entry = comparableEntry(contract);
     const failsNow = contract.verdict === 'fail' && !contract.quarantined;
+    const shownWorse = ['worse', 'replay'].includes(contract.history?.finding ?? '');
+    const unedited = entry?.hashes.rules === contract.hashes.rules && !entry.history?.provisional;
     return {
       ...contract,
-      regression: failsNow && entry?.hashes.rules === contract.hashes.rules,
+      regression: failsNow && (shownWorse || unedited),
       baseline: entry === undefined ? null : behaviourOf(entry),
     };
   });

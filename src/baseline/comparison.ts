@@ -38,8 +38,11 @@ export function compareTrials(
     accepted: isAccepted(contract),
     newTrials: sides.after.length,
     tested: testedSeries(sides),
-    // The pass rate is the gate's, which counts every trial.
-    untested: [...seriesOf(PASS_RATE, allTrials), ...seriesOf(LATENCY, sides)],
+    // The pass rate is the gate's, which counts every trial. A history tells it better.
+    untested: [
+      ...(contract.history?.before ? [] : seriesOf(PASS_RATE, allTrials)),
+      ...seriesOf(LATENCY, sides),
+    ],
     lost: (['tokens', 'steps', 'tools'] as const).filter(
       (field) =>
         sides.before.some((trial) => trial[field] !== null) &&

@@ -8,8 +8,8 @@ import {
   type Finding,
   kindAndSeverity,
   largestFirst,
+  mostSevereFirst,
   nameSome,
-  SEVERITY_RANK,
 } from './findings.ts';
 import { suiteFindings } from './suite-findings.ts';
 
@@ -27,7 +27,7 @@ export function findDrift(unordered: Comparison[]): DriftFinding[] {
   const ofContracts = comparisons.flatMap((comparison) => contractFindings(comparison, test));
   const folded = groupBy(ofContracts, kindAndSeverity).flatMap((group) => fold(group, test));
   return [...suiteFindings(counted, test), ...folded]
-    .sort((a, b) => SEVERITY_RANK[b.severity] - SEVERITY_RANK[a.severity])
+    .sort(mostSevereFirst)
     .map(({ contract, kind, severity, message, accepted }) => ({
       contract,
       kind,

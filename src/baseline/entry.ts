@@ -11,6 +11,20 @@ export interface TrialSummary {
   latency: number;
   /** The kind of error. */
   error: string | null;
+  /** Under `gate: baseline`, the keys of the assertions that it broke, if any. */
+  failed?: string[];
+}
+
+/** How a contract's trials have gone, for `gate: baseline`. */
+export interface History {
+  /** For each assertion's key, a character for each trial: `.` if it held, and `x` if not. */
+  outcomes: Record<string, string>;
+  /** The ids of the recordings that are counted. */
+  recordings: string[];
+  /** When somebody last accepted a drop. ISO 8601. */
+  acceptedAt?: string;
+  /** It fell short under quarantine, unaccepted, so it serves only while the quarantine lasts. */
+  provisional?: true;
 }
 
 export interface BaselineEntry {
@@ -21,6 +35,16 @@ export interface BaselineEntry {
   /** The trials are from before it was skipped. */
   skipped?: true;
   trials: TrialSummary[];
+  history?: History;
+}
+
+export function brokeAlways(trials: readonly TrialReport[]): boolean {
+  return trials.some(({ failures }) => failures.some(({ always }) => always));
+}
+
+/** Whether it failed in a way that somebody could accept. */
+export function isDrop({ verdict, history, trials }: ContractReport): boolean {
+  return verdict === 'fail' && history !== undefined && !brokeAlways(trials);
 }
 
 export function entryOf(contract: ContractReport): BaselineEntry {
@@ -33,6 +57,7 @@ export function entryOf(contract: ContractReport): BaselineEntry {
 }
 
 export function summarise(trial: TrialReport): TrialSummary {
+  const failed = trial.failures.flatMap(({ key }) => key ?? []);
   return {
     recording: trial.recording?.id ?? null,
     passed: trial.passed,
@@ -41,6 +66,7 @@ export function summarise(trial: TrialReport): TrialSummary {
     tokens: trial.tokens,
     latency: Math.round(trial.latency),
     error: trial.error === null ? null : errorKind(trial.error),
+    ...(failed.length > 0 && { failed }),
   };
 }
 
@@ -86,5 +112,5 @@ function knownMean(values: (number | null)[]): number | null {
 
 /** Whether the gate gave a verdict. The trials of a contract that was cut short prove nothing. */
 export function wasChecked({ verdict }: ContractReport): boolean {
-  return verdict === 'pass' || verdict === 'fail' || verdict === 'inconclusive';
+  return ['pass', 'known', 'fail', 'inconclusive'].includes(verdict);
 }

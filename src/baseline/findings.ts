@@ -55,7 +55,11 @@ export function nameSome(items: string[], separator: string): string {
   return [...items.slice(0, MOST_NAMED), ...more].join(separator);
 }
 
-export const SEVERITY_RANK: Record<Severity, number> = { high: 2, medium: 1, low: 0 };
+const SEVERITY_RANK: Record<Severity, number> = { high: 2, medium: 1, low: 0 };
+
+export function mostSevereFirst(a: DriftFinding, b: DriftFinding): number {
+  return SEVERITY_RANK[b.severity] - SEVERITY_RANK[a.severity];
+}
 
 /** Drops the change in the count of all errors where one kind of error already shows it. */
 function withoutRestatedErrors(observations: Observation[]): Observation[] {

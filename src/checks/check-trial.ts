@@ -4,6 +4,7 @@ import type { Failure } from '../types/report.ts';
 import type { TrialTrace } from '../types/trace.ts';
 import type { CheckContext, Violation } from './assertion.ts';
 import {
+  assertionKey,
   definitionOf,
   describeRule,
   errorRules,
@@ -45,6 +46,7 @@ export async function checkTrial(
       message: violation.message,
       always,
       ...locate(assertion, violation, trial),
+      ...(contract.gate.history !== undefined && { key: assertionKey(assertion) }),
     });
   }
   return failures;

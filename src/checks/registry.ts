@@ -1,4 +1,6 @@
 import type * as z from 'zod';
+import { lookUp } from '../base/collections.ts';
+import { hashOf } from '../base/json.ts';
 import type { Assertion, Contract, Rule } from '../types/contract.ts';
 import type { AssertionInput } from '../types/contract-input.ts';
 import type { AssertionDefinition } from './assertion.ts';
@@ -71,6 +73,21 @@ export function listAssertions(
   add(contract.assertions, null, false);
   add(contract.always, null, true);
   return scoped;
+}
+
+/** The rules of `defaults` are shared by every contract. */
+const ruleKeys = new WeakMap<Rule, string>();
+
+/** Names an assertion in a history. It changes with what is asserted, and holds none of the user's text. */
+export function assertionKey({ rule, turn }: Pick<ScopedAssertion, 'rule' | 'turn'>): string {
+  const key = lookUp(ruleKeys, rule, () => `${rule.kind}-${hashOf(rule).slice(0, 10)}`);
+  return turn === null ? key : `${key}-turn-${turn + 1}`;
+}
+
+/** The keys of all that a trial can break, the unwritten `must_not_error` included. */
+export function assertionKeys(contract: Contract): string[] {
+  const assertions = [{ rule: NO_ERROR, turn: null }, ...listAssertions(contract)];
+  return [...new Set(assertions.map(assertionKey))];
 }
 
 /** The `must_not_error` assertions that cover an error in this turn. With none, an error fails. */

@@ -11,6 +11,7 @@ export interface SuiteFlags {
 
 export interface VerdictFlags {
   update?: boolean;
+  acceptDrop?: boolean;
   regression: boolean;
   failOnDrift?: boolean;
   dir?: string;
@@ -39,6 +40,7 @@ export function withVerdictFlags(command: Command): Command {
   return command
     .optionsGroup('Baseline:')
     .option('--update', 'accept this run: passing contracts become the baseline')
+    .option('--accept-drop', 'with --update and gate: baseline, accept a lower pass rate too')
     .option('--no-regression', 'do not compare with the baseline')
     .option('--fail-on-drift', 'fail on high drift, even if every contract passes')
     .optionsGroup('Reports:')
@@ -49,6 +51,6 @@ export function withVerdictFlags(command: Command): Command {
 }
 
 export function baselineOptions(flags: VerdictFlags): BaselineOptions {
-  const { update, regression, failOnDrift, dir } = flags;
-  return { update, noRegression: !regression, failOnDrift, dir };
+  const { update, acceptDrop, regression, failOnDrift, dir } = flags;
+  return { update, acceptDrop, noRegression: !regression, failOnDrift, dir };
 }

@@ -34,8 +34,12 @@ agentConfig:
     find_order: { number: '1042', status: shipped, arrives: Friday }
     issue_refund: { refunded: true }
 
+defaults:
+  # Fail a change only if it makes the agent worse than its history, which the first
+  # "agentspec test --update" gathers. Until then a contract must pass 80% of its trials.
+  gate: baseline
+
 contracts:
-  # Each contract runs as several trials, and passes when at least 80% of them do.
   - name: Looks the order up, and refunds nothing
     input: Where is my order 1042?
     assertions:
@@ -49,13 +53,18 @@ export const STARTER_WORKFLOW = `name: agent-spec
 
 on:
   pull_request:
-    # The label agent-spec:accept accepts drift.
+    # The label agent-spec:accept accepts drift, and agent-spec:accept-drop a lower pass rate.
     types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
   push:
     branches: [main]
   schedule:
     - cron: '17 5 * * 1'
+  workflow_dispatch:
+    inputs:
+      accept-drop:
+        description: Accept a lower pass rate as the baseline
+        type: boolean
 
 concurrency:
   group: agent-spec-\${{ github.event_name }}-\${{ github.ref }}
@@ -87,7 +96,7 @@ jobs:
   # Commits the baseline and the merged pull request's recordings. If main is protected, give this
   # job and the next "commit-mode: pull-request" and the permission "pull-requests: write".
   accept:
-    if: github.event_name == 'push'
+    if: github.event_name == 'push' || github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -100,6 +109,7 @@ jobs:
       - uses: ${REPOSITORY}@v1
         with:
           update-baseline: true
+          accept-drop: \${{ inputs.accept-drop }}
         env:
           OPENAI_API_KEY: \${{ secrets.OPENAI_API_KEY }}
 

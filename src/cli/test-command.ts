@@ -25,8 +25,9 @@ const ONE_INTERRUPTION_MS = 2000;
 
 const EXIT_CODES = `
 Exit codes:
-  0  every contract that ran passed or is quarantined
-  1  a contract failed or is inconclusive, or --fail-on-drift found high drift
+  0  every contract that ran passed, is a known failure or is quarantined
+  1  a contract failed or is inconclusive, the suite got worse,
+     or --fail-on-drift found high drift
   2  the command, the spec or a stored file is wrong, or no contract matched
   3  nothing failed, but not everything could be checked`;
 

@@ -13,12 +13,21 @@ export interface EngineOptions extends RunOptions {
   /** A state folder to read the baseline from. The baseline in `dir` is then the proposed one. */
   baselineFrom?: string;
   acceptDrift?: boolean;
+  /** The ids of the contracts whose drops a label accepts. */
+  acceptedDrops?: readonly string[];
+  /** Nobody reviews this update, so even a first one accepts no known failure by itself. */
+  unattended?: boolean;
+  /** The proposed baseline accepts no drop. */
+  fromFork?: boolean;
   /** The cassettes in `dir`, if left out. */
   store?: RecordingStore;
 }
 
 /** JavaScript callers are not held to the types, and a misspelt mode must not go live. */
-export function checkOptions({ mode, concurrency, shard, update }: RunOptions): void {
+export function checkOptions({ mode, concurrency, shard, update, acceptDrop }: RunOptions): void {
+  if (acceptDrop && !update) {
+    throw new InputError('--accept-drop lowers the baseline, so it needs --update. Give both.');
+  }
   if (mode !== undefined) parseMode(mode, 'mode');
   if (concurrency !== undefined) parsePositiveInteger(String(concurrency), 'concurrency');
   if (shard !== undefined) parseShard(`${shard.index}/${shard.count}`, 'shard');

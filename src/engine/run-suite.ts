@@ -24,7 +24,15 @@ export async function runEngine(options: EngineOptions = {}): Promise<Report> {
   const mode = env[VERIFY_VARIABLE] ? 'replay' : (options.mode ?? 'auto');
   const layout = stateLayout({ config, cwd, dir }, overrides);
   const store = mode === 'live' ? memoryStore() : (options.store ?? diskStore(layout));
-  const baseline = baselines.accepted;
-  const report = await gatherTrials(suite, { ...options, env, mode, store, baseline, startedAt });
+  const { accepted: baseline, policy } = baselines;
+  const report = await gatherTrials(suite, {
+    ...options,
+    env,
+    mode,
+    store,
+    baseline,
+    policy,
+    startedAt,
+  });
   return options.shard ? report : conclude(report, baselines, options);
 }

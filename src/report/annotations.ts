@@ -12,6 +12,7 @@ import {
   describeTrial,
   howOften,
 } from './wording/failures.ts';
+import { suiteItems } from './wording/history.ts';
 import { explainVerdict } from './wording/proof.ts';
 import { failing, itemFor, statusOf } from './wording/status.ts';
 import { describeUnchecked, groupUnchecked, runObstacles } from './wording/unchecked.ts';
@@ -59,6 +60,7 @@ export function listAnnotations(report: Report): Annotation[] {
     .map((item) => annotate(item, item.place ?? top));
   return [
     ...failures.flatMap((annotations) => annotations.slice(0, 1)),
+    ...suiteItems(report).map((item) => annotate(item, top)),
     ...drift.filter(({ level }) => level === 'error'),
     ...failures.flatMap((annotations) => annotations.slice(1)),
     ...runObstacles(report).map((item) => annotate(item, top)),

@@ -2,6 +2,14 @@ import { formatCount, plural } from '../base/format.ts';
 import type { Report, Totals } from '../types/report.ts';
 import type { Tone } from './wording/blocks.ts';
 import { failsOnDriftAlone, hasOpenHighDrift } from './wording/drift.ts';
+import {
+  acceptedDrops,
+  answerOf,
+  describeComparison,
+  improvements,
+  isInDoubt,
+  isSuiteWorse,
+} from './wording/history.ts';
 
 function countsOf(totals: Totals): string {
   const { contracts, regressions } = totals;
@@ -12,13 +20,14 @@ function countsOf(totals: Totals): string {
     [totals.errors, 'could not run'],
     [totals.stale, 'stale'],
     [totals.passed, 'passed'],
+    [totals.known, totals.known === 1 ? 'known failure' : 'known failures'],
     [totals.quarantined, 'quarantined'],
     [totals.skipped, 'skipped'],
   ];
   return counts
     .filter(([count]) => count > 0)
     .map(([count, what], at) =>
-      at === 0
+      at === 0 && !what.startsWith('known')
         ? `${formatCount(count)} of ${plural(contracts, 'contract')} ${what}`
         : `${formatCount(count)} ${what}`,
     )
@@ -29,7 +38,7 @@ function countsOf(totals: Totals): string {
 function leadOf({ verdict, totals }: Report): string {
   if (verdict === 'fail') return totals.failed > 0 ? '' : 'Failed: ';
   if (totals.contracts === totals.skipped) return 'Nothing ran: ';
-  if (totals.passed === 0) return 'Nothing was checked: ';
+  if (totals.passed + totals.known === 0) return 'Nothing was checked: ';
   return verdict === 'unchecked' ? 'Not fully checked: ' : '';
 }
 
@@ -47,15 +56,23 @@ export function partialMark({ run: { shard } }: Report): string {
 
 /** The verdict in one line. It holds none of the user's text. */
 export function headline(report: Report): string {
-  const counts = countsOf(report.totals);
-  if (failsOnDriftAlone(report)) return `Failed on high drift from the baseline; ${counts}`;
+  const { comparison, verdict, totals } = report;
+  const improved = improvements(report).length;
+  const counts = countsOf(totals) + (improved > 0 ? `; ${formatCount(improved)} improved` : '');
+  const rates = comparison && describeComparison(comparison);
+  const beside = rates ? `; pass rate ${rates}` : '';
+  if (failsOnDriftAlone(report))
+    return `Failed on high drift from the baseline; ${counts}${beside}`;
   const drift = hasOpenHighDrift(report) ? ', with high drift' : '';
-  return `${leadOf(report)}${counts}${drift}${reviewMark(report)}${partialMark(report)}`;
+  const rest = `${counts}${drift}${reviewMark(report)}${partialMark(report)}`;
+  if (rates && (isSuiteWorse(report) || totals.regressions > 0)) return `Worse: ${rates}; ${rest}`;
+  if (rates && verdict === 'pass') return `${answerOf(report)}: ${rates}; ${rest}`;
+  return `${leadOf(report)}${rest}${beside}`;
 }
 
 /** Green only for a run that checked something and found nothing. */
 export function headlineTone(report: Report): Tone {
   if (report.verdict === 'fail') return 'bad';
   const clean = report.verdict === 'pass' && report.totals.passed > 0 && !hasOpenHighDrift(report);
-  return clean ? 'good' : 'warn';
+  return clean && !isInDoubt(report) && acceptedDrops(report).length === 0 ? 'good' : 'warn';
 }

@@ -9,6 +9,7 @@ import { type Item, line, placeText, type Tone } from './wording/blocks.ts';
 import { driftItems } from './wording/drift.ts';
 import { assertionText, brokenAssertions, howOften } from './wording/failures.ts';
 import { scopeNotes } from './wording/footnotes.ts';
+import { suiteItems } from './wording/history.ts';
 import { describeContract } from './wording/sections.ts';
 import { statusOf } from './wording/status.ts';
 import { runObstacles } from './wording/unchecked.ts';
@@ -56,6 +57,7 @@ function runCases(report: Report): TestCase[] {
     return { suite: report.run.spec, name, ms: 0, label, tone, summary, blocks };
   };
   return [
+    ...suiteItems(report).map((item) => asCase(item, 'The whole suite got worse')),
     ...driftItems(report)
       .filter(({ tone }) => tone === 'bad')
       .map((item) => asCase(item, `Drift: ${item.title}`)),

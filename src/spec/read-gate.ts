@@ -9,6 +9,7 @@ import type { Located } from './yaml/node.ts';
 const DEFAULT_SAMPLE = 5;
 const DEFAULT_PASS_RATE = 0.8;
 const DEFAULT_RECHECK = 20;
+const DEFAULT_HISTORY = 10;
 
 /** The gate of a contract. Its own `sample` or `confidence` overrides a `recheck` in `defaults`. */
 export function readGate(own: Draft, defaults: Draft | undefined, problems: Problems): Gate {
@@ -20,6 +21,23 @@ export function readGate(own: Draft, defaults: Draft | undefined, problems: Prob
   const recheckYieldsTo = (key: 'sample' | 'confidence'): boolean =>
     own.fields.recheck === undefined && own.fields[key] !== undefined;
 
+  const byHistory = given.gate === 'baseline' && confidence === null;
+  if (
+    given.history !== undefined &&
+    given.gate !== 'baseline' &&
+    defaults?.fields.gate !== 'baseline'
+  ) {
+    problems.warn(
+      at('history'),
+      'history has no effect without `gate: baseline`. Add that, or remove history.',
+    );
+  }
+  if (own.fields.gate === 'baseline' && confidence !== null) {
+    problems.warn(
+      at('gate'),
+      'a contract with confidence keeps that gate. Set `confidence: false` to compare it with its history.',
+    );
+  }
   if (passRate === 0 && own.always.length + (defaults?.always.length ?? 0) === 0) {
     problems.warn(
       at('passRate'),
@@ -42,6 +60,7 @@ export function readGate(own: Draft, defaults: Draft | undefined, problems: Prob
       recheck: recheck && recheck > sample ? recheck : null,
       adaptive,
       confidence,
+      ...(byHistory && { history: given.history ?? DEFAULT_HISTORY }),
     };
   }
 

@@ -45,6 +45,9 @@ export interface ContractInput {
   recheck?: number | false;
   adaptive?: boolean;
   confidence?: number | false;
+  /** `baseline` needs a suite's history, so a single contract takes the threshold gate all the same. */
+  gate?: 'threshold' | 'baseline';
+  history?: number;
   /** With its unit, such as `5m`. */
   timeout?: string;
   skip?: boolean;

@@ -30,6 +30,8 @@ export interface Gate {
   recheck: number | null;
   adaptive: boolean;
   confidence: number | null;
+  /** Only under `gate: baseline`: the trials that a first update gathers. */
+  history?: number;
 }
 
 export interface Contract extends Place {

@@ -11,6 +11,8 @@ export interface RunOptions {
   model?: string;
   mode?: Mode;
   update?: boolean;
+  /** With `update`: lets the history of `gate: baseline` fall to what this run shows. */
+  acceptDrop?: boolean;
   noRegression?: boolean;
   failOnDrift?: boolean;
   concurrency?: number;

@@ -4,7 +4,8 @@ import type { TraceToolCall } from './trace.ts';
 
 export type Mode = 'auto' | 'replay' | 'record' | 'live';
 export type RunVerdict = 'pass' | 'fail' | 'unchecked';
-export type ContractVerdict = 'pass' | 'fail' | 'inconclusive' | 'stale' | 'error' | 'skipped';
+export type ContractVerdict =
+  'pass' | 'known' | 'fail' | 'inconclusive' | 'stale' | 'error' | 'skipped';
 
 export interface Failure {
   /** As the spec would spell it, such as `must_call_tool: find_trains`. */
@@ -19,6 +20,8 @@ export interface Failure {
   turn: number | null;
   /** The tool call at fault, from 0 within that turn or the whole trial. */
   call: number | null;
+  /** Under `gate: baseline`, the assertion's name in the history. */
+  key?: string;
 }
 
 export interface ConversationTurn {
@@ -80,6 +83,53 @@ export interface Behaviour {
   paths: { tools: string[]; count: number }[];
 }
 
+export interface Tally {
+  passes: number;
+  trials: number;
+}
+
+/** A contract beside its history. The tallies count only the assertions that have a history. */
+export interface HistoryReport {
+  /**
+   * - `new`: it has no history, and took the threshold gate.
+   * - `repeated`: it only replayed accepted recordings, which is no evidence.
+   * - `same`, `worse`, `better`: what new trials showed.
+   * - `unconfirmed`: a large fall that chance could still explain after the last trial.
+   * - `replay`: a recording that passed when it was accepted fails now.
+   */
+  finding: 'new' | 'repeated' | 'same' | 'worse' | 'better' | 'unconfirmed' | 'replay';
+  before: Tally | null;
+  /** The trials that the finding rests on; null when it is `repeated`. */
+  now: Tally | null;
+  /** The trials that it would have had however they went. The suite is compared on these. */
+  planned: Tally | null;
+  /** The keys of its assertions. */
+  assertions: string[];
+  /** Those with no history fell short of `passRate`. */
+  belowThreshold: boolean;
+  /** The indexes of the trials that an update may add to the history. */
+  additions: number[];
+  /** The indexes of the trials that would make the history, if an update began it anew. */
+  replacement: number[];
+  /** The contract or its suite is shown to be better, so an update is to do that. */
+  renew: boolean;
+  /** A drop that somebody accepted. `from` is null for a contract that had no history. */
+  accepted: { from: Tally | null; to: Tally } | null;
+}
+
+/** The suite's pass rate: the mean over the contracts that have a history, quarantined ones aside. */
+export interface SuiteComparison {
+  before: number;
+  now: number;
+  /** The 95% interval of `now - before`. */
+  interval: [number, number];
+  verdict: 'worse' | 'same' | 'better';
+  /** It is `worse`, but somebody accepted that, so it does not fail the run. */
+  accepted: boolean;
+  /** The ids of the contracts whose falls make it `worse` together, though none does alone. */
+  fallen: string[];
+}
+
 export interface ContractReport {
   name: string;
   id: string;
@@ -108,6 +158,8 @@ export interface ContractReport {
   hashes: { input: string; rules: string };
   /** The accepted behaviour that this run was compared with; null when there is none. */
   baseline: Behaviour | null;
+  /** Only under `gate: baseline`, for a contract that got a verdict. */
+  history?: HistoryReport;
 }
 
 export type DriftKind = 'passRate' | 'tools' | 'steps' | 'tokens' | 'errors' | 'latency';
@@ -159,6 +211,7 @@ export interface Totals extends Spend {
   contracts: number;
   /** Contracts by verdict. Quarantined ones count under `quarantined` alone. */
   passed: number;
+  known: number;
   failed: number;
   inconclusive: number;
   stale: number;
@@ -179,6 +232,8 @@ export interface Report {
   totals: Totals;
   /** When the trials that were judged were recorded; null if none was. */
   evidence: { oldest: string; newest: string } | null;
+  /** Null when no contract was compared with a history. */
+  comparison: SuiteComparison | null;
   drift: DriftFinding[];
   changes: SuiteChange[];
   /** What kept the run as a whole from checking everything: a rejected key, a missing shard. */

@@ -76,7 +76,7 @@ it('is empty without a folder, and refuses a file in its place', () => {
 it.each([
   [VERSION_1.slice(0, 90), /cut short.*--update/s],
   [`<<<<<<< HEAD\n${VERSION_1}`, /merge-conflict markers/],
-  [VERSION_1.replace('"schemaVersion": 1', '"schemaVersion": 2'), /newer version/],
+  [VERSION_1.replace('"schemaVersion": 1', '"schemaVersion": 3'), /newer version/],
   [VERSION_1.replace('1450', '"many"'), /refund\.json: .*trials\.0\.tokens/],
 ])('names a damaged file and never overwrites it (%#)', async (text, message) => {
   using project = createProject({ 'refund.json': text });

@@ -100,6 +100,7 @@ export function report(contracts: ContractReport[], run: Partial<RunFacts> = {})
     },
     totals: {} as Report['totals'],
     evidence: null,
+    comparison: null,
     drift: [],
     changes: [],
     unchecked: [],

@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
 import { readArchive } from '../../src/action/state/state-archive.ts';
+import { mergeReports, readReport } from '../../src/engine/results/merge-reports.ts';
+import { runEngine } from '../../src/engine/run-suite.ts';
 import { readCassette, saveTrial } from '../support/cassettes.ts';
 import { CONTRACT_CASSETTE, openSamples, sample } from './samples.ts';
 
@@ -43,4 +45,29 @@ it("opens the Action's artifact, and replays from it", async () => {
 
   const { report } = await project.test(['--dir', 'artifact/state', '--filter', 'Greets']);
   expect(report).toMatchObject({ verdict: 'pass', totals: { replayedCalls: 1 } });
+});
+
+it('opens a baseline with a history, and the report and manifest that go with one', async () => {
+  using project = openSamples();
+  const cwd = project.path('baseline-gate');
+  const found = {
+    verdict: 'pass',
+    totals: { passed: 1, known: 1, liveCalls: 0 },
+    comparison: { before: 0.6, verdict: 'same' },
+    changes: [],
+    updated: { written: [] },
+  };
+  expect(await runEngine({ cwd, mode: 'replay', update: true })).toMatchObject(found);
+  const shard = readReport(project.path('baseline-gate/shard.json'));
+  expect(await mergeReports([shard], { cwd, update: true })).toMatchObject(found);
+  expect(readArchive(project.path('baseline-gate/cache-entry'), []).drops).toEqual({
+    reported: ['refund', 'voucher'],
+    covered: ['voucher'],
+  });
+
+  const file = 'baseline-gate/.agentspec/agent-spec/baseline/voucher.json';
+  project.edit(file, '"steps"', '"ofALaterRelease": 1, "steps"');
+  expect((await runEngine({ cwd, mode: 'replay' })).totals.known).toBe(1);
+  project.edit(file, 'x.xxx', 'x.x');
+  await expect(runEngine({ cwd, mode: 'replay' })).rejects.toThrow('rows of one length');
 });

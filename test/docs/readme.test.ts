@@ -52,11 +52,11 @@ it('leads from nothing to a recorded suite, a caught regression and an accepted 
   expect(steps).toEqual([
     { exitCode: 0, calls: 0, output: said(/Wrote agent-spec.yaml/) },
     { exitCode: 0, calls: 0, output: said(/passed/) },
-    { exitCode: 0, calls: 6, output: said(/passed/) },
-    { exitCode: 0, calls: 0, output: said(/Replayed 6/) },
+    { exitCode: 0, calls: 20, output: said(/passed/) },
+    { exitCode: 0, calls: 0, output: said(/No worse[^]*Replayed 20/) },
     {
       exitCode: 1,
-      calls: 5,
+      calls: 3,
       output: said(/regression[^]*must_call_tool: find_order[^]*phone us[^]*Never use/),
     },
     { exitCode: 0, calls: 10, output: said(/tokens 200 -> 1,000/) },

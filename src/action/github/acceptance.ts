@@ -4,10 +4,10 @@ import { withGitHub } from './github-api.ts';
 
 export const ACCEPT_LABEL = 'agent-spec:accept';
 
-/** Asks the API: a re-run gets its first attempt's payload, and the merge queue's has no labels. */
-export async function hasAcceptLabel(job: Job): Promise<boolean> {
+/** In lower case. Asks the API: a re-run gets its first attempt's payload, and the merge queue's has no labels. */
+export async function presentLabels(job: Job): Promise<string[]> {
   const { trigger, repo } = job.run;
-  if (!('number' in trigger) || trigger.number === null) return false;
+  if (!('number' in trigger) || trigger.number === null) return [];
   const pull = { ...repo, pull_number: trigger.number };
   let labels = trigger.kind === 'pull-request' ? trigger.labels : [];
   try {
@@ -20,5 +20,5 @@ export async function hasAcceptLabel(job: Job): Promise<boolean> {
       job.notes.warn(`The pull request's present labels could not be read: ${messageOf(thrown)}`);
     }
   }
-  return labels.some((label) => label.toLowerCase() === ACCEPT_LABEL);
+  return labels.map((label) => label.toLowerCase());
 }

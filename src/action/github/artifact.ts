@@ -5,8 +5,7 @@ import { hashOf } from '../../base/json.ts';
 import { renderHtml } from '../../report/html.ts';
 import type { Report } from '../../types/report.ts';
 import type { Job } from '../job.ts';
-import { writeArchive } from '../state/state-archive.ts';
-import type { Layer } from '../state/state-files.ts';
+import { type ArchivedLayer, writeArchive } from '../state/state-archive.ts';
 
 export const REPORT_FILE = 'report.json';
 const MOST_NAMESAKES = 50;
@@ -17,7 +16,11 @@ interface Packed {
 }
 
 /** `state` is all that a replay of the run needs; its `replaced` names the run's new recordings. */
-export async function packArtifact(job: Job, report: Report, state: Layer): Promise<Packed> {
+export async function packArtifact(
+  job: Job,
+  report: Report,
+  state: ArchivedLayer,
+): Promise<Packed> {
   const dir = job.scratch('report');
   const [json, html] = [join(dir, REPORT_FILE), join(dir, 'report.html')];
   await writeText(json, `${JSON.stringify(report, null, 2)}\n`);

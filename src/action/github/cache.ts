@@ -3,18 +3,22 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashOf } from '../../base/json.ts';
 import type { Job } from '../job.ts';
-import { type StateArchive, readArchive, writeArchive } from '../state/state-archive.ts';
-import type { Layer } from '../state/state-files.ts';
+import {
+  type ArchivedLayer,
+  type StateArchive,
+  readArchive,
+  writeArchive,
+} from '../state/state-archive.ts';
 
 /** The toolkit hashes this string into an entry's version, so it must be the same on every runner. */
 const CACHED_FOLDER = 'agent-spec';
 const ACROSS_SYSTEMS = true;
 
 /**
- * The start of a series of keys. The two kinds never share one: a run's own scope is searched
+ * The start of a series of keys. Two kinds never share one: a run's own scope is searched
  * first, so a pull request's recordings would otherwise hide the base branch's accepted state.
  */
-export function keyPrefix(kind: 'accepted' | 'recordings', identity: unknown[]): string {
+export function keyPrefix(kind: 'accepted' | 'recordings' | 'drops', identity: unknown[]): string {
   return `agent-spec-${kind}-${hashOf(identity)}-`;
 }
 
@@ -34,7 +38,7 @@ export async function restoreArchive(
 }
 
 /** Throws unless the entry was stored. */
-export async function saveArchive(job: Job, prefix: string, layer: Layer): Promise<void> {
+export async function saveArchive(job: Job, prefix: string, layer: ArchivedLayer): Promise<void> {
   const cache = await import('@actions/cache');
   if (!cache.isFeatureAvailable()) throw new Error('this runner has no cache service.');
   const dir = job.scratch('cache');

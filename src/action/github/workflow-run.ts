@@ -9,6 +9,8 @@ type Trigger =
       baseSha: string;
       /** As they were when the run was first started. */
       labels: string[];
+      /** The label whose adding started the run. */
+      added: string | undefined;
       fromFork: boolean;
     }
   | { kind: 'queue'; number: number | null; baseBranch: string; baseSha: string }
@@ -40,6 +42,8 @@ export interface WorkflowRun {
 }
 
 interface Payload {
+  action?: string;
+  label?: { name: string };
   before?: string;
   repository?: { default_branch?: string };
   pull_request?: {
@@ -89,6 +93,7 @@ function triggerOf(payload: Payload, repository: string, ref: string): Trigger {
       baseBranch: pull.base.ref,
       baseSha: pull.base.sha,
       labels: pull.labels?.map(({ name }) => name) ?? [],
+      added: payload.action === 'labeled' ? payload.label?.name : undefined,
       // A deleted fork has no repository.
       fromFork: pull.head.repo?.full_name !== repository,
     };

@@ -1,6 +1,8 @@
 import { plural } from '../../base/format.ts';
+import { isDrop } from '../../baseline/entry.ts';
 import { headline } from '../../report/headline.ts';
 import { failsOnDriftAlone } from '../../report/wording/drift.ts';
+import { isSuiteWorse } from '../../report/wording/history.ts';
 import type { Report } from '../../types/report.ts';
 import { ACCEPT_LABEL } from '../github/acceptance.ts';
 import type { Job } from '../job.ts';
@@ -26,6 +28,15 @@ export function reasonToFail({ inputs, run, notes }: Job, report: Report): strin
   }
   if (failsOnDriftAlone(report) && 'number' in run.trigger) {
     notes.say(`To accept this drift with no commit, add the label ${ACCEPT_LABEL}.`);
+  }
+  if (
+    inputs.updateBaseline &&
+    run.trigger.kind === 'branch' &&
+    (isSuiteWorse(report) || report.contracts.some(isDrop))
+  ) {
+    notes.say(
+      'An update takes in no drop that nobody accepted. To accept it, run the workflow by hand with accept-drop.',
+    );
   }
   return headline(report);
 }

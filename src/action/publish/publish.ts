@@ -91,6 +91,7 @@ function setOutputs({ verdict, totals, drift }: Report, reportPath: string): voi
   );
   setOutput('verdict', verdict);
   setOutput('passed', totals.passed);
+  setOutput('known', totals.known);
   setOutput('failed', totals.failed + totals.inconclusive);
   setOutput('regressions', totals.regressions);
   setOutput('drift', worst ?? 'none');

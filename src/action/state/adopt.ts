@@ -8,6 +8,14 @@ import { type StateArchive, readArchive } from './state-archive.ts';
 interface Source {
   event: 'merge_group' | 'pull_request';
   head_sha: string;
+  /** Where the commit comes from: a fork can run the very same one, with a workflow of its own. */
+  repository: string | undefined;
+}
+
+/** The pull request that a push merged, or that a merge group holds. */
+export interface MergedPull {
+  labels: { name: string }[];
+  head: { sha: string; repo?: { full_name: string } | null };
 }
 
 /**
@@ -16,26 +24,32 @@ interface Source {
  */
 export function adoptRecordings(job: SpecJob): Promise<StateArchive | null> {
   return job.notes.survive("The pull request's recordings were not adopted", async () => {
-    const sources = await findSources(job);
-    if (sources.length === 0) return null;
-    return withGitHub(job, 'actions: read', async (github) => {
-      for (const source of sources) {
-        for (const runId of await listRuns(job, github, source)) {
-          const archive = await fetchArchive(job, github, runId);
-          if (archive) return archive;
-        }
-      }
-      return null;
-    });
+    const pull = await findMergedPull(job);
+    if (!pull) return null;
+    const { trigger, sha, repository } = job.run;
+    // The queue ran the merged code under this repository's own workflow, so its run comes first.
+    const sources: Source[] =
+      trigger.kind === 'queue' ? [] : [{ event: 'merge_group', head_sha: sha, repository }];
+    if (pull.head.repo?.full_name === repository) sources.push(sourceOf(pull));
+    // It may be another agent's or model's, or have recorded nothing.
+    const found = await findArchive(job, sources, ({ replaced }) =>
+      Object.keys(replaced).some(job.paths.uses),
+    );
+    if (found) log(`Adopting the recordings in the artifact ${found.name} of run ${found.runId}.`);
+    return found;
   });
 }
 
-async function findSources(job: Job): Promise<Source[]> {
-  const { trigger, event, repo, repository, sha } = job.run;
-  const queued = trigger.kind === 'queue' ? trigger.number : null;
-  if (queued === null && (event !== 'push' || trigger.kind !== 'branch')) return [];
+export function sourceOf({ head }: MergedPull): Source {
+  return { event: 'pull_request', head_sha: head.sha, repository: head.repo?.full_name };
+}
 
-  const pull = await withGitHub(job, 'pull-requests: read', async ({ rest }) => {
+export async function findMergedPull(job: Job): Promise<MergedPull | undefined> {
+  const { trigger, event, repo, sha } = job.run;
+  const queued = trigger.kind === 'queue' ? trigger.number : null;
+  if (queued === null && (event !== 'push' || trigger.kind !== 'branch')) return undefined;
+
+  return withGitHub(job, 'pull-requests: read', async ({ rest }) => {
     if (queued !== null) return (await rest.pulls.get({ ...repo, pull_number: queued })).data;
     const { data } = await rest.repos.listPullRequestsAssociatedWithCommit({
       ...repo,
@@ -43,31 +57,49 @@ async function findSources(job: Job): Promise<Source[]> {
     });
     return data.find(({ merged_at, merge_commit_sha }) => merged_at && merge_commit_sha === sha);
   });
-  if (!pull) return [];
-  // The queue ran the merged code under this repository's own workflow, so its run comes first.
-  const sources: Source[] = queued === null ? [{ event: 'merge_group', head_sha: sha }] : [];
-  if (pull.head.repo?.full_name === repository) {
-    sources.push({ event: 'pull_request', head_sha: pull.head.sha });
-  }
-  return sources;
+}
+
+/** The newest artifact of this spec that is wanted, from the first source that has one. */
+export function findArchive(
+  job: SpecJob,
+  sources: Source[],
+  isWanted: (archive: StateArchive) => boolean,
+): Promise<(StateArchive & { name: string }) | null> {
+  return withGitHub(job, 'actions: read', async (github) => {
+    for (const source of sources) {
+      for (const runId of await listRuns(job, github, source)) {
+        for (const { id, name } of await listArtifacts(job, github, runId)) {
+          const archive = readArchive(await downloadArtifact(job, id, runId), [
+            job.paths.cassettes,
+          ]);
+          if (archive.spec === job.spec && isWanted(archive)) return { ...archive, name };
+        }
+      }
+    }
+    return null;
+  });
 }
 
 /** Newest first. */
-async function listRuns({ run }: Job, github: GitHub, source: Source): Promise<number[]> {
+async function listRuns(
+  { run }: Job,
+  github: GitHub,
+  { repository, ...source }: Source,
+): Promise<number[]> {
   const query = { ...run.repo, ...source, per_page: 100 };
   const { data } = await github.rest.actions.listWorkflowRunsForRepo(query);
-  // A fork can run the very same commit, with a workflow of its own.
   const ours = data.workflow_runs.filter(
-    (listed) => listed.head_repository?.full_name === run.repository,
+    (listed) => listed.head_repository?.full_name === repository,
   );
   return ours.map(({ id }) => id).sort((a, b) => b - a);
 }
 
-async function fetchArchive(
+/** This leg's first, then the newest. */
+async function listArtifacts(
   job: SpecJob,
   github: GitHub,
   runId: number,
-): Promise<StateArchive | null> {
+): Promise<{ id: number; name: string }[]> {
   const artifacts = await github.paginate(github.rest.actions.listWorkflowRunArtifacts, {
     ...job.run.repo,
     run_id: runId,
@@ -75,15 +107,7 @@ async function fetchArchive(
   });
   const sameLeg = ({ name }: { name: string }): number =>
     Number(name.startsWith(artifactName(job)));
-  const candidates = artifacts
+  return artifacts
     .filter(({ name, expired }) => !expired && mayBeOurs(job, name))
     .sort((a, b) => sameLeg(b) - sameLeg(a) || b.id - a.id);
-  for (const { id, name } of candidates) {
-    const archive = readArchive(await downloadArtifact(job, id, runId), [job.paths.cassettes]);
-    // It may be another spec's, agent's or model's, or have recorded nothing.
-    if (archive.spec !== job.spec || !Object.keys(archive.replaced).some(job.paths.uses)) continue;
-    log(`Adopting the recordings in the artifact ${name} of run ${runId}.`);
-    return archive;
-  }
-  return null;
 }

@@ -15,14 +15,20 @@ const manifestSchema = z.object({
   runId: z.number(),
   attempt: z.number(),
   replaced: z.record(z.string(), z.string().nullable()),
+  /** The ids of the contracts that a pull request's run reported, and that its label covers. */
+  drops: z
+    .object({ reported: z.array(z.string()), covered: z.array(z.string()).nullable() })
+    .optional(),
 });
 
 export type StateArchive = Layer & z.output<typeof manifestSchema>;
+export type ArchivedLayer = Layer & Pick<StateArchive, 'drops'>;
 
 /** Gives the paths that it wrote. */
-export function writeArchive({ run, spec }: Job, dir: string, layer: Layer): string[] {
+export function writeArchive({ run, spec }: Job, dir: string, layer: ArchivedLayer): string[] {
   const { commit, id: runId, attempt } = run;
-  const manifest = { schemaVersion: 1, spec, commit, runId, attempt, replaced: layer.replaced };
+  const { replaced, drops } = layer;
+  const manifest = { schemaVersion: 1, spec, commit, runId, attempt, replaced, drops };
   writeFileSync(join(dir, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
   return [join(dir, MANIFEST), ...copyStateFiles(layer.files, join(dir, ARCHIVED_STATE))];
 }

@@ -2,17 +2,19 @@ import type { BaselineEntry } from '../../baseline/baseline-file.ts';
 import { streakDiffers } from '../../baseline/streak.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { ContractReport, TrialReport } from '../../types/report.ts';
+import type { SuiteGate } from '../baseline-gate/suite-gate.ts';
 import { openingSpend } from '../results/spend.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { Selected } from '../suite/select-contracts.ts';
 import type { TrialAgents } from '../suite/trial-agents.ts';
 import { openKeeper } from '../trial/keep.ts';
 import { runTrial } from '../trial/run-trial.ts';
-import { sampleTrials } from './sample-trials.ts';
+import { type Sample, sampleTrials, type Sampling } from './sample-trials.ts';
 import { TrafficTally } from './traffic-tally.ts';
 
 export interface ContractPlan extends Selected {
   agents: TrialAgents;
+  suiteGate: SuiteGate;
   accepted: BaselineEntry | undefined;
 }
 
@@ -31,7 +33,7 @@ export async function runContract(
   const keeper = openKeeper(run, contract, renewing || run.mode === 'record' ? 'afresh' : stored);
 
   const tally = new TrafficTally(run.suite.pricing);
-  const sample = await sampleTrials({
+  const sampling: Sampling = {
     gate: contract.gate,
     hasAlways: contract.always.length > 0,
     recorded: [...keeper.recorded.keys()],
@@ -45,19 +47,24 @@ export async function runContract(
       }
       return trial?.outcome ?? null;
     },
-  });
-
-  const { trials, verdict, reason, stoppedEarly } = sample;
-  const passes = trials.filter(({ passed }) => passed).length;
-  const report: ContractReport = {
-    ...unrunContract(run, plan, reason),
-    verdict,
-    passRate: trials.length === 0 ? 0 : passes / trials.length,
-    interval: wilsonInterval(passes, trials.length),
-    stoppedEarly,
-    trials,
-    ...tally.report(sample),
   };
+  const reportOf = (sample: Sample): ContractReport => {
+    const { trials, verdict, reason, stoppedEarly } = sample;
+    const passes = trials.filter(({ passed }) => passed).length;
+    return {
+      ...unrunContract(run, plan, reason),
+      verdict,
+      passRate: trials.length === 0 ? 0 : passes / trials.length,
+      interval: wilsonInterval(passes, trials.length),
+      stoppedEarly,
+      trials,
+      ...tally.report(sample),
+    };
+  };
+
+  const report =
+    (await plan.suiteGate.run(plan, sampling, reportOf)) ?? reportOf(await sampleTrials(sampling));
+  const { trials, verdict } = report;
   // With no key, old recordings are better than none.
   const couldNotRenew = renewing && verdict === 'stale' && report.spend.liveCalls === 0;
   if (couldNotRenew) return runContract(run, plan, false);

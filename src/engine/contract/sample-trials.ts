@@ -80,8 +80,12 @@ export async function sampleTrials(sampling: Sampling): Promise<Sample> {
   }
 }
 
-function worstOf(outcomes: readonly (Outcome<TrialReport> | null)[]): Blocked | undefined {
-  const blocked = outcomes.filter((outcome) => outcome !== null && outcome.kind !== 'done');
+export function worstOf(
+  outcomes: readonly (Outcome<TrialReport> | null | undefined)[],
+): Blocked | undefined {
+  const blocked = outcomes.filter(
+    (outcome): outcome is Blocked => outcome?.kind === 'stale' || outcome?.kind === 'error',
+  );
   return blocked.find(({ kind }) => kind === 'error') ?? blocked[0];
 }
 

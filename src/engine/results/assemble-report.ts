@@ -23,6 +23,7 @@ export function assembleReport(
     run,
     totals: totalsOf([]),
     evidence: oldest && newest ? { oldest, newest } : null,
+    comparison: null,
     drift: [],
     changes: [],
     unchecked,
@@ -38,7 +39,9 @@ export function withVerdict(report: Report): Report {
   return { ...report, totals, verdict: verdictOf(report, totals) };
 }
 
-function verdictOf({ run, drift, contracts, unchecked }: Report, totals: Totals): RunVerdict {
+function verdictOf(report: Report, totals: Totals): RunVerdict {
+  const { run, comparison, drift, contracts, unchecked } = report;
+  if (comparison?.verdict === 'worse' && !comparison.accepted) return 'fail';
   const quarantined = new Set<string | null>(
     contracts.filter((contract) => contract.quarantined).map(({ name }) => name),
   );
@@ -57,6 +60,7 @@ function totalsOf(contracts: readonly ContractReport[]): Totals {
   return {
     contracts: contracts.length,
     passed: count('pass'),
+    known: count('known'),
     failed: count('fail'),
     inconclusive: count('inconclusive'),
     stale: count('stale'),

@@ -1,24 +1,30 @@
 import { asBlocked, InputError } from '../../base/errors.ts';
 import { type Baseline, readBaseline } from '../../baseline/baseline-file.ts';
 import { compareWithBaseline } from '../../baseline/compare.ts';
-import { updateBaseline } from '../../baseline/update-baseline.ts';
+import { mostSevereFirst } from '../../baseline/findings.ts';
+import { type NextEntry, updateBaseline } from '../../baseline/update-baseline.ts';
 import { stateLayout } from '../../recording/store/state-layout.ts';
 import type { Report, RunFacts } from '../../types/report.ts';
+import { compareSuite, unconfirmedFalls } from '../baseline-gate/compare-suite.ts';
+import { nextEntries } from '../baseline-gate/next-entry.ts';
+import { type Policy, policyOf, type PolicyOptions } from '../baseline-gate/policy.ts';
 import type { EngineOptions } from '../options.ts';
 import { withVerdict } from './assemble-report.ts';
 
 export type BaselineOptions = Pick<
   EngineOptions,
   'cwd' | 'dir' | 'update' | 'noRegression' | 'failOnDrift' | 'baselineFrom' | 'acceptDrift'
->;
+> &
+  PolicyOptions;
 
 export interface Baselines {
   /** What the run is compared with; null when it is not to be. */
   accepted: Baseline | null;
   /** What a pull request would have accepted in its place. */
   proposed: Baseline | undefined;
-  /** Where an update is written. */
-  dir: string;
+  /** For `gate: baseline`; null when the run is neither compared nor to update. */
+  policy: Policy | null;
+  update(report: Report, next: NextEntry): Promise<Report['updated']>;
 }
 
 export function openBaselines(
@@ -34,23 +40,30 @@ export function openBaselines(
   const folder = (dir: string | undefined): string =>
     stateLayout({ config: run.spec, cwd, dir }, run.overrides).baselineDir;
   const dir = folder(options.dir);
-  if (options.noRegression) return { accepted: null, proposed: undefined, dir };
-  return baselineFrom === undefined
-    ? { accepted: readBaseline(dir), proposed: undefined, dir }
-    : { accepted: readBaseline(folder(baselineFrom)), proposed: readBaseline(dir), dir };
+  const update: Baselines['update'] = (report, next) => updateBaseline(dir, report, next);
+  if (options.noRegression) {
+    // An update must not lower a history unasked, so its gate compares all the same.
+    const policy = options.update ? policyOf(readBaseline(dir), undefined, options) : null;
+    return { accepted: null, proposed: undefined, policy, update };
+  }
+  const accepted = readBaseline(folder(baselineFrom ?? options.dir));
+  const proposed = baselineFrom === undefined ? undefined : readBaseline(dir);
+  return { accepted, proposed, policy: policyOf(accepted, proposed, options), update };
 }
 
 /** Compares a whole suite's trials with the baseline, and accepts them if asked to. */
 export async function conclude(
   gathered: Report,
-  { accepted, proposed, dir }: Baselines,
-  { update = false, acceptDrift = false }: BaselineOptions,
+  baselines: Baselines,
+  { update = false, acceptDrift = false, acceptDrop, acceptedDrops }: BaselineOptions,
 ): Promise<Report> {
+  const { accepted, proposed, policy } = baselines;
   const cutShort = gathered.unchecked.length > 0;
   const acceptAll = acceptDrift || (update && !cutShort);
-  const report = withVerdict(
-    accepted ? compareWithBaseline(gathered, accepted, { proposed, acceptAll }) : gathered,
-  );
+  const gated = policy ? compareSuite(gathered, policy) : gathered;
+  const compared = accepted ? compareWithBaseline(gated, accepted, { proposed, acceptAll }) : gated;
+  const drift = [...compared.drift, ...unconfirmedFalls(compared)].sort(mostSevereFirst);
+  const report = withVerdict({ ...compared, drift });
   if (!update) return report;
   const notUpdated = (why: string): Report =>
     withVerdict({
@@ -59,7 +72,8 @@ export async function conclude(
     });
   if (cutShort) return notUpdated('the run was cut short.');
   try {
-    return { ...report, updated: await updateBaseline(dir, report) };
+    const acceptedAt = acceptDrop || acceptedDrops?.length ? report.run.startedAt : undefined;
+    return { ...report, updated: await baselines.update(report, nextEntries(report, acceptedAt)) };
   } catch (thrown) {
     return notUpdated(asBlocked(thrown).reason);
   }

@@ -1,5 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import type { Report } from '../../types/report.ts';
+import { checkOptions } from '../options.ts';
 import { assembleReport } from './assemble-report.ts';
 import { type BaselineOptions, conclude, openBaselines } from './conclude.ts';
 
@@ -10,6 +11,7 @@ export async function mergeReports(
   reports: readonly Report[],
   options: BaselineOptions,
 ): Promise<Report> {
+  checkOptions({ update: options.update, acceptDrop: options.acceptDrop });
   const [first] = reports;
   if (!first)
     throw new InputError('There is no report to merge. Give the --json reports of all shards.');

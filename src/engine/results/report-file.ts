@@ -24,6 +24,14 @@ function reportSchema(): z.ZodType {
     failures: z.array(z.object({ message: z.string() })),
     recording: z.object({ id: z.string(), recordedAt: z.string() }).nullable(),
   });
+  const tally = z.object({ passes: count, trials: z.int().min(1) }).nullable();
+  const history = z.object({
+    before: tally,
+    planned: tally,
+    assertions: z.array(z.string()),
+    additions: z.array(count),
+    replacement: z.array(count),
+  });
   return z.object({
     run: z.object({
       spec: z.string(),
@@ -38,9 +46,11 @@ function reportSchema(): z.ZodType {
         name: z.string(),
         id: z.string().regex(/^[^./\\:][^/\\:]*$/),
         position: count,
-        verdict: z.enum(['pass', 'fail', 'inconclusive', 'stale', 'error', 'skipped']),
+        verdict: z.enum(['pass', 'known', 'fail', 'inconclusive', 'stale', 'error', 'skipped']),
         quarantined: z.boolean(),
         hashes: z.object({ input: z.string(), rules: z.string() }),
+        gate: z.object({ passRate: count }),
+        history: history.optional(),
         trials: z.array(trial),
         spend,
         judgeSpend: spend,

@@ -5,6 +5,7 @@ import { asBlocked, InputError } from '../../base/errors.ts';
 import { VERSION } from '../../base/version.ts';
 import type { Suite } from '../../types/contract.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
+import { SuiteGate } from '../baseline-gate/suite-gate.ts';
 import { runContract, unrunContract } from '../contract/run-contract.ts';
 import { assembleReport } from '../results/assemble-report.ts';
 import { createRunContext, INTERRUPTED, type RunContext, type RunSettings } from './run-context.ts';
@@ -34,17 +35,24 @@ export async function gatherTrials(
     const wanted = selected.map(({ contract }) => contract).filter(({ skip }) => !skip);
     const allAgents = await openTrialAgents(run, wanted, undo);
     if ([...allAgents.values()].some(({ agent }) => agent.exclusive)) run.slot.concurrency = 1;
+    const suiteGate = new SuiteGate(suite.contracts, settings.policy);
     // Enough contracts at once to keep every slot busy, and few enough to bound memory.
     const reports = await pLimit(run.slot.concurrency * 2).map(selected, async (item) => {
       const agents = allAgents.get(item.contract);
       if (!agents) return announce(unrunContract(run, item, null));
       // A replay never waits, so signals, timers and the collector would never get to run.
       await setImmediate();
-      const plan = { ...item, agents, accepted: settings.baseline?.get(item.contract.id) };
+      const plan = {
+        ...item,
+        agents,
+        suiteGate,
+        accepted: settings.baseline?.get(item.contract.id),
+      };
       const report = await runContract(run, plan).catch((thrown: unknown) => stop.abort(thrown));
       return report && !stop.signal.aborted ? announce(report) : null;
     });
     stop.signal.throwIfAborted();
+    for (const overturned of await suiteGate.finish()) announce(overturned);
     contracts = selected.flatMap(({ contract }, at) => {
       const report = reports[at];
       if (report?.trials.length) report.warnings.push(...run.knownTools.warningsFor(contract));

@@ -9,6 +9,7 @@ import { secretsInEnvFiles } from '../../redaction/variable-secrets.ts';
 import type { Suite } from '../../types/contract.ts';
 import type { Environment } from '../../types/environment.ts';
 import type { Mode, Progress } from '../../types/report.ts';
+import type { Policy } from '../baseline-gate/policy.ts';
 import type { EngineOptions } from '../options.ts';
 import { type BudgetKeeper, keepBudget } from './budget.ts';
 import { KnownTools } from './known-tools.ts';
@@ -21,6 +22,7 @@ export interface RunSettings extends EngineOptions {
   mode: Mode;
   store: RecordingStore;
   baseline: Baseline | null;
+  policy: Policy | null;
   startedAt: Date;
 }
 

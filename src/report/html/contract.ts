@@ -18,7 +18,7 @@ export const GROUPS: Record<'all' | Tone | 'drift', string> = {
   bad: 'Failed',
   warn: 'Not checked',
   drift: 'With drift',
-  quiet: 'Skipped or quarantined',
+  quiet: 'Known, skipped or quarantined',
   good: 'Passed',
 };
 

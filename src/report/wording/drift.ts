@@ -2,6 +2,7 @@ import { groupBy, groupsBySize } from '../../base/collections.ts';
 import { clip } from '../../base/format.ts';
 import type { DriftFinding, Report, Severity } from '../../types/report.ts';
 import { type Block, firstFew, type Item, line, point, type Tone } from './blocks.ts';
+import { isSuiteWorse } from './history.ts';
 import { itemForAll, shortName } from './status.ts';
 
 const SEVERITIES: Severity[] = ['high', 'medium', 'low'];
@@ -11,8 +12,9 @@ export function hasOpenHighDrift({ drift }: Report): boolean {
   return drift.some(({ severity, accepted }) => severity === 'high' && !accepted);
 }
 
-export function failsOnDriftAlone({ verdict, totals }: Report): boolean {
-  return verdict === 'fail' && totals.failed + totals.inconclusive === 0;
+export function failsOnDriftAlone(report: Report): boolean {
+  const { verdict, totals } = report;
+  return verdict === 'fail' && totals.failed + totals.inconclusive === 0 && !isSuiteWorse(report);
 }
 
 export function describeFindings(findings: readonly DriftFinding[]): Block[] {

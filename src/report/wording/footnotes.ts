@@ -3,6 +3,7 @@ import { wasChecked } from '../../baseline/entry.ts';
 import type { Report } from '../../types/report.ts';
 import { type Block, code, line } from './blocks.ts';
 import { hasOpenHighDrift } from './drift.ts';
+import { gateNotes, isSuiteWorse } from './history.ts';
 import { adviseOnProof } from './proof.ts';
 import { unseenTrials } from './spend.ts';
 import { failing } from './status.ts';
@@ -42,7 +43,10 @@ export function baselineNotes(report: Report): Block[] {
   } else if (baseline === 'missing') {
     const unchecked = 'No baseline to compare with, so regressions and drift were not checked.';
     notes.push(
-      updated || run.overrides.model !== null || report.verdict !== 'pass'
+      updated ||
+        run.overrides.model !== null ||
+        report.verdict !== 'pass' ||
+        contracts.some(({ history }) => history)
         ? line(unchecked)
         : line(`${unchecked} Accept a run with `, code('agentspec test --update'), '.'),
     );
@@ -56,7 +60,11 @@ export function baselineNotes(report: Report): Block[] {
     notes.push(line(`Compared ${which} with the baseline${found}.${rest}`));
   }
   // An update would pass over the contracts that fail.
-  const acceptable = !updated && run.overrides.model === null && failing(contracts).length === 0;
+  const acceptable =
+    !updated &&
+    run.overrides.model === null &&
+    failing(contracts).length === 0 &&
+    !isSuiteWorse(report);
   if (hasOpenHighDrift(report) && acceptable) {
     const accept = code('agentspec test --update');
     const meaning = 'High drift is large, and unlikely to be chance.';
@@ -68,7 +76,7 @@ export function baselineNotes(report: Report): Block[] {
     const changed = written.length + removed.length > 0;
     notes.push(line(changed ? `Baseline updated: ${counts}.` : 'The baseline was left as it is.'));
   }
-  return notes;
+  return [...notes, ...gateNotes(report)];
 }
 
 function age(ms: number): string {

@@ -1,7 +1,9 @@
 import { formatCount, formatPercent, plural } from '../../base/format.ts';
+import { brokeAlways } from '../../baseline/entry.ts';
 import { defaultConfidenceSample, fewestTrialsToPass } from '../../stats/confidence-gate.ts';
 import type { ContractReport } from '../../types/report.ts';
 import { type Block, code, line } from './blocks.ts';
+import { explainHistory, trendOf } from './history.ts';
 import { withTone } from './status.ts';
 
 const SUGGESTED_CONFIDENCE = 0.95;
@@ -17,14 +19,11 @@ export function tally({ trials }: ContractReport): string {
   return `${formatCount(passes)} of ${formatCount(trials.length)}`;
 }
 
-function brokeAlways({ trials }: ContractReport): boolean {
-  return trials.some((trial) => trial.failures.some((failure) => failure.always));
-}
-
 /** What the trials prove. Confidence is claimed only where the confidence gate decided. */
 export function proofOf(contract: ContractReport): string {
-  const { gate, verdict, interval } = contract;
-  if (gate.confidence === null || brokeAlways(contract)) {
+  const { gate, verdict, interval, history } = contract;
+  if (history) return trendOf(history);
+  if (gate.confidence === null || brokeAlways(contract.trials)) {
     return `pass rate anywhere from ${formatPercent(interval[0])} to ${formatPercent(interval[1])}`;
   }
   const confidence = settingPercent(gate.confidence);
@@ -44,10 +43,12 @@ export function explainVerdict(contract: ContractReport): Block[] {
     : baseline
       ? ` In the baseline, ${baseline.passes} of ${baseline.trials} passed.`
       : ' It passed in the baseline.';
-  if (brokeAlways(contract)) {
+  if (brokeAlways(contract.trials)) {
     const rule = ' assertion fails the contract if any one trial breaks it.';
     return [line(`${passed}. An `, code('always'), rule + before)];
   }
+  if (contract.history)
+    return explainHistory(contract, contract.history, settingPercent(gate.passRate));
   const needed = gate.confidence === null ? ` (${settingPercent(gate.passRate)} needed)` : '';
   const summary = line(`${passed}${needed}: ${proofOf(contract)}.${before}`);
   if (verdict !== 'inconclusive') return [summary];
@@ -57,7 +58,9 @@ export function explainVerdict(contract: ContractReport): Block[] {
 
 /** How little the weakest pass of the threshold gate proves, and what to set to prove more. */
 export function adviseOnProof(contracts: readonly ContractReport[]): Block[] {
-  const unproven = withTone(contracts, 'good').filter(({ gate }) => gate.confidence === null);
+  const unproven = withTone(contracts, 'good').filter(
+    ({ gate, history }) => gate.confidence === null && !history,
+  );
   if (unproven.length === 0) return [];
   const weakest = unproven.reduce((a, b) => (b.interval[0] < a.interval[0] ? b : a));
   const limit = `A pass on ${tally(weakest)} trials leaves the ${proofOf(weakest)}.`;

@@ -6,6 +6,8 @@ import { type Block, type Item, line, type Section, type Status } from './blocks
 import { describeDivergence, groupDivergences } from './divergence.ts';
 import { type DriftItem, driftItems, hasOpenHighDrift, joinAlike } from './drift.ts';
 import { describeAssertions, describeFailure } from './failures.ts';
+import { acceptedDrops, improvements, isSuiteWorse, suiteItems } from './history.ts';
+import { explainVerdict } from './proof.ts';
 import { failing, itemFor, nameList, shortName, statusOf, withTone } from './status.ts';
 import {
   describeUnchecked,
@@ -16,6 +18,8 @@ import {
 } from './unchecked.ts';
 
 const WARNING: Status = { label: 'warning', tone: 'warn' };
+const ACCEPTED: Status = { label: 'accepted', tone: 'warn' };
+const BETTER: Status = { label: 'better', tone: 'quiet' };
 const WENT_LIVE: Status = { label: 'went live', tone: 'quiet' };
 
 /** The changes that can hide a failure come first. */
@@ -100,12 +104,15 @@ function describeAlike(contracts: Group<ContractReport>): Block[] {
   return [line(`The verdict, ${contract.verdict}, does not count.`), ...blocks];
 }
 
+const isKnown = (contract: ContractReport): boolean => statusOf(contract).label === 'known';
+
 function setAsideItems({ contracts }: Report): Item[] {
   const sameStory = (contract: ContractReport): string =>
     wasChecked(contract) ? `id ${contract.id}` : `${contract.verdict} ${contract.reason}`;
-  return groupsBySize(withTone(contracts, 'quiet'), sameStory).map((same) =>
-    itemFor(same, statusOf(same[0]), describeAlike(same)),
-  );
+  return groupsBySize(
+    withTone(contracts, 'quiet').filter((contract) => !isKnown(contract)),
+    sameStory,
+  ).map((same) => itemFor(same, statusOf(same[0]), describeAlike(same)));
 }
 
 function warningItems({ warnings, contracts }: Report): Item[] {
@@ -128,22 +135,42 @@ function section(heading: string, items: Item[], minor = false): Section[] {
   return items.length === 0 ? [] : [{ heading, minor, items }];
 }
 
-const itemsOf = (contracts: ContractReport[], describe: typeof describeContract): Item[] =>
-  contracts.map((contract) => itemFor([contract], statusOf(contract), describe(contract)));
+const itemsOf = (
+  contracts: ContractReport[],
+  describe: typeof describeContract,
+  status?: Status,
+): Item[] =>
+  contracts.map((contract) =>
+    itemFor([contract], status ?? statusOf(contract), describe(contract)),
+  );
 
 /** What concerns the run or several contracts, the most important first. */
 export function runSections(report: Report): Section[] {
   const unchecked = groupUnchecked(report.contracts).map((same) =>
     itemFor(same, statusOf(same[0]), describeUnchecked(same)),
   );
+  const accepted = acceptedDrops(report);
+  const hadHistory = ({ history }: ContractReport): boolean => Boolean(history?.accepted?.from);
   const drift = driftItems(report);
   // Beside a failure or confirmed drift, what is unconfirmed would bury it.
-  const graver = failing(report.contracts).length > 0 || hasOpenHighDrift(report);
+  const graver =
+    failing(report.contracts).length > 0 || isSuiteWorse(report) || hasOpenHighDrift(report);
   const isNotable = ({ severity }: DriftItem): boolean =>
     severity === 'high' || (severity === 'medium' && !graver);
   return [
+    ...section('Worse as a whole', suiteItems(report)),
+    ...section('Accepted drops', itemsOf(accepted.filter(hadHistory), explainVerdict, ACCEPTED)),
+    ...section(
+      'New known failures',
+      itemsOf(
+        accepted.filter((one) => !hadHistory(one)),
+        explainVerdict,
+        ACCEPTED,
+      ),
+    ),
     ...section('Not checked', [...runObstacles(report), ...unchecked]),
     ...section('Drift from the baseline', joinAlike(drift.filter(isNotable))),
+    ...section('Improvements', itemsOf(improvements(report), explainVerdict, BETTER)),
     ...section('Changes to the suite', changeItems(report)),
     ...section('Warnings', warningItems(report)),
     ...wentLiveSection(report),
@@ -151,12 +178,20 @@ export function runSections(report: Report): Section[] {
   ];
 }
 
+function describeKnown(contract: ContractReport): Block[] {
+  return [...explainVerdict(contract), ...describeAssertions(contract)];
+}
+
 /** All that a reader should see beside the verdict, the most important first. */
 export function allSections(report: Report): Section[] {
+  const known = report.contracts.filter(
+    (contract) => isKnown(contract) && !contract.history?.accepted,
+  );
   const shaky = withTone(report.contracts, 'good').filter(({ passRate }) => passRate < 1);
   return [
     ...section('Failures', itemsOf(failing(report.contracts), describeContract)),
     ...runSections(report),
+    ...section('Known failures', itemsOf(known, describeKnown), true),
     ...section('Skipped or quarantined', setAsideItems(report), true),
     ...section('Passed with failed trials', itemsOf(shaky, describeAssertions), true),
   ];

@@ -5,6 +5,7 @@ import { type Block, type Item, line, shortList, type Status, type Tone } from '
 
 const TONES: Record<ContractVerdict, Tone> = {
   pass: 'good',
+  known: 'quiet',
   fail: 'bad',
   inconclusive: 'bad',
   stale: 'warn',

@@ -78,6 +78,15 @@ const shared = {
   )
     .optional()
     .describe('Turns on the confidence gate, such as 0.95.'),
+  gate: z
+    .enum(['threshold', 'baseline'])
+    .optional()
+    .describe(
+      'threshold asks whether passRate is met, and baseline whether it got worse; threshold.',
+    ),
+  history: expecting('a whole number from 3 to 1,000, such as 10', z.int().min(3).max(1000))
+    .optional()
+    .describe('With gate: baseline, the trials that the first update gathers; 10.'),
   timeout: duration('5m', '24h').optional().describe('A trial is ended after this; 5m.'),
   cases: casesSchema
     .optional()
