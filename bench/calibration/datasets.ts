@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { parseArgs } from 'node:util';
 
 export interface Run {
   passed: boolean;
@@ -13,7 +14,24 @@ export interface Run {
 export type Variant = { name: string; tasks: Map<string, Run[]> };
 export type Dataset = { name: string; variants: Variant[] };
 
-export function readDatasets(dir: string): Dataset[] {
+export function readArguments(script: string) {
+  const { values, positionals } = parseArgs({
+    options: { quick: { type: 'boolean' } },
+    allowPositionals: true,
+  });
+  const dir = positionals
+    .flatMap((folder) => ['data/runs', 'runs', '.'].map((below) => join(folder, below)))
+    .find((folder) => existsSync(join(folder, 'axi-github.jsonl')));
+  if (dir === undefined) {
+    console.error(`Usage: node ${script} FOLDER [--quick]`);
+    console.error('FOLDER holds axi-github.jsonl and the rest, itself or in runs/ or data/runs/.');
+    process.exit(2);
+  }
+
+  return { datasets: readDatasets(dir), quick: values.quick === true };
+}
+
+function readDatasets(dir: string): Dataset[] {
   const files = readdirSync(dir).filter((file) => file.endsWith('.jsonl'));
   return files.sort().map((file) => {
     const runs: (Run & { task: string; model: string })[] = readFileSync(join(dir, file), 'utf8')

@@ -3,10 +3,15 @@ import { wilsonInterval } from '../../src/stats/wilson-interval.ts';
 /** Dozens of rates are checked at once, so each gets a wide allowance for sampling error. */
 const ALLOWANCE = 0.999;
 
-export const missed: string[] = [];
+const missed: string[] = [];
 
 export function check(target: string, met: boolean) {
   if (!met) missed.push(target);
+}
+
+export function reportTargets() {
+  console.log(missed.length === 0 ? '\nAll targets are met.' : `\nMissed:\n${missed.join('\n')}`);
+  process.exitCode = missed.length === 0 ? 0 : 1;
 }
 
 export const percent = (rate: number) => `${(100 * rate).toFixed(1)}%`;
