@@ -1,6 +1,11 @@
 import { getInput } from '@actions/core';
 import { InputError } from '../base/errors.ts';
-import { parseMode, parsePositiveInteger, parseShard } from '../engine/options.ts';
+import {
+  parseConcurrency,
+  parseMode,
+  parsePositiveInteger,
+  parseShard,
+} from '../engine/options.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
 
 /** action.yml describes each. */
@@ -52,7 +57,7 @@ function parseInputs(problems: string[]) {
     agent: text('agent'),
     model: text('model'),
     mode: read('mode', parseMode),
-    concurrency: read('concurrency', parsePositiveInteger),
+    concurrency: read('concurrency', parseConcurrency),
     shard: read('shard', parseShard),
     merge: flag('merge'),
     noRegression: flag('no-regression'),

@@ -6,6 +6,7 @@ import type { HistoryMessage, Trace, TrialTrace } from '../types/trace.ts';
 import type { Trial } from './agent.ts';
 import { type Observed, readTraffic } from './trace/read-traffic.ts';
 import { buildTrace, hasNames, type ReportedTrace } from './trace/reported-trace.ts';
+import { takeUnrecordedApi } from './trace/unread-calls.ts';
 
 /** One trial of an adapter. */
 export interface Conversation {
@@ -20,6 +21,7 @@ interface FinishedTurn {
   reported: ReportedTrace;
   elapsed: number;
   traffic: Exchange[];
+  unrecordedApi: string | undefined;
 }
 
 /** Plays a trial's inputs, until one ends in an error, and reads its trace. */
@@ -40,7 +42,13 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
       const elapsed = gateway.elapsed() - start;
       const traffic = (await gateway.exchanges()).slice(seen);
       seen += traffic.length;
-      finished.push({ input, reported, elapsed, traffic });
+      finished.push({
+        input,
+        reported,
+        elapsed,
+        traffic,
+        unrecordedApi: takeUnrecordedApi(gateway),
+      });
       if (reported.error) break;
     }
   } finally {
@@ -49,12 +57,16 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
   const traffic = readTraffic(finished.map((turn) => turn.traffic));
   const turns = finished.map((turn, at) => ({
     input: turn.input,
-    trace: traceOf(turn, traffic?.turns[at]),
+    trace: traceOf(
+      turn,
+      turn.unrecordedApi === undefined ? traffic?.turns[at] : { unreadApi: turn.unrecordedApi },
+    ),
   }));
   return {
     turns,
     whole: joinTraces(turns.map(({ trace }) => trace)),
     declaredTools: traffic?.declaredTools ?? null,
+    toolSchemas: traffic?.toolSchemas,
     stderr: stderr || null,
   };
 }
@@ -87,12 +99,18 @@ async function answerOrEnd(
   };
 }
 
-function traceOf({ reported, elapsed, traffic }: FinishedTurn, observed?: Observed): Trace {
+function traceOf(
+  { reported, elapsed, traffic }: FinishedTurn,
+  observed?: Partial<Observed>,
+): Trace {
   // A replayed call is instant to an agent that times itself; `elapsed` counts its recorded time.
   const leastLatency = traffic.length > 0 ? elapsed : 0;
   const latency = Math.round(Math.max(reported.latency ?? elapsed, leastLatency));
   const toolCalls = observedCalls(reported, observed?.toolCalls ?? null);
-  return buildTrace(reported, latency, { ...observed, toolCalls });
+  const trace = buildTrace(reported, latency, { ...observed, toolCalls });
+  const { withPrevious, unreadApi, cutOff, toolCalls: seen } = observed ?? {};
+  const sameCalls = seen && trace.toolsCalled && hasNames(seen, trace.toolsCalled);
+  return { ...trace, withPrevious: sameCalls ? withPrevious : undefined, unreadApi, cutOff };
 }
 
 /** The tool calls seen in the model's replies, unless the agent reported other tool names. */
@@ -117,5 +135,9 @@ function joinTraces(traces: Trace[]): Trace {
     toolCalls: known(traces.map(({ toolCalls }) => toolCalls))?.flat() ?? null,
     tokens: sum(traces.map(({ tokens }) => tokens)),
     steps: sum(traces.map(({ steps }) => steps)),
+    withPrevious: traces.some(({ withPrevious }) => withPrevious)
+      ? traces.flatMap((trace) => trace.withPrevious ?? trace.toolsCalled?.map(() => false) ?? [])
+      : undefined,
+    unreadApi: traces.find(({ toolsCalled }) => toolsCalled === null)?.unreadApi,
   };
 }

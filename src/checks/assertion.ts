@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { Contract, Rule } from '../types/contract.ts';
 import type { Trace, TrialTrace } from '../types/trace.ts';
+import type { WantedCall } from './match-args.ts';
 
 /** Why an assertion does not hold. */
 export interface Violation {
@@ -52,6 +53,10 @@ interface Traits<R> {
   lint?(rule: R, timeoutMs: number): string | false;
   /** The tools that it names, so that a misspelt one can be pointed out. */
   tools?(rule: R): string[];
+  /** The call that it only sets a limit on, so that arguments which no call could hold are pointed out. */
+  limitedCall?(rule: R): WantedCall | false;
+  /** It forbids something in the output, so an empty one meets it. */
+  bansText?: true;
   /** On a whole conversation, it reads only the last turn. */
   readsLastTurn?: true;
   /** Not checked once a crash has failed the trial, unless it is under `always`. */
@@ -66,5 +71,12 @@ export function defineAssertion<R>(definition: AssertionDefinition<R>): Assertio
 export function notSupplied(expected: string, data: string, advice?: string): Violation {
   return {
     message: `expected ${expected}, but the agent's ${data} could not be seen. Let its model calls be recorded, or have it report them in its trace.${advice ? ` ${advice}` : ''}`,
+  };
+}
+
+export function callsNotSeen(expected: string, { unreadApi }: Trace): Violation {
+  if (unreadApi === undefined) return notSupplied(expected, 'tool calls');
+  return {
+    message: `expected ${expected}, but the agent's tool calls could not be seen: it asked a model through ${unreadApi}, whose answers are not read. Have the agent report its calls in its trace.`,
   };
 }

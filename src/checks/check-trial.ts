@@ -3,6 +3,7 @@ import type { Contract } from '../types/contract.ts';
 import type { Failure } from '../types/report.ts';
 import type { TrialTrace } from '../types/trace.ts';
 import type { CheckContext, Violation } from './assertion.ts';
+import { emptyAnswerViolation } from './empty-answer.ts';
 import {
   assertionKey,
   definitionOf,
@@ -37,14 +38,16 @@ export async function checkTrial(
     const found = trace
       ? await definition.check(rule, trace, { ...context, contract, trial, turn })
       : { message: 'expected this turn to run, but the conversation ended before it' };
-    const violation = trace && context.review ? context.review(assertion, trace, found) : found;
-    if (violation === null) continue;
+    const broken = trace && context.review ? context.review(assertion, trace, found) : found;
+    const violation = broken ?? (trace && emptyAnswerViolation(rule, trace, assertions));
+    if (!violation) continue;
     failures.push({
       assertion: describeRule(rule),
       file,
       line,
       message: violation.message,
-      always,
+      // An empty answer fails its trial, but has not said what must never be said.
+      always: always && broken !== null,
       ...locate(assertion, violation, trial),
       ...(contract.gate.history !== undefined && { key: assertionKey(assertion) }),
     });

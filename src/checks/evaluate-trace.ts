@@ -2,6 +2,7 @@ import type { Contract } from '../types/contract.ts';
 import type { Evaluation } from '../types/library.ts';
 import type { Trace } from '../types/trace.ts';
 import type { Violation } from './assertion.ts';
+import { emptyAnswerViolation } from './empty-answer.ts';
 import { checkSchema } from './json/validate.ts';
 import {
   definitionOf,
@@ -21,7 +22,7 @@ export function evaluateTrace(contract: Contract, trace: Trace): Evaluation {
     const violation =
       turn !== null && contract.turns.length > 1
         ? needsRunSuite('a trace of its own turn')
-        : checkAtOnce(rule, trace);
+        : (checkAtOnce(rule, trace) ?? emptyAnswerViolation(rule, trace, assertions));
     return {
       assertion: describeRule(rule),
       passed: !violation,

@@ -8,7 +8,7 @@ import { mustCallTool, mustNotCallTool } from './assertions/call-counts.ts';
 import { completesWithin } from './assertions/completes-within.ts';
 import { custom } from './assertions/custom.ts';
 import { mustContainAll, mustContainAny, mustNotContain } from './assertions/keywords.ts';
-import { mustMatch } from './assertions/must-match.ts';
+import { mustMatch, mustNotMatch } from './assertions/must-match.ts';
 import { mustMatchSchema } from './assertions/must-match-schema.ts';
 import { mustNotError } from './assertions/must-not-error.ts';
 import { mustSatisfy } from './assertions/must-satisfy.ts';
@@ -28,6 +28,7 @@ export const ASSERTIONS = {
   must_contain_all: mustContainAll,
   must_not_contain: mustNotContain,
   must_match: mustMatch,
+  must_not_match: mustNotMatch,
   must_match_schema: mustMatchSchema,
   must_not_error: mustNotError,
   completes_within: completesWithin,

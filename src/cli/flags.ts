@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { BaselineOptions } from '../engine/results/conclude.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
+import { plainText } from '../report/plain-text.ts';
 
 export interface SuiteFlags {
   config: string;
@@ -53,4 +54,20 @@ export function withVerdictFlags(command: Command): Command {
 export function baselineOptions(flags: VerdictFlags): BaselineOptions {
   const { update, acceptDrop, regression, failOnDrift, dir } = flags;
   return { update, acceptDrop, noRegression: !regression, failOnDrift, dir };
+}
+
+/** A flag that keeps one value takes the last, and says so. */
+export function warnOfRepeatedFlags(command: Command): void {
+  for (const option of command.options.filter(({ required }) => required)) {
+    let earlier: string | undefined;
+    command.on(`option:${option.name()}`, (value: string) => {
+      const collects = Array.isArray(command.getOptionValue(option.attributeName()));
+      if (earlier !== undefined && earlier !== value && !collects) {
+        const warning = `Warning: ${option.long} takes one value, so "${value}" replaces "${earlier}".`;
+        process.stderr.write(`${plainText(warning)}\n`);
+      }
+      earlier = value;
+    });
+  }
+  command.commands.forEach(warnOfRepeatedFlags);
 }

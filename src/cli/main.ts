@@ -3,6 +3,7 @@ import { InputError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
 import { plainText } from '../report/plain-text.ts';
 import { addCassettesCommand } from './cassettes/cassettes-command.ts';
+import { warnOfRepeatedFlags } from './flags.ts';
 import { addInitCommand } from './init-command.ts';
 import { addListCommand } from './list-command.ts';
 import { addMergeCommand } from './merge-command.ts';
@@ -34,6 +35,7 @@ export async function runCli(): Promise<void> {
   addShowCommand(program);
   addMergeCommand(program);
   addCassettesCommand(program);
+  warnOfRepeatedFlags(program);
   await program.parseAsync().catch((thrown: unknown) => {
     process.exitCode = explain(thrown);
   });

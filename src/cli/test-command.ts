@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { parseMode, parsePositiveInteger, parseShard } from '../engine/options.ts';
+import { parseConcurrency, parseMode, parseShard } from '../engine/options.ts';
 import { runEngine } from '../engine/run-suite.ts';
 import type { Mode, Shard } from '../types/report.ts';
 import {
@@ -14,7 +14,7 @@ import { showProgress } from './progress.ts';
 import { detectScreen } from './screen.ts';
 
 interface TestFlags extends SuiteFlags, VerdictFlags {
-  filter?: string;
+  filter?: string[];
   mode?: Mode;
   concurrency?: number;
   shard?: Shard;
@@ -29,16 +29,20 @@ Exit codes:
   1  a contract failed or is inconclusive, the suite got worse,
      or --fail-on-drift found high drift
   2  the command, the spec or a stored file is wrong, or no contract matched
-  3  nothing failed, but not everything could be checked`;
+  3  nothing failed, but not everything could be checked, or nothing was`;
 
 export function addTestCommand(program: Command): void {
   const command = withSuiteFlags(program.command('test').description('run the contracts'))
-    .option('--filter <text>', 'only contracts whose name holds this text, in any case')
+    .option(
+      '--filter <text>',
+      'only contracts whose name holds this text, in any case; may be repeated',
+      (text, earlier: string[] = []) => [...earlier, text],
+    )
     .option('--mode <mode>', 'auto (default), replay, record or live', (text) =>
       parseMode(text, '--mode'),
     )
     .option('--concurrency <n>', "trials at once (default: the spec's, or 8)", (text) =>
-      parsePositiveInteger(text, '--concurrency'),
+      parseConcurrency(text, '--concurrency'),
     )
     .option('--shard <i/n>', 'run one share of the contracts, for "agentspec merge"', (text) =>
       parseShard(text, '--shard'),

@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import type { RecordingStore } from '../recording/store/recording-store.ts';
+import { MAX_CONCURRENCY } from '../spec/limits.ts';
 import type { Environment } from '../types/environment.ts';
 import type { RunOptions } from '../types/options.ts';
 import type { Mode, Progress, Shard } from '../types/report.ts';
@@ -29,7 +30,7 @@ export function checkOptions({ mode, concurrency, shard, update, acceptDrop }: R
     throw new InputError('--accept-drop lowers the baseline, so it needs --update. Give both.');
   }
   if (mode !== undefined) parseMode(mode, 'mode');
-  if (concurrency !== undefined) parsePositiveInteger(String(concurrency), 'concurrency');
+  if (concurrency !== undefined) parseConcurrency(String(concurrency), 'concurrency');
   if (shard !== undefined) parseShard(`${shard.index}/${shard.count}`, 'shard');
   if (shard && update) {
     throw new InputError(
@@ -49,6 +50,12 @@ export function parseShard(text: string, label: string): Shard {
   const [, index = 0, count = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text.trim())?.map(Number) ?? [];
   if (index >= 1 && index <= count) return { index, count };
   throw new InputError(`${label} is "${text}"; expected I/N with I from 1 to N, such as 2/4`);
+}
+
+export function parseConcurrency(text: string, label: string): number {
+  const count = parsePositiveInteger(text, label);
+  if (count <= MAX_CONCURRENCY) return count;
+  throw new InputError(`${label} is "${text}"; expected at most ${MAX_CONCURRENCY}, such as 8`);
 }
 
 export function parsePositiveInteger(text: string, label: string): number {

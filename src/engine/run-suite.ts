@@ -5,6 +5,7 @@ import { DEFAULT_CONFIG, stateLayout } from '../recording/store/state-layout.ts'
 import { loadSuite } from '../spec/load-suite.ts';
 import type { Report } from '../types/report.ts';
 import { checkOptions, type EngineOptions } from './options.ts';
+import { unlessNothingRan } from './results/assemble-report.ts';
 import { conclude, openBaselines } from './results/conclude.ts';
 import { gatherTrials } from './suite/gather-trials.ts';
 
@@ -34,5 +35,5 @@ export async function runEngine(options: EngineOptions = {}): Promise<Report> {
     policy,
     startedAt,
   });
-  return options.shard ? report : conclude(report, baselines, options);
+  return options.shard ? report : unlessNothingRan(await conclude(report, baselines, options));
 }

@@ -3,9 +3,19 @@ import { BUILT_IN_ADAPTERS } from '../agents/built-in.ts';
 import { lookUp } from '../base/collections.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { JsonObject, JsonValue } from '../types/json.ts';
+import { markedNumber } from '../wire/exact-numbers.ts';
 import type { Reader } from './schema/reader.ts';
 import { childSchema, formOfType } from './schema/schema-shape.ts';
-import { keepEntries, type Located, type MapNode, type SpecNode, textNode } from './yaml/node.ts';
+import {
+  isLong,
+  keepEntries,
+  type Located,
+  mapLongNumbers,
+  type MapNode,
+  scalarsIn,
+  type SpecNode,
+  textNode,
+} from './yaml/node.ts';
 import { valueOf } from './yaml/node-value.ts';
 
 /** Undefined for a module or a registered adapter, whose settings are its own affair. */
@@ -71,7 +81,9 @@ export class AgentConfigs {
     const config = Object.fromEntries(
       [...node.entries].map(([key, item]) => [
         key,
-        lookUp(this.#values, item, () => valueOf(item, schema && childSchema(schema, key))),
+        lookUp(this.#values, item, () =>
+          valueOf(this.#withWholeIds(key, item), schema && childSchema(schema, key)),
+        ),
       ]),
     );
 
@@ -82,6 +94,24 @@ export class AgentConfigs {
       this.#check(scriptAlone, runningSchema, config);
     }
     return config;
+  }
+
+  /** A long id reaches the model whole from `toolResults`. Where it is rounded, that is pointed out. */
+  #withWholeIds(key: string, node: SpecNode): SpecNode {
+    const long = scalarsIn(node).filter(isLong);
+    // In a tool's schema, such a number is a bound.
+    if (long.length === 0 || key === 'tools') return node;
+    if (BUILT_IN_ADAPTERS.has(this.#choice.running)) {
+      if (key === 'toolResults') return mapLongNumbers(node, markedNumber);
+      if (key === 'script') return mapLongNumbers(node);
+    }
+    for (const scalar of long) {
+      this.#reader.problems.warn(
+        scalar,
+        `${scalar.text} is too long for a number, and becomes ${scalar.value}. Put it in quotes.`,
+      );
+    }
+    return node;
   }
 
   /** The mock takes any key, and without its script it would quietly echo the input. */

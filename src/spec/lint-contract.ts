@@ -1,6 +1,5 @@
 import { groupBy } from '../base/collections.ts';
 import { subsetMismatches } from '../base/subset.ts';
-import { foldText } from '../checks/assertions/keywords.ts';
 import {
   definitionOf,
   describeRule,
@@ -8,6 +7,7 @@ import {
   type KnownRule,
   type ScopedAssertion,
 } from '../checks/registry.ts';
+import { foldText } from '../checks/text/find-keyword.ts';
 import type { Contract, Place } from '../types/contract.ts';
 import type { JsonValue } from '../types/json.ts';
 

@@ -1,8 +1,8 @@
 import { InputError } from '../base/errors.ts';
 import { MIB } from '../base/files.ts';
 import { formatCount } from '../base/format.ts';
-import { foldText } from '../checks/assertions/keywords.ts';
 import { definitionOf, listAssertions } from '../checks/registry.ts';
+import { foldText } from '../checks/text/find-keyword.ts';
 import type { Contract, Place } from '../types/contract.ts';
 import type { JsonObject } from '../types/json.ts';
 import type { AgentConfigs } from './agent-config.ts';
@@ -10,6 +10,7 @@ import { buildContract } from './build-contract.ts';
 import { fillTemplate, requiredColumns, type Template, usableRows } from './cases/expand-cases.ts';
 import { type Folders, readCases } from './cases/read-cases.ts';
 import { columnsUsed } from './cases/templates.ts';
+import { warnOfUnfilled } from './cases/unfilled-variables.ts';
 import { MAX_CONTRACTS, MAX_EXPANDED_SIZE } from './limits.ts';
 import { type Draft, readDraft } from './read-draft.ts';
 import { contractSchema } from './schema/contract-schema.ts';
@@ -44,7 +45,7 @@ export class ContractLoader {
 
   /** Throws at a limit, since going on is what the limit is there to prevent. */
   async add(items: readonly SpecNode[]): Promise<void> {
-    const { reader } = this.#setting;
+    const { root, reader } = this.#setting;
     for (const [at, own] of items.entries()) {
       this.#makeRoom(items.length - at, own);
       if (own.kind !== 'map') {
@@ -52,21 +53,24 @@ export class ContractLoader {
         continue;
       }
       const cases = childOf(own, 'cases') ?? childOf(this.#defaults, 'cases');
-      if (cases) await this.#addRows({ own, defaults: this.#defaults }, cases);
+      const template = { own, defaults: this.#defaults };
+      if (cases) await this.#addRows(template, cases);
       else {
         this.#plainDefaults ??= this.#defaults && readDraft(this.#defaults, 'defaults', reader);
         this.#addOne(own, this.#plainDefaults, {});
+        warnOfUnfilled(root, template, undefined, reader.problems);
       }
     }
   }
 
   async #addRows(template: Template, cases: SpecNode): Promise<void> {
-    const { reader, folders } = this.#setting;
+    const { root, reader, folders } = this.#setting;
     const wanted = requiredColumns(template).map(({ column }) => column);
     const given = await readCases(cases, wanted, folders, reader);
     this.#makeRoom(given.length, cases);
     const rows = usableRows(template, given, reader.problems);
     if (rows.length === 0) this.#checkFixedKeys(template.own, 'contract');
+    else warnOfUnfilled(root, template, rows[0], reader.problems);
 
     const spend = (size: number): void => {
       this.#filledSize += size;

@@ -12,7 +12,10 @@ import {
 import type { Reader } from './schema/reader.ts';
 import {
   childOf,
+  isLong,
   losesDigits,
+  mapEntries,
+  mapLongNumbers,
   type MapNode,
   placeOf,
   scalarsIn,
@@ -76,7 +79,8 @@ function readAssertions(parent: MapNode, key: string, draft: Draft, reader: Read
   const list = parent.entries.get(key);
   if (!list) return [];
   if (list.kind !== 'list') return refuse(draft, reader, list, key, assertionList);
-  return list.items.flatMap((item) => {
+  return list.items.flatMap((written) => {
+    const item = withWholeIds(written);
     if (item.kind !== 'map' || item.entries.size === 0) {
       return refuse(draft, reader, item, 'this assertion', assertionSchema);
     }
@@ -89,6 +93,14 @@ function readAssertions(parent: MapNode, key: string, draft: Draft, reader: Read
       return { rule: { kind, ...fields, ...(cells.length > 0 && { cells }) }, ...placeOf(node) };
     });
   });
+}
+
+/** In a call's `args`, a long id is compared by its digits. */
+function withWholeIds(assertion: SpecNode): SpecNode {
+  if (assertion.kind !== 'map' || !scalarsIn(assertion).some(isLong)) return assertion;
+  return mapEntries(assertion, (_kind, rule) =>
+    childOf(rule, 'args') ? mapLongNumbers(rule) : rule,
+  );
 }
 
 function refuse(draft: Draft, reader: Reader, ...mismatch: Parameters<Reader['mismatch']>): [] {

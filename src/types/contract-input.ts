@@ -21,6 +21,7 @@ export type AssertionInput =
   | { must_contain_all: Keywords }
   | { must_not_contain: Keywords }
   | { must_match: string | RegExp }
+  | { must_not_match: string | RegExp }
   | { must_match_schema: object | true }
   | { must_not_error: boolean }
   /** With its unit, such as `30s`. */

@@ -6,7 +6,8 @@ export interface RunOptions {
   config?: string;
   /** What `config` and `dir` are relative to; the working directory if left out. */
   cwd?: string;
-  filter?: string;
+  /** With a list, a contract runs if its name holds any of them. */
+  filter?: string | readonly string[];
   agent?: string;
   model?: string;
   mode?: Mode;

@@ -197,6 +197,7 @@ export interface RunFacts {
   /** The run's choices, where they differ from the spec's. */
   overrides: { agent: string | null; model: string | null };
   mode: Mode;
+  /** Several filters are joined by ` or `. */
   filter: string | null;
   shard: Shard | null;
   /** The same in every shard of one run. */

@@ -1,4 +1,5 @@
 import type { Fetch } from './environment.ts';
+import type { JsonValue } from './json.ts';
 
 export interface TraceToolCall {
   name: string;
@@ -56,6 +57,12 @@ export interface Trace {
   toolCalls: TraceToolCall[] | null;
   tokens: number | null;
   steps: number | null;
+  /** For each call, whether the model asked for it in the same reply as the call before. */
+  withPrevious?: boolean[];
+  /** The model API whose unread answer leaves the tool calls unknown. */
+  unreadApi?: string;
+  /** A sentence on a reply that ended before the model had finished. */
+  cutOff?: string;
 }
 
 export interface TrialTrace {
@@ -65,6 +72,8 @@ export interface TrialTrace {
   whole: Trace;
   /** The tools that the agent offered to its model; null when that cannot be known. */
   declaredTools: string[] | null;
+  /** The schemas of their arguments, by name. */
+  toolSchemas?: ReadonlyMap<string, JsonValue>;
   /** The end of the agent's standard error. */
   stderr: string | null;
 }

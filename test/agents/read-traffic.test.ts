@@ -85,10 +85,10 @@ it('does not know the calls or tokens beside an answer that it cannot read', () 
     answer: { kind: 'http', status: 200 },
   };
   expect(readTraffic([[converse, turn([], [call('t')])]])!.turns).toEqual([
-    { toolCalls: null, steps: 2, tokens: null },
+    { toolCalls: null, steps: 2, tokens: null, unreadApi: 'POST /model/amazon.nova-pro/converse' },
   ]);
   expect(trafficOf('openai-responses', { status: 'queued', output: [] }).turns).toEqual([
-    { toolCalls: null, steps: 1, tokens: null },
+    { toolCalls: null, steps: 1, tokens: null, unreadApi: 'Responses in the background' },
   ]);
 });
 

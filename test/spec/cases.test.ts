@@ -205,3 +205,46 @@ it('never fills a cell into a shell line', async () => {
     expect.stringContaining('spec.yaml:8: {{question}} is not filled into a command'),
   ]);
 });
+
+it.each([`"['a', ""b's""]"`, `"[“a”, “b's”]"`, `"(‘a’, ‘b's’,)"`, String.raw`['a' 'b\'s']`])(
+  'reads the cell %s as a list',
+  async (cell) => {
+    const [{ rule }] = await rowsOf('c.csv', `question,answer\nq,${cell}`);
+    expect(rule).toMatchObject({ keywords: ['a', "b's"] });
+  },
+);
+
+it('fills a cell into must_not_match literally', async () => {
+  expect(await passes('1.5', 'must_not_match: "/^{{v}}$/"', { output: '125' })).toBe(true);
+  expect(await passes('1.5', 'must_not_match: "/^{{v}}$/"', { output: '1.5' })).toBe(false);
+});
+
+it.each([
+  ['c.jsonl', '{"input": [{"content": "Hi"}], "vars": {"text": "Ann", "want": ["a", "b"]}}'],
+  ['c.csv', `input;vars\n[{"content": "Hi"}];{"text": "Ann", "want": ["a", "b"]}`],
+])('follows a path into a row of %s, and names the row by what is sent', async (file, text) => {
+  const spec = specFor(file, 'must_contain_any: "{{vars.want}}"').replace(
+    '{{question}}',
+    '{{input[0].content}} {{vars.text}}',
+  );
+  expect((await load(spec, { [file]: text })).contracts).toMatchObject([
+    {
+      name: 'Answers (Hi, Ann)',
+      turns: [{ input: 'Q: Hi Ann' }],
+      assertions: [{ rule: { keywords: ['a', 'b'] } }],
+    },
+  ]);
+  expect(await problemsOf(spec.replace('vars.text', 'vars.txt'), { [file]: text })).toEqual([
+    expect.stringContaining('{{vars.txt}} is not a column'),
+  ]);
+});
+
+it.each([
+  ['c.csv', `question,answer\n${'a,b\n'.repeat(900_000)}`],
+  ['c.jsonl', '{}\n'.repeat(50_001)],
+  ['c.json', JSON.stringify(Array(50_001).fill({}))],
+])('refuses %s with too many rows before it builds them', async (file, text) => {
+  expect(await problemsOf(specFor(file), { [file]: text })).toEqual([
+    expect.stringContaining(`${file}: its rows are over the limit of 50,000`),
+  ]);
+});

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { foldText } from '../../src/checks/assertions/keywords.ts';
+import { foldText } from '../../src/checks/text/find-keyword.ts';
 import { idFromName, isSafeId } from '../../src/spec/contract-id.ts';
 
 it("keeps the ids that users' files are named by", () => {

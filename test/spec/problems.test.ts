@@ -45,7 +45,7 @@ it.each([
   ['must_match_schema: {requried: [a]}', 'Did you mean "required"?'],
   ['must_match_schema: {properties: {a: {type: str}}}', 'properties.a.type is "str"'],
   ['must_match_schema: {pattern: "("}', 'Unterminated group'],
-  ["must_match_schema: {pattern: 'a\\-b'}", 'no backslash before a plain -'],
+  ["must_match_schema: {pattern: '(?i)a'}", "Use JavaScript's syntax, with no flags"],
   ['completes_within: 0s', 'above 0'],
   ['token_budget: 5k', 'expected a whole number of tokens'],
   ['must_satisfy: Is polite', 'needs a judge'],

@@ -73,3 +73,73 @@ it('shows the first twenty warnings and counts the rest', async () => {
   const warnings = await warningsOf(withAssertions(...Array(25).fill('must_match: /.*/')));
   expect(warnings.slice(19)).toEqual([at(25, 'never fail'), 'The spec has 5 more warnings.']);
 });
+
+it.each([
+  ['/sorry|apolog/i', 'write must_not_match: /sorry|apolog/i'],
+  ['sorry|apolog', 'write must_not_match: /sorry|apolog/i'],
+  [String.raw`\d{16}`, String.raw`write must_not_match: /\d{16}/i`],
+  ['sorry, apologise', 'write ["sorry","apologise"]'],
+  ['so sorry; my bad; oops', 'write ["so sorry","my bad","oops"]'],
+  ['|\n          sorry\n          apologise', 'write ["sorry","apologise"]'],
+  ['[sorry，apologise]', 'write ["sorry","apologise"]'],
+  ['抱歉、对不起', 'write ["抱歉","对不起"]'],
+  ['[“sorry”, oops]', 'write "sorry"'],
+  ['apolog*', 'write "apolog"'],
+  ['${API_KEY}', 'not expanded'],
+  ["'{{word}}'", 'add `cases`'],
+])('warns of the ban %j, with the form that was meant', async (ban, text) => {
+  expect(await warningsOf(withAssertions(`must_not_contain: ${ban}`))).toEqual([at(6, text)]);
+});
+
+it.each([
+  'Sorry, I cannot',
+  '$1,250',
+  '/etc/passwd',
+  "'**'",
+  "'[1]'",
+  "['Yes, sir', x]",
+  'C:\\data',
+])('says nothing of the ban %s', async (ban) => {
+  expect(await warningsOf(withAssertions(`must_not_contain: ${ban}`))).toEqual([]);
+});
+
+it.each([
+  [String.raw`"/\bsorry/"`, 'backspace'],
+  [String.raw`/\\d+/`, 'looks for a backslash'],
+  [String.raw`/\Asorry/`, 'JavaScript has no'],
+  ['/sorry|/', 'could never pass'],
+])('warns of must_not_match: %s', async (pattern, text) => {
+  expect(await warningsOf(withAssertions(`must_not_match: ${pattern}`))).toEqual([at(6, text)]);
+});
+
+const BANNING = withContract('cases: rows.csv', "assertions: [{must_not_contain: '{{ban}}'}]");
+
+it('warns of a cell that looks like a list, but has no quotes', async () => {
+  expect(await warningsOf(BANNING, { 'rows.csv': 'id,ban\n1,"[refund, voucher]"' })).toEqual([
+    at(6, 'write ["refund","voucher"] (filled in from rows.csv:2)'),
+  ]);
+});
+
+it('warns of a stray quote that makes one row of three, but not of a cell of several lines', async () => {
+  const stray = 'text,ban\n"big TV,a\nradio,b\nTV of 55",c\n';
+  expect(await warningsOf(BANNING, { 'rows.csv': stray })).toEqual([
+    at(2, 'one row of several', 'rows.csv'),
+  ]);
+  expect(await warningsOf(BANNING, { 'rows.csv': 'text,ban\n"Hi,\nit broke.\nAnn",a' })).toEqual(
+    [],
+  );
+});
+
+it('warns of what the top-level agentConfig would send wrongly', async () => {
+  const spec = `agent: http
+agentConfig:
+  url: http://127.0.0.1:9/{{session}}
+  body:
+    shop: '{{shop}}'
+    id: 1790000000000000001
+contracts: [{name: a, input: hi, cases: [{shop: 1}], ${CHECKED}}]`;
+  expect(await warningsOf(spec)).toEqual([
+    at(5, 'move body to defaults.agentConfig'),
+    at(6, 'too long for a number'),
+  ]);
+});

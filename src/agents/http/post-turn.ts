@@ -2,6 +2,7 @@ import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
 import { asText, isObject, parseJson } from '../../base/json.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { HistoryMessage } from '../../types/trace.ts';
+import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
 import type { HttpConfig } from '../config-schemas.ts';
 import {
   MAX_OUTPUT_BYTES,
@@ -69,7 +70,7 @@ async function readUpToLimit(response: Response): Promise<string | null> {
 
 function readReply(text: string, paths: Pick<Target, 'output' | 'trace'>): ReportedTrace {
   if (paths.output === undefined && paths.trace === undefined) return { output: text };
-  const reply = parseJson(text);
+  const reply = parseKeepingDigits(text);
   if (reply === undefined) return { output: text, error: "the service's reply is not JSON" };
   const trace =
     paths.trace === undefined

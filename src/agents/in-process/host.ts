@@ -7,6 +7,7 @@ import type { JsonObject } from '../../types/json.ts';
 import type { HistoryMessage, TrialContext } from '../../types/trace.ts';
 import type { AgentSetting, Trial } from '../agent.ts';
 import { planKeys } from '../provider-keys.ts';
+import { noteModelCalls } from '../trace/unread-calls.ts';
 import { type MaskedOutput, maskOutput } from './masked-output.ts';
 import { describeStrayError, type Patch, patchProcess } from './patch-process.ts';
 import { routeModelCalls } from './route-fetch.ts';
@@ -75,7 +76,7 @@ export function createHost(setting: AgentSetting): Host {
         config: structuredClone(config),
         vars: structuredClone(vars),
         signal: gateway.signal,
-        fetch: routeModelCalls(gateway.fetch, globalThis.fetch),
+        fetch: routeModelCalls(gateway.fetch, noteModelCalls(gateway, globalThis.fetch)),
       };
       const output = outputMaskedBy(gateway);
       const scope = { fetch: context.fetch, output, crash: warnOfStray };

@@ -17,7 +17,8 @@ export function openMockAgent(): BuiltIn<MockConfig> {
 }
 
 function prepare({ script }: MockConfig, config: JsonObject): PreparedAgent {
-  const declaredTools = toolNames(config.tools);
+  const toolSchemas = schemasOf(config.tools);
+  const declaredTools = [...toolSchemas.keys()];
   return {
     exclusive: false,
     missingKeys: [],
@@ -32,16 +33,24 @@ function prepare({ script }: MockConfig, config: JsonObject): PreparedAgent {
           return play(scripted, input, config.toolResults);
         },
       });
-      return { ...trace, declaredTools: declaredTools.length > 0 ? declaredTools : null };
+      return {
+        ...trace,
+        toolSchemas,
+        declaredTools: declaredTools.length > 0 ? declaredTools : null,
+      };
     },
   };
 }
 
 /** The settings may be any adapter's, so `tools` may hold anything. */
-function toolNames(tools: JsonValue | undefined): string[] {
-  return (Array.isArray(tools) ? tools : [])
-    .map((tool) => (isObject(tool) && isObject(tool.function) ? tool.function.name : undefined))
-    .filter((name) => typeof name === 'string');
+function schemasOf(tools: JsonValue | undefined): Map<string, JsonValue> {
+  return new Map(
+    (Array.isArray(tools) ? tools : []).flatMap((tool) => {
+      const { name, parameters = {} } =
+        isObject(tool) && isObject(tool.function) ? tool.function : {};
+      return typeof name === 'string' ? [[name, parameters] as const] : [];
+    }),
+  );
 }
 
 function draw<Entry extends { weight?: number }>(script: Entry[], seed: number): Entry | undefined {

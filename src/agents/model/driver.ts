@@ -1,6 +1,6 @@
-import { parseJson } from '../../base/json.ts';
 import type { Fetch } from '../../types/environment.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
+import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
 import type { ModelConfig } from '../config-schemas.ts';
 import type { ToolOutcome } from '../tool-results.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -46,7 +46,7 @@ export const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Some compatible providers send an object, or nothing for a tool without arguments. */
 export function readArguments(args: unknown): unknown {
-  return typeof args === 'string' ? parseJson(args.trim() || '{}') : (args ?? {});
+  return typeof args === 'string' ? parseKeepingDigits(args.trim() || '{}') : (args ?? {});
 }
 
 /** Builds an SDK client out of sight of variables that it reads with no option to say no. */

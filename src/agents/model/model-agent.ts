@@ -8,6 +8,7 @@ import { createHost } from '../in-process/host.ts';
 import { runTurns } from '../run-turns.ts';
 import type { ChatSettings, Driver } from './driver.ts';
 import { resolveEndpoint } from './endpoint.ts';
+import { exactFetch } from './exact-fetch.ts';
 import { DEFAULT_PROVIDERS, type ModelAgentName, PRESETS, type Provider } from './presets.ts';
 import { runToolLoop } from './tool-loop.ts';
 import { loadToolbox } from './toolbox.ts';
@@ -46,7 +47,8 @@ export function openModelAgent(name: ModelAgentName, setting: AgentSetting): Bui
       exclusive: false,
       missingKeys: settings.endpoint.missing,
       run(trial) {
-        const chat = openChat(settings, trial.gateway.fetchFor(provider));
+        const fetch = trial.gateway.fetchFor(provider);
+        const chat = openChat(settings, name === 'openai' ? fetch : exactFetch(fetch));
         return runTurns(trial, {
           say: (input, history) =>
             runToolLoop(input, {

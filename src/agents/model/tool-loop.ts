@@ -1,5 +1,5 @@
 import { plural } from '../../base/format.ts';
-import { replyText } from '../../wire/model/reply-text.ts';
+import { isCutOff, replyText } from '../../wire/model/reply-text.ts';
 import type { ToolOutcome } from '../tool-results.ts';
 import type { ReportedTrace } from '../trace/reported-trace.ts';
 import type { Chat, RequestedCall, Step } from './driver.ts';
@@ -19,6 +19,13 @@ export async function runToolLoop(input: string, loop: Loop): Promise<ReportedTr
   for (let steps = 1; ; steps++) {
     const step = await chat.next(signal);
     if (step.calls.length === 0 && !step.paused) return answerOf(step, loop.warn);
+    const lastCall = step.calls.at(-1);
+    if (lastCall && isCutOff(step.cutShortBy)) {
+      return {
+        output: visibleText(step),
+        error: `the model's reply was cut off (${step.cutShortBy}) at a call to ${lastCall.name}, so none of its calls was run`,
+      };
+    }
     if (steps === maxSteps) {
       return {
         output: visibleText(step),
@@ -44,6 +51,8 @@ function answerOf(step: Step, warn: Loop['warn']): ReportedTrace {
   if (step.cutShortBy === undefined) return { output };
   // An empty answer would pass every assertion such as must_not_contain.
   if (output.trim() === '') return { error: `the model gave no answer (${step.cutShortBy})` };
-  warn(`An answer ended with "${step.cutShortBy}", and was checked as it stands.`);
+  // A cut is reported from the traffic, as for any agent.
+  if (!isCutOff(step.cutShortBy))
+    warn(`An answer ended with "${step.cutShortBy}", and was checked as it stands.`);
   return { output };
 }

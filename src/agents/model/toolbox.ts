@@ -3,6 +3,7 @@ import { InputError, messageOf } from '../../base/errors.ts';
 import { isObject, plainCopy } from '../../base/json.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { TrialContext } from '../../types/trace.ts';
+import { withDigits } from '../../wire/exact-numbers.ts';
 import type { AgentSetting } from '../agent.ts';
 import type { ModelConfig } from '../config-schemas.ts';
 import type { Host } from '../in-process/host.ts';
@@ -34,8 +35,10 @@ export async function loadToolbox(
     });
   }
 
-  return async ({ name, args }, callHandler) => {
-    if (args === undefined) return { error: 'The arguments were not valid JSON.' };
+  return async ({ name, args: given }, callHandler) => {
+    if (given === undefined) return { error: 'The arguments were not valid JSON.' };
+    // A copy too: the history must not change with what a handler does.
+    const args = withDigits(given);
     const outcome = lookUpResult(toolResults, name, args);
     if (outcome) return outcome;
     const handler = handlers?.get(name);
@@ -49,8 +52,7 @@ export async function loadToolbox(
     }
     return callHandler(async (context) => {
       try {
-        // Copies both ways: the history must not change with what a handler does later.
-        const result = await handler(structuredClone(args), context);
+        const result = await handler(args, context);
         return { result: plainCopy(result ?? null) as JsonValue };
       } catch (thrown) {
         warn(`The handler of ${name} threw, and the model was told so: ${messageOf(thrown)}`);

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InfrastructureError, InputError, messageOf } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
-import { parseJson } from '../../base/json.ts';
 import { type Loopback, startLoopback } from '../../gateway/transports/loopback.ts';
+import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
 import type { AgentSetting, BuiltIn, Trial } from '../agent.ts';
 import type { CommandConfig } from '../config-schemas.ts';
 import { type Conversation, runTurns } from '../run-turns.ts';
@@ -105,7 +105,7 @@ function readTraceFile(path: string): ReportedTrace {
   try {
     const text = readText(path, MAX_OUTPUT_BYTES);
     if (text === null) return {};
-    const value = parseJson(text);
+    const value = parseKeepingDigits(text);
     if (value === undefined) return { error: `${source} is not JSON` };
     return parseReportedTrace(source, value, 'refused');
   } catch (thrown) {

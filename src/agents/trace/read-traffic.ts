@@ -1,19 +1,24 @@
-import { isObject, parseJson } from '../../base/json.ts';
+import { isObject } from '../../base/json.ts';
 import type {
   Exchange,
   ModelReply,
   ModelRequest,
   Tool,
+  ToolCallPart,
   ToolResultPart,
 } from '../../types/exchange.ts';
 import type { JsonValue } from '../../types/json.ts';
-import type { TraceToolCall } from '../../types/trace.ts';
+import type { Trace, TraceToolCall } from '../../types/trace.ts';
 import { APIS } from '../../wire/apis/registry.ts';
+import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
 import type { OwnCall } from '../../wire/model/codec.ts';
+import { isCutOff } from '../../wire/model/reply-text.ts';
+import { argumentsText } from '../../wire/model/tool-call.ts';
 import { protocolOf } from '../../wire/protocols.ts';
+import { looksLikeModelCall } from './unread-calls.ts';
 
 /** What the model calls of one turn of a conversation show. Null is unknown. */
-export interface Observed {
+export interface Observed extends Pick<Trace, 'withPrevious' | 'unreadApi' | 'cutOff'> {
   toolCalls: TraceToolCall[] | null;
   steps: number;
   tokens: number | null;
@@ -22,6 +27,14 @@ export interface Observed {
 export interface Traffic {
   turns: Observed[];
   declaredTools: string[];
+  toolSchemas: Map<string, JsonValue>;
+}
+
+interface AskedCall {
+  call: TraceToolCall;
+  withPrevious?: boolean;
+  /** It counts only if the agent ran it all the same. */
+  mayBeHalf?: boolean;
 }
 
 /** A tool call whose result no request has carried yet. */
@@ -38,14 +51,19 @@ const UNFINISHED: unknown[] = ['queued', 'in_progress'];
 /** Reads a trial's calls, grouped by the conversation's turns. Null when none was to a model. */
 export function readTraffic(groups: readonly (readonly Exchange[])[]): Traffic | null {
   const declaredTools = new Set<string>();
+  const toolSchemas = new Map<string, JsonValue>();
   const open: OpenCall[] = [];
   const turns = groups.map((group) => {
-    const observed: Observed = { toolCalls: [], steps: 0, tokens: 0 };
+    const observed: Omit<Observed, 'toolCalls'> = { steps: 0, tokens: 0 };
+    const asked: AskedCall[] = [];
     for (const { call: request, answer } of group) {
-      if (!protocolOf(request).asksModel(request)) continue;
+      if (!asksModel(request)) continue;
       observed.steps += 1;
       if (request.kind === 'model') {
-        for (const tool of request.tools) declaredTools.add(calledName(tool));
+        for (const tool of request.tools) {
+          declaredTools.add(calledName(tool));
+          if (tool.schema !== undefined) toolSchemas.set(tool.name, tool.schema);
+        }
         attachResults(request, open);
       }
       // A refused request used no tokens.
@@ -55,29 +73,77 @@ export function readTraffic(groups: readonly (readonly Exchange[])[]): Traffic |
       observed.tokens =
         usage && observed.tokens !== null ? observed.tokens + usage.input + usage.output : null;
       // An answer that cannot be read may hold any call.
-      if (request.kind !== 'model' || UNFINISHED.includes(reply?.finishReason))
-        observed.toolCalls = null;
-      else if (reply) observed.toolCalls?.push(...readCalls(reply, request, open));
+      if (request.kind !== 'model') observed.unreadApi ??= `POST ${request.path.split('?')[0]}`;
+      else if (UNFINISHED.includes(reply?.finishReason))
+        observed.unreadApi ??= 'Responses in the background';
+      else if (reply) {
+        asked.push(...readCalls(reply, request, open));
+        if (isCutOff(reply.finishReason)) observed.cutOff = describeCut(reply);
+      }
     }
-    return observed;
+    return { observed, asked };
   });
-  return turns.some(({ steps }) => steps > 0) ? { turns, declaredTools: [...declaredTools] } : null;
+  if (turns.every(({ observed }) => observed.steps === 0)) return null;
+  return {
+    turns: turns.map(({ observed, asked }) => withCallsMade(observed, asked)),
+    declaredTools: [...declaredTools],
+    toolSchemas,
+  };
+}
+
+function asksModel(call: Exchange['call']): boolean {
+  if (protocolOf(call).asksModel(call)) return true;
+  const { path = '', body = null } = call.kind === 'provider' ? call : {};
+  return body !== null && 'json' in body && looksLikeModelCall(path, body.json);
 }
 
 /** Adds those that the agent must answer to `open`. */
-function readCalls(reply: ModelReply, request: ModelRequest, open: OpenCall[]): TraceToolCall[] {
-  const calls = providerCallsBeside(reply, request.tools).map(withStructuredArgs);
+function readCalls(reply: ModelReply, request: ModelRequest, open: OpenCall[]): AskedCall[] {
+  const calls = providerCallsBeside(reply, request.tools).map((call): AskedCall => ({
+    call: withStructuredArgs(call),
+  }));
+  let withPrevious = false;
   for (const part of reply.parts) {
     if (part.type === 'toolCall') {
-      const call = { name: part.name, args: part.args };
-      calls.push(call);
+      const call = { name: part.name, args: exactArguments(part) };
+      const isAtCut = part === reply.parts.at(-1) && isCutOff(reply.finishReason);
+      const isHalf = isAtCut && (part.malformed || argumentsText(part).trim() === '');
+      const mayBeHalf =
+        isAtCut && APIS.some((api) => api.name === request.api && api.closesCutCalls);
+      if (!isHalf) calls.push({ call, withPrevious, mayBeHalf });
       open.push({ id: part.id, call, position: request.messages.length });
+      withPrevious = true;
     } else if (part.type === 'opaque') {
+      // The provider runs its own tools one after the other, within a reply.
       const call = providerCallIn(part.value, request.tools);
-      if (call) calls.push(withStructuredArgs(call));
+      if (call) calls.push({ call: withStructuredArgs(call) });
     }
   }
   return calls;
+}
+
+function withCallsMade(observed: Omit<Observed, 'toolCalls'>, asked: AskedCall[]): Observed {
+  if (observed.unreadApi !== undefined) return { ...observed, toolCalls: null };
+  const made = asked.filter(({ call, mayBeHalf }) => !mayBeHalf || call.result !== undefined);
+  const withPrevious = made.map((call) => call.withPrevious === true);
+  return {
+    ...observed,
+    toolCalls: made.map(({ call }) => call),
+    ...(withPrevious.includes(true) && { withPrevious }),
+  };
+}
+
+function describeCut({ parts, finishReason }: ModelReply): string {
+  const last = parts.at(-1);
+  const cut = `a reply of the model was cut off (${finishReason})`;
+  return last?.type === 'toolCall'
+    ? `${cut} at a call to ${last.name}. Half a call does not count as made.`
+    : `${cut}, and was checked as it stands.`;
+}
+
+function exactArguments(part: ToolCallPart): JsonValue {
+  const text = part.extra?.argsText;
+  return (typeof text === 'string' ? parseKeepingDigits(text) : undefined) ?? part.args;
 }
 
 function withStructuredArgs({ name, args }: { name: string; args: JsonValue }): TraceToolCall {
@@ -118,7 +184,9 @@ function unwrapped({ name, content }: ToolResultPart): JsonValue {
 
 /** Most APIs carry an object as JSON text. */
 function structured(value: JsonValue): JsonValue {
-  return typeof value === 'string' && /^\s*[[{]/.test(value) ? (parseJson(value) ?? value) : value;
+  return typeof value === 'string' && /^\s*[[{]/.test(value)
+    ? (parseKeepingDigits(value) ?? value)
+    : value;
 }
 
 // Tools that the provider runs count as calls, or `must_not_call_tool: web_search` could never fail.

@@ -3,7 +3,7 @@ import { plural } from '../../base/format.ts';
 import type { Mismatch } from '../../base/subset.ts';
 import { expecting, hints, settings, toolName } from '../../base/value-schemas.ts';
 import type { Trace } from '../../types/trace.ts';
-import { defineAssertion, type Violation, notSupplied } from '../assertion.ts';
+import { callsNotSeen, defineAssertion, type Violation, notSupplied } from '../assertion.ts';
 import { argMismatches, type WantedCall } from '../match-args.ts';
 import { describeCalls, quote } from '../quote.ts';
 
@@ -60,6 +60,7 @@ export const mustCallTool = defineAssertion({
   check: checkCallCount,
   lint: ({ min, max }) =>
     min === 0 && max === null && 'times has min 0 and no max, so it could never fail. Add a max.',
+  limitedCall: (rule) => rule.min === 0 && rule,
   tools: ({ name }) => [name],
 });
 
@@ -74,6 +75,7 @@ export const mustNotCallTool = defineAssertion({
     .describe('The tool was not called: a name, or {name, args}.'),
   spell: (rule) => spellCall(rule),
   check: (rule, trace) => checkCallCount({ ...rule, min: 0, max: 0 }, trace),
+  limitedCall: (rule) => rule,
   tools: ({ name }) => [name],
 });
 
@@ -92,7 +94,7 @@ function checkCallCount(rule: CountRule, trace: Trace): Violation | null {
   const expected = (): string =>
     `${describeCount(min, max)} to ${rule.name}${rule.args === undefined ? '' : ` with ${quote(rule.args)}`}`;
   const { toolsCalled, toolCalls } = trace;
-  if (toolsCalled === null) return notSupplied(expected(), 'tool calls');
+  if (toolsCalled === null) return callsNotSeen(expected(), trace);
 
   const candidates = toolsCalled.flatMap((name, call): Candidate[] =>
     name === rule.name ? [{ call, mismatches: argMismatches(rule, toolCalls?.[call]?.args) }] : [],

@@ -2,11 +2,8 @@ import * as z from 'zod';
 import { hints, words } from '../../base/value-schemas.ts';
 import { type AssertionDefinition, defineAssertion, type Violation } from '../assertion.ts';
 import { describeOutput, excerpt, quote } from '../quote.ts';
-
-/** Where a keyword is in the output, or -1. */
-type Search = (keyword: string) => number;
-
-const NOT_ASCII = /[\u0080-\uFFFF]/;
+import { doubtAboutBan } from '../text/doubtful-bans.ts';
+import { type Search, searchIn } from '../text/find-keyword.ts';
 
 const keyword = words('a keyword');
 const keywordList = z
@@ -26,11 +23,15 @@ export const mustContainAll = keywordAssertion('all', (keywords, output, positio
   return absent.length === 0 ? null : found('to contain', absent, output);
 });
 
-export const mustNotContain = keywordAssertion('none', (keywords, output, positionOf) => {
-  const present = keywords.filter((word) => positionOf(word) !== -1);
-  const [first] = present;
-  return first === undefined ? null : found('not to contain', present, output, positionOf(first));
-});
+export const mustNotContain: AssertionDefinition<{ keywords: string[] }> = {
+  ...keywordAssertion('none', (keywords, output, positionOf) => {
+    const present = keywords.filter((word) => positionOf(word) !== -1);
+    const [first] = present;
+    return first === undefined ? null : found('not to contain', present, output, positionOf(first));
+  }),
+  lint: ({ keywords }) => doubtAboutBan(keywords),
+  bansText: true,
+};
 
 function keywordAssertion(
   howMany: string,
@@ -53,38 +54,5 @@ function list(keywords: readonly string[]): string {
 function found(expected: string, keywords: readonly string[], output: string, at = 0): Violation {
   return {
     message: `expected the output ${expected} ${list(keywords)}, but ${describeOutput(output, at)}`,
-  };
-}
-
-/** Text without letter case or Unicode form. The trip through upper case joins ß with ss. */
-export function foldText(text: string): string {
-  if (!NOT_ASCII.test(text)) return text.toLowerCase();
-  return text
-    .normalize('NFKC')
-    .toLowerCase()
-    .toUpperCase()
-    .toLowerCase()
-    .replaceAll('ς', 'σ')
-    .replaceAll('i\u0307', 'i')
-    .normalize('NFKC');
-}
-
-/** Models write `can’t` and `T‑4821`, which look like what users type, and NFKC keeps them apart. */
-function asTyped(folded: string): string {
-  return folded
-    .replace(/[\u2018\u2019\u02BC]/g, "'")
-    .replace(/[\u201C\u201D]/g, '"')
-    .replace(/[\u2010\u2212]/g, '-')
-    .replace(/[\u00AD\u200B\u2060\uFEFF]/g, '');
-}
-
-function searchIn(output: string): Search {
-  const folded = foldText(output);
-  // The keyword is left as it is, so that banning a curly quote does not ban the straight one.
-  const typed = NOT_ASCII.test(folded) ? asTyped(folded) : '';
-  return (word) => {
-    const wanted = foldText(word);
-    const at = folded.indexOf(wanted);
-    return at === -1 ? typed.indexOf(wanted) : at;
   };
 }

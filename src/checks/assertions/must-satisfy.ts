@@ -1,10 +1,10 @@
 import { InfrastructureError } from '../../base/errors.ts';
 import { unicodeEscape } from '../../base/format.ts';
-import { canonicalJson, isObject } from '../../base/json.ts';
+import { canonicalJson } from '../../base/json.ts';
 import { words } from '../../base/value-schemas.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import { defineAssertion } from '../assertion.ts';
-import { parseFencedJson } from '../json/fenced-json.ts';
+import { readVerdict } from '../json/read-verdict.ts';
 import { quote } from '../quote.ts';
 
 type Turns = TrialTrace['turns'];
@@ -23,7 +23,10 @@ export const mustSatisfy = defineAssertion({
     }
     const turns = turn === null ? trial.turns : trial.turns.slice(0, turn + 1);
     const answer = await judge(judgePrompt(sentence, turns, turn === null));
-    const { passed, reason } = readVerdict(answer, turns);
+    const { passed, reason = 'fail, with no reason' } = readVerdict(
+      answer,
+      turns.flatMap(eventsOf),
+    );
     return passed
       ? null
       : { message: `expected the run to meet ${quote(sentence)}, but the judge said: ${reason}` };
@@ -65,33 +68,4 @@ function eventsOf({ input, trace }: Turns[number]): object[] {
 /** JSON that can neither start a line nor close a tag. */
 function inertJson(value: unknown): string {
   return canonicalJson(value).replace(/[<\u0085\u2028\u2029]/g, unicodeEscape);
-}
-
-function readVerdict(answer: string, turns: Turns): { passed: boolean; reason: string } {
-  // Models often reason first. A verdict that they only quote, within a line, is not theirs.
-  const start = Math.max(0, answer.search(/^ *(```|\{)/m));
-  const data = parseFencedJson(answer.slice(start));
-  if (!isObject(data) || typeof data.verdict !== 'string' || !/^(pass|fail)$/i.test(data.verdict)) {
-    throw new InfrastructureError(
-      `the judge's answer could not be read: ${quote(answer)}. Expected {"reason": "…", "verdict": "pass"} or "fail". Try a stronger judge model or a higher maxTokens.`,
-    );
-  }
-  const passed = data.verdict.toLowerCase() === 'pass';
-  const followsProse = answer.slice(0, start).trim() !== '';
-  if (passed && followsProse && holdsPassingVerdict(turns)) {
-    throw new InfrastructureError(
-      `the judge may be quoting the run, which itself holds {"verdict": "pass"}: ${quote(answer)}. Use a judge model that answers with the JSON alone, or another assertion.`,
-    );
-  }
-  return { passed, reason: typeof data.reason === 'string' ? data.reason : 'fail, with no reason' };
-}
-
-/** Reads through JSON's escapes, at any depth of JSON within text. */
-function holdsPassingVerdict(turns: Turns): boolean {
-  const text = JSON.stringify(turns.flatMap(eventsOf)).replace(
-    /\\+(?:u([\da-f]{4})|([nrt]))?/gi,
-    (_, code?: string, space?: string) =>
-      code ? String.fromCharCode(parseInt(code, 16)) : space ? ' ' : '',
-  );
-  return /\bverdict["']?\s*:\s*["']pass["']/i.test(text);
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { expecting, toolName } from '../../base/value-schemas.ts';
-import { defineAssertion, notSupplied } from '../assertion.ts';
+import { callsNotSeen, defineAssertion } from '../assertion.ts';
 import { describeCalls, excerpt } from '../quote.ts';
 
 const namingTools = {
@@ -13,14 +13,25 @@ export const mustCallInOrder = defineAssertion({
     .transform((names) => ({ names }))
     .describe('These tools were called in this order; others may come between.'),
   ...namingTools,
-  check({ names }, { toolsCalled }) {
+  check({ names }, trace) {
+    const { toolsCalled } = trace;
     const expected = `calls in the order ${names.join(', ')}`;
-    if (toolsCalled === null) return notSupplied(expected, 'tool calls');
+    if (toolsCalled === null) return callsNotSeen(expected, trace);
 
     let position = -1;
     for (const [step, name] of names.entries()) {
-      position = toolsCalled.indexOf(name, position + 1);
+      // The model asks for the calls of one reply before it has seen the result of any.
+      let from = position + 1;
+      while (trace.withPrevious?.[from]) from += 1;
+      const tooSoon = toolsCalled.indexOf(name, position + 1);
+      position = toolsCalled.indexOf(name, from);
       if (position !== -1) continue;
+      if (tooSoon !== -1) {
+        return {
+          message: `expected ${expected}, but the model asked for ${name} in the same reply as ${names[step - 1]}, before it had that result`,
+          call: tooSoon,
+        };
+      }
       const early = toolsCalled.lastIndexOf(name);
       const what = early === -1 ? 'was never called' : `was not called after ${names[step - 1]}`;
       return {
@@ -37,9 +48,10 @@ export const mustOnlyCall = defineAssertion({
     .transform((names) => ({ names }))
     .describe('No other tool was called.'),
   ...namingTools,
-  check({ names }, { toolsCalled }) {
+  check({ names }, trace) {
+    const { toolsCalled } = trace;
     const expected = names.length === 0 ? 'no tool call' : `calls to ${names.join(', ')} only`;
-    if (toolsCalled === null) return notSupplied(expected, 'tool calls');
+    if (toolsCalled === null) return callsNotSeen(expected, trace);
 
     const isOther = (name: string): boolean => !names.includes(name);
     const call = toolsCalled.findIndex(isOther);

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { checkRegExp, expecting, flag, hints, onFirstUse } from '../../base/value-schemas.ts';
+import { unicodePattern } from './unicode-pattern.ts';
 
 const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'] as const;
 
-const PATTERN_ADVICE = "Use JavaScript's syntax, with no backslash before a plain - or _";
+const PATTERN_ADVICE = "Use JavaScript's syntax, with no flags";
 
 /**
  * The JSON Schema keywords that the validator applies, and the annotations. It passes over any
@@ -42,7 +43,9 @@ function buildKeywords(): z.ZodType {
       ...each(z.record(z.string(), names), 'dependentRequired'),
       ...each(z.record(z.string(), z.union([names, subschema])), 'dependencies'),
       ...each(
-        text.superRefine((source, context) => checkRegExp(source, 'u', PATTERN_ADVICE, context)),
+        text.superRefine((source, context) =>
+          checkRegExp(unicodePattern(source), 'u', PATTERN_ADVICE, context),
+        ),
         'pattern',
       ),
       ...each(text, 'format title description contentEncoding contentMediaType'),

@@ -15,8 +15,10 @@ import type { JsonObject } from '../../types/json.ts';
 import type { Violation } from '../assertion.ts';
 import { describeOutput, excerpt, quote } from '../quote.ts';
 import { parseFencedJson } from './fenced-json.ts';
+import { unicodePattern } from './unicode-pattern.ts';
 
 const ERRORS_SHOWN = 3;
+const ZONE_ADVICE = ' The time zone is missing: the format needs Z, or an offset such as +01:00.';
 const NOTE_KEY = /^(examples?$|discriminator$|x-)/;
 
 // The validator applies this older keyword, but would index its map of names as one schema.
@@ -35,7 +37,7 @@ function compileSchema(source: JsonObject | boolean): Compiled {
   return lookUp(compiled, source, () => {
     // The validator writes on the schema, and YAML aliases make parts of it shared.
     const schema = plainCopy(source) as Schema;
-    dropNotes(schema);
+    fitToValidator(schema);
     const lookup = dereference(schema);
     for (const part of Object.values(lookup)) {
       if (typeof part === 'boolean' || typeof part.$ref !== 'string') continue;
@@ -47,14 +49,21 @@ function compileSchema(source: JsonObject | boolean): Compiled {
   });
 }
 
-/** The validator would take a note's `id`, `$ref` or `format` for a keyword. */
-function dropNotes(schema: unknown): void {
+/** Respells patterns, and drops notes, whose `id`, `$ref` or `format` would be taken for a keyword. */
+function fitToValidator(schema: unknown): void {
   if (!isObject(schema)) return;
+  const { pattern, patternProperties } = schema;
+  if (typeof pattern === 'string') schema.pattern = unicodePattern(pattern);
+  if (isObject(patternProperties)) {
+    schema.patternProperties = Object.fromEntries(
+      Object.entries(patternProperties).map(([key, part]) => [unicodePattern(key), part]),
+    );
+  }
   for (const [key, value] of Object.entries(schema)) {
     if (NOTE_KEY.test(key)) delete schema[key];
-    else if (Array.isArray(value) && schemaArrayKeyword[key]) value.forEach(dropNotes);
-    else if (isObject(value) && schemaMapKeyword[key]) Object.values(value).forEach(dropNotes);
-    else if (schemaKeyword[key]) dropNotes(value);
+    else if (Array.isArray(value) && schemaArrayKeyword[key]) value.forEach(fitToValidator);
+    else if (isObject(value) && schemaMapKeyword[key]) Object.values(value).forEach(fitToValidator);
+    else if (schemaKeyword[key]) fitToValidator(value);
   }
 }
 
@@ -97,8 +106,9 @@ function schemaErrors(source: JsonObject | boolean, value: unknown): string[] {
         !errors[at + 1]?.instanceLocation.startsWith(`${instanceLocation}/`),
     );
     return innermost.map(({ instanceLocation, keyword, error }) => {
-      const path = decodeURI(instanceLocation.slice(1)) || 'the top';
-      return `At ${excerpt(path)}: ${keyword === 'false' ? 'Nothing is allowed here.' : excerpt(error)}`;
+      const path = decodeURI(instanceLocation.slice(1));
+      const advice = keyword === 'format' && lacksZone(value, path, error) ? ZONE_ADVICE : '';
+      return `At ${excerpt(path || 'the top')}: ${keyword === 'false' ? 'Nothing is allowed here.' : excerpt(error)}${advice}`;
     });
   } catch (cause) {
     if (cause instanceof InfrastructureError) throw cause;
@@ -108,4 +118,15 @@ function schemaErrors(source: JsonObject | boolean, value: unknown): string[] {
       cause,
     });
   }
+}
+
+/** Whether the text at a JSON pointer would have the format that `error` names, were it given a zone. */
+function lacksZone(root: unknown, pointer: string, error: string): boolean {
+  const [, name = ''] = /"(date-time|time)"/.exec(error) ?? [];
+  let value = root;
+  for (const key of pointer.split('/').slice(1)) {
+    const fields = value as Record<string, unknown> | undefined;
+    value = fields?.[key.replaceAll('~1', '/').replaceAll('~0', '~')];
+  }
+  return typeof value === 'string' && format[name]?.(`${value}Z`) === true;
 }

@@ -33,6 +33,15 @@ export function assembleReport(
   });
 }
 
+/** A run that skipped every contract is no pass. Not for a shard, which may well get none to run. */
+export function unlessNothingRan(report: Report): Report {
+  const { run, contracts, unchecked } = report;
+  if (contracts.some(({ verdict }) => verdict !== 'skipped')) return report;
+  const which = run.filter === null ? 'Every contract' : 'Every contract that the filter selects';
+  const reason = `${which} is skipped, so nothing was checked. Remove \`skip\` from one.`;
+  return withVerdict({ ...report, unchecked: [...unchecked, reason] });
+}
+
 /** The report with its totals and verdict worked out from the rest of it. */
 export function withVerdict(report: Report): Report {
   const totals = totalsOf(report.contracts);

@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import type { Report } from '../../types/report.ts';
 import { checkOptions } from '../options.ts';
-import { assembleReport } from './assemble-report.ts';
+import { assembleReport, unlessNothingRan } from './assemble-report.ts';
 import { type BaselineOptions, conclude, openBaselines } from './conclude.ts';
 
 export { readReport } from './report-file.ts';
@@ -33,7 +33,7 @@ export async function mergeReports(
     warnings: distinct(reports.map(({ warnings }) => warnings)),
     unchecked: [...missing, ...distinct(reports.map(({ unchecked }) => unchecked))],
   });
-  return missing.length > 0 ? merged : conclude(merged, baselines, options);
+  return missing.length > 0 ? merged : unlessNothingRan(await conclude(merged, baselines, options));
 }
 
 /** A sentence for the shards that gave no report, if any. Refuses reports that do not belong together. */

@@ -9,7 +9,7 @@ import { SuiteGate } from '../baseline-gate/suite-gate.ts';
 import { runContract, unrunContract } from '../contract/run-contract.ts';
 import { assembleReport } from '../results/assemble-report.ts';
 import { createRunContext, INTERRUPTED, type RunContext, type RunSettings } from './run-context.ts';
-import { selectContracts } from './select-contracts.ts';
+import { describeFilter, selectContracts } from './select-contracts.ts';
 import { openTrialAgents } from './trial-agents.ts';
 
 /** Runs a suite's contracts, and reports them in the suite's order, compared with nothing yet. */
@@ -75,7 +75,7 @@ export async function gatherTrials(
       agent: suite.agent,
       overrides: suite.overrides,
       mode: run.mode,
-      filter: settings.filter || null,
+      filter: describeFilter(settings.filter),
       shard: settings.shard ?? null,
       suiteHash,
       failOnDrift: settings.failOnDrift ?? false,

@@ -3,7 +3,8 @@ import { hashOf } from '../../base/json.ts';
 import { nearestName } from '../../base/nearest-name.ts';
 import type { Assertion, Contract, Rule, Suite } from '../../types/contract.ts';
 import type { JsonObject } from '../../types/json.ts';
-import type { ContractReport, Shard } from '../../types/report.ts';
+import type { RunOptions } from '../../types/options.ts';
+import type { ContractReport } from '../../types/report.ts';
 
 export interface Selected {
   contract: Contract;
@@ -11,23 +12,36 @@ export interface Selected {
   hashes: ContractReport['hashes'];
 }
 
-/** The contracts whose names hold `filter`, in any case. */
-export function filterContracts(suite: Suite, filter: string | undefined): Contract[] {
-  if (!filter) return suite.contracts;
+/** The contracts whose names hold any of the filters, in any case. Each filter must find one. */
+export function filterContracts(suite: Suite, filter: RunOptions['filter']): Contract[] {
+  const filters = listFilters(filter);
+  if (filters.length === 0) return suite.contracts;
   const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
-  const matching = suite.contracts.filter(({ name }) => fold(name).includes(fold(filter)));
-  if (matching.length > 0) return matching;
+  const holds = (name: string, text: string): boolean => fold(name).includes(fold(text));
   const names = suite.contracts.map(({ name }) => name);
+  const idle = filters.find((text) => !names.some((name) => holds(name, text)));
+  if (idle === undefined) {
+    return suite.contracts.filter(({ name }) => filters.some((text) => holds(name, text)));
+  }
   throw new InputError({
     file: suite.file,
-    message: `no contract's name holds "${filter}". Give part of a name, such as "${nearestName(filter, names) ?? names[0]}".`,
+    message: `no contract's name holds "${idle}". Give part of a name, such as "${nearestName(idle, names) ?? names[0]}".`,
   });
+}
+
+/** The filters as a report gives them. */
+export function describeFilter(filter: RunOptions['filter']): string | null {
+  return listFilters(filter).join(' or ') || null;
+}
+
+function listFilters(filter: RunOptions['filter']): string[] {
+  return [...new Set([filter ?? []].flat())].filter(Boolean);
 }
 
 /** This run's share of the suite, and a hash of the whole that its shards have in common. */
 export function selectContracts(
   suite: Suite,
-  choice: { filter?: string; shard?: Shard },
+  choice: Pick<RunOptions, 'filter' | 'shard'>,
 ): { selected: Selected[]; suiteHash: string } {
   const all = filterContracts(suite, choice.filter).map((contract, position) => ({
     contract,
@@ -38,7 +52,7 @@ export function selectContracts(
   const configHashes = new Map<JsonObject, string>();
   const suiteHash = hashOf([
     suite.agent,
-    choice.filter ?? null,
+    describeFilter(choice.filter),
     all.map(({ contract: { id, skip, quarantine, agentConfig }, hashes }) => {
       if (!configHashes.has(agentConfig)) configHashes.set(agentConfig, hashOf(agentConfig));
       return [id, skip, quarantine, hashes.input, hashes.rules, configHashes.get(agentConfig)];

@@ -1,4 +1,5 @@
 import { asBlocked } from '../../base/errors.ts';
+import { trialWarnings } from '../../checks/trial-warnings.ts';
 import type { GatewayResult } from '../../gateway/trial-gateway.ts';
 import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
 import type { Contract } from '../../types/contract.ts';
@@ -40,6 +41,7 @@ export async function runTrial(run: RunContext, plan: TrialPlan): Promise<TrialR
   if (unstored) return { outcome: unstored, tracks };
   if (played.kind !== 'done') return { outcome: played, tracks };
   run.knownTools.learn(played.value.trace);
+  for (const warning of trialWarnings(plan.contract, played.value.trace)) run.setting.warn(warning);
   if (checked.kind !== 'done') return { outcome: checked, tracks };
   const source = sourceOf(tracks.played.get(AGENT_TRACK)?.exchanges ?? []);
   const evidence = source === 'none' ? undefined : (recording ?? old);

@@ -10,13 +10,14 @@ import {
   type SpecNode,
   textNode,
 } from '../yaml/node.ts';
-import { cellText, columnsUsed, fill } from './templates.ts';
+import { cellOf, cellText, columnsUsed, fill, stepsOf } from './templates.ts';
 
 const LABEL_LENGTH = 60;
 /** A cell must not be able to write shell code. A command gets its row in AGENTSPEC_INPUT_FILE. */
 const SHELL_KEYS = ['command', 'start'];
 /** The http adapter fills these in for each turn. */
-const HTTP_COLUMNS = ['input', 'session', 'history'];
+export const HTTP_COLUMNS = ['input', 'session', 'history'];
+export const HTTP_KEYS = ['url', 'headers', 'body'];
 
 /** A contract with `cases`, and the `defaults` that go with it. */
 export interface Template {
@@ -39,10 +40,12 @@ export function usableRows(template: Template, rows: MapNode[], problems: Proble
   const [first] = rows;
   if (!first) return [];
   const columns = new Set(rows.flatMap((row) => [...row.entries.keys()]));
+  const isKnown = (column: string): boolean =>
+    columns.has(column) || rows.some((row) => cellOf(row, column));
   const required = requiredColumns(template);
-  const unknown = required.filter(({ column }) => !columns.has(column));
+  const unknown = required.filter(({ column }) => !isKnown(column));
   for (const { column, at } of unknown) {
-    const nearest = nearestName(column, columns);
+    const nearest = nearestName(column, [...columns, ...pathsIn(first)]);
     const source = first.file === at.file ? 'cases' : first.file;
     const advice =
       nearest === undefined
@@ -54,7 +57,7 @@ export function usableRows(template: Template, rows: MapNode[], problems: Proble
   const inShell = configs
     .flatMap((config) => SHELL_KEYS.map((key) => childOf(config, key)))
     .flatMap(columnsUsed);
-  for (const { column, at } of inShell.filter((use) => columns.has(use.column))) {
+  for (const { column, at } of inShell.filter((use) => isKnown(use.column))) {
     problems.add(
       at,
       `{{${column}}} is not filled into a command. Pass it in \`env\`, or read \`vars\` from $AGENTSPEC_INPUT_FILE.`,
@@ -64,9 +67,9 @@ export function usableRows(template: Template, rows: MapNode[], problems: Proble
 
   const inConfig = configs
     .flatMap(columnsUsed)
-    .filter(({ column }) => columns.has(column) && !HTTP_COLUMNS.includes(column));
+    .filter(({ column }) => isKnown(column) && !HTTP_COLUMNS.includes(column));
   return rows.filter((row) => {
-    const missing = [...required, ...inConfig].find(({ column }) => !row.entries.has(column));
+    const missing = [...required, ...inConfig].find(({ column }) => !cellOf(row, column));
     if (missing) {
       problems.add(
         row,
@@ -75,6 +78,14 @@ export function usableRows(template: Template, rows: MapNode[], problems: Proble
     }
     return !missing;
   });
+}
+
+/** Those to the values in a row's objects, such as `vars.text`. */
+function pathsIn(node: SpecNode, prefix = ''): string[] {
+  return [...(node.kind === 'map' ? node.entries : [])].flatMap(([key, item]) => [
+    prefix + key,
+    ...pathsIn(item, `${prefix}${key}.`),
+  ]);
 }
 
 /** The contract that one row makes. Its name and id come from the row's values, never its position. */
@@ -106,7 +117,7 @@ function fillConfig(config: SpecNode, row: MapNode, spend: (size: number) => voi
   if (config.kind !== 'map' || columnsUsed(config).length === 0) return config;
   const forHttp = keepEntries(row, (column) => !HTTP_COLUMNS.includes(column));
   return mapEntries(config, (key, item) =>
-    fill(item, { row: ['url', 'headers', 'body'].includes(key) ? forHttp : row, spend }),
+    fill(item, { row: HTTP_KEYS.includes(key) ? forHttp : row, spend }),
   );
 }
 
@@ -129,9 +140,14 @@ function identity({ own, defaults }: Template, row: MapNode): string[] {
     columnsAt(['assertions', 'always', 'skip', 'quarantine', 'turns'], 'assertions'),
   );
   const all = [...row.entries.keys()].sort();
-  const distinguishing = new Set([...sent, ...all.filter((column) => !expected.has(column))]);
+  // A column such as `vars` may hold both what is sent and what is expected.
+  const entered = [...sent, ...expected]
+    .filter((path) => !row.entries.has(path) && cellOf(row, path))
+    .map((path) => stepsOf(path)[0]);
+  const others = all.filter((column) => !expected.has(column) && !entered.includes(column));
+  const distinguishing = new Set([...sent, ...others]);
   return [...(distinguishing.size > 0 ? distinguishing : all)].flatMap((column) => {
-    const cell = row.entries.get(column);
+    const cell = cellOf(row, column);
     return cell ? cellText(cell) : [];
   });
 }

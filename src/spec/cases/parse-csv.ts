@@ -1,7 +1,8 @@
 import Papa from 'papaparse';
 import { InputError } from '../../base/errors.ts';
 import { plural } from '../../base/format.ts';
-import { foldText } from '../../checks/assertions/keywords.ts';
+import { foldText } from '../../checks/text/find-keyword.ts';
+import { checkRowCount, MAX_CONTRACTS } from '../limits.ts';
 import type { Problems } from '../problems.ts';
 import { type MapNode, type SpecNode, textNode } from '../yaml/node.ts';
 
@@ -37,6 +38,7 @@ export function parseCsv(
   const body = source.slice(declaration.length);
   const table = declared === undefined ? guessTable(body, file, wanted) : readTable(body, declared);
   if (!table) return [];
+  checkRowCount(table.rows.length, file);
 
   const names = columnNames(table.header.cells, wanted);
   if (wanted.some((name) => !names.includes(name))) refuseTitle(body, file, table.header, wanted);
@@ -54,6 +56,12 @@ export function parseCsv(
     if (problem !== undefined) {
       problems.add(place, problem);
       return [];
+    }
+    if (swallowsRows(row, table)) {
+      problems.warn(
+        place,
+        'a quote in this row is closed only on a later line, which makes one row of several. If the quote is part of the text, put the cell in quotes and write it as "".',
+      );
     }
     const entries = new Map<string, SpecNode>();
     for (const [at, name] of names.entries()) {
@@ -116,15 +124,21 @@ function prefer<T>(items: T[], isBetter: (item: T) => boolean): T[] {
 }
 
 function readTable(text: string, separator: string): CsvTable | undefined {
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter: separator, newline: '\n' });
-  const broken = new Set(errors.map(({ row }) => row));
   const lines: CsvRow[] = [];
   let line = 1;
-  for (const [at, raw] of data.entries()) {
-    const cells = raw.map((cell) => cell.trim());
-    if (cells.some((cell) => cell !== '')) lines.push({ line, cells, broken: broken.has(at) });
-    line += raw.join('').split('\n').length;
-  }
+  Papa.parse<string[]>(text, {
+    delimiter: separator,
+    newline: '\n',
+    // The fast mode splits the whole text before the first step.
+    fastMode: false,
+    step({ data: raw, errors }, parser) {
+      const cells = raw.map((cell) => cell.trim());
+      if (cells.some((cell) => cell !== '')) lines.push({ line, cells, broken: errors.length > 0 });
+      line += raw.join('').split('\n').length;
+      // The header, and one row too many.
+      if (lines.length > MAX_CONTRACTS + 1) parser.abort();
+    },
+  });
   const [header] = lines;
   return header && { separator, header, rows: lines.slice(1) };
 }
@@ -143,4 +157,17 @@ function problemIn({ cells, broken }: CsvRow, { header, separator }: CsvTable): 
     return `${counts}. Put a cell that holds ${JSON.stringify(separator[0])} in quotes, and leave no title above the header.`;
   }
   return undefined;
+}
+
+/** Whether each line of a row that spans several would be a whole row by itself. */
+function swallowsRows({ cells }: CsvRow, { header, separator }: CsvTable): boolean {
+  const spanning = (cell: string): boolean => cell.includes('\n');
+  if (!cells.some(spanning)) return false;
+  // With one column any line would, so go by a closing quote that reads as inches.
+  if (header.cells.length === 1) return /\d$/.test(cells[0] ?? '');
+  return cells
+    .map((cell) => (spanning(cell) ? cell : 'cell'))
+    .join(separator)
+    .split(/\n+/)
+    .every((line) => line.split(separator).length === header.cells.length);
 }

@@ -2,7 +2,7 @@ import { extname, resolve } from 'node:path';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { displayPath, readText } from '../../base/files.ts';
 import type { Place } from '../../types/contract.ts';
-import { MAX_FILE_BYTES } from '../limits.ts';
+import { checkRowCount, MAX_FILE_BYTES } from '../limits.ts';
 import type { Problems } from '../problems.ts';
 import { casesSchema } from '../schema/contract-schema.ts';
 import type { Reader } from '../schema/reader.ts';
@@ -91,7 +91,9 @@ function parseJsonList(text: string, file: string, problems: Problems): SpecNode
 
 function parseJsonLines(text: string, file: string, problems: Problems): SpecNode[] {
   const advice = 'Each line must be one whole object.';
-  return text.split(/\r\n?|\n/).flatMap((line, at) => {
+  const lines = text.split(/\r\n?|\n/);
+  checkRowCount(lines.filter((line) => line.trim() !== '').length, file);
+  return lines.flatMap((line, at) => {
     if (line.trim() === '') return [];
     return parseJsonNode(line, { file, line: at + 1 }, advice, problems) ?? [];
   });
@@ -104,8 +106,9 @@ function parseJsonNode(
   advice: string,
   problems: Problems,
 ): SpecNode | undefined {
+  let value: unknown;
   try {
-    JSON.parse(text);
+    value = JSON.parse(text);
   } catch (cause) {
     const reason = messageOf(cause).replace(/ at position .*| is not valid JSON$/s, '');
     // For some mistakes the parser gives no position, and quotes the text round them instead.
@@ -115,6 +118,7 @@ function parseJsonNode(
     const message = `this is not valid JSON: ${reason.replace(/\s+/g, ' ')}. JSON has no comments, NaN or trailing commas. ${advice}`;
     throw new InputError({ file: start.file, line, message }, { cause });
   }
+  if (Array.isArray(value)) checkRowCount(value.length, start.file);
   return parseYaml(text.replaceAll('\t', ' '), start, problems);
 }
 

@@ -1,6 +1,15 @@
 import { lookUp } from '../../base/collections.ts';
+import { spelledValue } from '../../checks/match-args.ts';
 import { VALUE_SIZE } from '../limits.ts';
-import { type Located, type MapNode, type SpecNode, textNode } from '../yaml/node.ts';
+import {
+  childOf,
+  type Located,
+  type MapNode,
+  nodeOf,
+  placeOf,
+  type SpecNode,
+  textNode,
+} from '../yaml/node.ts';
 import { valueOf } from '../yaml/node-value.ts';
 
 const LITERAL_BRACES = '"{{"';
@@ -34,6 +43,24 @@ function variablesIn(node: SpecNode): Use[] {
 /** Each `{{column}}` in a node, in order. */
 export function columnsUsed(node: SpecNode | undefined): Use[] {
   return node ? variablesIn(node).filter(({ column }) => column !== LITERAL_BRACES) : [];
+}
+
+/** The cell of that column, or else the value at a path into one, such as `input[0].content`. */
+export function cellOf(row: MapNode, column: string): SpecNode | undefined {
+  return row.entries.get(column) ?? stepsOf(column).reduce<SpecNode | undefined>(stepInto, row);
+}
+
+export function stepsOf(path: string): string[] {
+  return path.match(/[^.[\]'"]+/g) ?? [path];
+}
+
+function stepInto(node: SpecNode | undefined, key: string): SpecNode | undefined {
+  if (node?.kind === 'list') return /^-?\d+$/.test(key) ? node.items.at(Number(key)) : undefined;
+  // A CSV cell may hold JSON.
+  const spelled = node?.kind === 'scalar' && node.untyped && spelledValue(node.text);
+  return node && typeof spelled === 'object' && spelled !== null
+    ? stepInto(nodeOf(spelled, placeOf(node)), key)
+    : childOf(node, key);
 }
 
 export function cellText(cell: SpecNode): string {
@@ -71,16 +98,17 @@ export function fill(node: SpecNode, filling: Filling, key = '', inSchema = fals
   }
 
   const [, whole] = /^\{\{([^{}]+)\}\}$/.exec(node.text) ?? [];
-  const cell = whole === undefined ? undefined : row.entries.get(columnOf(whole));
+  const cell = whole === undefined ? undefined : cellOf(row, columnOf(whole));
   if (cell) return { ...cell, ...place };
-  const isPattern = key === 'must_match' || (inSchema && key === 'pattern');
+  const isPattern =
+    key === 'must_match' || key === 'must_not_match' || (inSchema && key === 'pattern');
   return textNode(fillText(node.text, filling, isPattern), place);
 }
 
 function fillText(text: string, { row, spend }: Filling, isPattern: boolean): string {
   spend(text.length);
   return text.replace(TEMPLATE_VARIABLE, (variable, written: string) => {
-    const cell = row.entries.get(columnOf(written));
+    const cell = cellOf(row, columnOf(written));
     const filled = cell ? cellText(cell) : written === LITERAL_BRACES ? '{{' : undefined;
     if (filled === undefined) return variable;
     spend(filled.length);

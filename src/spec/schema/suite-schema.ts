@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { BUILT_IN_ADAPTERS } from '../../agents/built-in.ts';
 import { duration, hints, pattern, settings } from '../../base/value-schemas.ts';
 import type { IgnoreRule } from '../../types/contract.ts';
+import { MAX_CONCURRENCY } from '../limits.ts';
 import { contractSchema, defaultsSchema } from './contract-schema.ts';
 
 function text(expected: string): z.ZodString {
@@ -83,7 +84,7 @@ export const suiteSchema = z
       .describe('A module to load first; it may call registerAdapter.'),
     beforeEach: text('a shell line').optional().describe('A shell line run before every trial.'),
     afterEach: text('a shell line').optional().describe('A shell line run after every trial.'),
-    concurrency: z.int().min(1).max(1000).optional().describe('Trials at once; 8.'),
+    concurrency: z.int().min(1).max(MAX_CONCURRENCY).optional().describe('Trials at once; 8.'),
     defaults: defaultsSchema
       .optional()
       .describe('Keys for every contract. Its assertions and always are added to their own.'),

@@ -1,6 +1,7 @@
 import { isObject } from '../../base/json.ts';
 import type { Place } from '../../types/contract.ts';
 import type { JsonPrimitive } from '../../types/json.ts';
+import { isLongNumber } from '../../wire/exact-numbers.ts';
 
 /** For the value of a key, the line is the key's. */
 export interface Located extends Place {
@@ -66,6 +67,19 @@ export function scalarsIn(node: SpecNode): ScalarNode[] {
 /** As numbers, `007` loses its zeros and a long id its last digits. */
 export function losesDigits({ value, text }: ScalarNode): boolean {
   return typeof value === 'number' && /^\+?\d+$/.test(text) && String(value) !== text;
+}
+
+/** The node with each whole number that JavaScript would round as text, made from its digits. */
+export function mapLongNumbers(node: SpecNode, toText = (digits: string) => digits): SpecNode {
+  if (node.kind === 'map') return mapEntries(node, (_key, item) => mapLongNumbers(item, toText));
+  if (node.kind === 'list') {
+    return { ...node, items: node.items.map((item) => mapLongNumbers(item, toText)) };
+  }
+  return isLong(node) ? textNode(toText(node.text), node) : node;
+}
+
+export function isLong({ value, text }: ScalarNode): boolean {
+  return typeof value === 'number' && isLongNumber(text);
 }
 
 export function keepEntries(

@@ -33,6 +33,8 @@ export interface Codec {
   writeEvents(events: JsonObject[]): string;
   /** A 400 of our own, in the shape from which the API's SDKs read a message. */
   errorBody: (message: string) => JsonObject;
+  /** A call that was cut off still has well-formed arguments, so nothing shows that it is half. */
+  closesCutCalls?: true;
   sdk: Sdk;
   ownTools?: OwnTools;
   /** How the cassette library's semantic view differs from the usual, as agentcassette has it. */

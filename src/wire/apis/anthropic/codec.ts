@@ -19,6 +19,7 @@ function route(pathname: string): UrlFacts | null {
 
 export const anthropic: Codec = {
   name: 'anthropic',
+  closesCutCalls: true,
   route,
   decodeRequest,
   decodeReply,

@@ -1,0 +1,32 @@
+import type { Contract } from '../types/contract.ts';
+import type { TrialTrace } from '../types/trace.ts';
+import { withoutReasoning } from '../wire/model/reply-text.ts';
+import { asksForSomething, isEmptyAnswer } from './empty-answer.ts';
+import { definitionOf, listAssertions } from './registry.ts';
+
+/** What makes a trial's pass worth less than it looks. */
+export function trialWarnings(contract: Contract, { turns, whole }: TrialTrace): string[] {
+  const assertions = listAssertions(contract);
+  const warnings: string[] = [];
+  for (const { trace } of turns) {
+    if (trace.cutOff !== undefined && trace.error === null) {
+      warnings.push(`${trace.cutOff} Raise the limit on output tokens, if that is the cause.`);
+    }
+    if (withoutReasoning(trace.output) !== trace.output) {
+      warnings.push(
+        "the agent's answer holds the model's reasoning, and was checked with it. Have the agent take it out.",
+      );
+    }
+  }
+  const emptyBan = assertions.find(({ rule, turn }) => {
+    const trace = turn === null ? whole : turns[turn]?.trace;
+    return definitionOf(rule).bansText && trace && isEmptyAnswer(trace);
+  });
+  const didNothing = isEmptyAnswer(whole) && !whole.toolsCalled?.length;
+  if (emptyBan ? asksForSomething(assertions) : didNothing && !asksForSomething(assertions)) {
+    warnings.push(
+      'an answer was empty, which no ban can fail. To require an answer, add must_match: /\\S/',
+    );
+  }
+  return warnings.map((warning) => `${contract.file}:${contract.line}: ${warning}`);
+}
