@@ -118,7 +118,14 @@ function cellsIn(args: SpecNode, reader: Reader): string[] {
       `YAML reads ${scalar.text} as the number ${scalar.value}. If the argument is text, put it in quotes.`,
     );
   }
-  return scalars.filter(({ untyped }) => untyped).map(({ text }) => text);
+  const cells = scalars.filter(({ untyped }) => untyped);
+  for (const cell of cells.filter(({ text }) => /^\d(?:[.,]\d+)?E\+[1-9]\d$/.test(text))) {
+    reader.problems.warn(
+      cell,
+      `${cell.text} looks like a long id that a spreadsheet has rounded. Format its column as text, and enter it again.`,
+    );
+  }
+  return cells.map(({ text }) => text);
 }
 
 /** Under `input: |`, assertions that are indented too far become part of the message. */

@@ -143,3 +143,10 @@ contracts: [{name: a, input: hi, cases: [{shop: 1}], ${CHECKED}}]`;
     at(6, 'too long for a number'),
   ]);
 });
+
+it('warns of an id that a spreadsheet has rounded', async () => {
+  const ban = "assertions: [{must_not_call_tool: {name: a, args: {id: '{{id}}'}}}]";
+  expect(
+    await warningsOf(withContract('cases: rows.csv', ban), { 'rows.csv': 'id\n1.79E+18' }),
+  ).toEqual([at(6, 'a spreadsheet has rounded')]);
+});
