@@ -36,7 +36,7 @@ export function addTestCommand(program: Command): void {
     .option(
       '--filter <text>',
       'only contracts whose name holds this text, in any case; may be repeated',
-      (text, earlier: string[] = []) => [...earlier, text],
+      (text, earlier?: string[]) => [...(earlier ?? []), text],
     )
     .option('--mode <mode>', 'auto (default), replay, record or live', (text) =>
       parseMode(text, '--mode'),
