@@ -7,6 +7,7 @@ import { warnOfRepeatedFlags } from './flags.ts';
 import { addInitCommand } from './init-command.ts';
 import { addListCommand } from './list-command.ts';
 import { addMergeCommand } from './merge-command.ts';
+import { removeOlderReports } from './present-report.ts';
 import { EXIT } from './screen.ts';
 import { addShowCommand } from './show-command.ts';
 import { addTestCommand } from './test-command.ts';
@@ -24,6 +25,7 @@ export async function runCli(): Promise<void> {
   // A closed pipe, as with `| head`, must not change the exit code.
   process.stdout.on('error', () => {});
 
+  removeOlderReports(process.argv.slice(2));
   const program = new Command('agentspec')
     .description('Tells you whether a change broke your AI agent.')
     .version(VERSION)

@@ -1,5 +1,7 @@
+import { lstatSync, rmSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
 import { messageOf } from '../base/errors.ts';
 import { plainText } from '../report/plain-text.ts';
 import { renderTerminal } from '../report/terminal.ts';
@@ -14,6 +16,30 @@ const RENDERERS = {
   markdown: async (report: Report) =>
     (await import('../report/markdown.ts')).renderMarkdown(report),
 };
+
+/**
+ * A run that is refused, crashes or is killed must not leave an older report to be taken for its
+ * own. The arguments are read loosely here, since a mistake in another flag refuses a run too.
+ */
+export function removeOlderReports(args: string[]): void {
+  const formats = Object.keys(RENDERERS);
+  const options = Object.fromEntries(formats.map((flag) => [flag, { type: 'string' } as const]));
+  const { values, positionals } = parseArgs({ args, options, strict: false });
+  const [command = '', ...others] = positionals;
+  if (!['test', 'merge'].includes(command) || values.help || values.h) return;
+  for (const flag of formats) {
+    const path = values[flag];
+    // `merge` may be told to write over a report that it has yet to read.
+    if (typeof path !== 'string' || others.some((other) => resolve(other) === resolve(path)))
+      continue;
+    try {
+      // Not a link or a device, such as /dev/stdout.
+      if (lstatSync(path).isFile()) rmSync(path);
+    } catch {
+      // There is none, or writing the new one will say what is wrong.
+    }
+  }
+}
 
 /** Writes the reports that were asked for, prints the verdict and sets the exit code. */
 export async function presentReport(

@@ -188,6 +188,14 @@ export interface Shard {
   count: number;
 }
 
+/** Hashes of what a shard ran, by name. */
+export interface ShardSources {
+  /** Shards that differ in one of these are not merged. */
+  required: Record<string, string>;
+  /** These may differ for a good reason, as a port does, so a difference is a warning. */
+  expected: Record<string, string>;
+}
+
 export interface RunFacts {
   /** Of agent-spec. */
   version: string;
@@ -202,6 +210,8 @@ export interface RunFacts {
   shard: Shard | null;
   /** The same in every shard of one run. */
   suiteHash: string;
+  /** Only in a shard's report. */
+  sources?: ShardSources;
   failOnDrift: boolean;
   /** ISO 8601. The age of the evidence is measured from here. */
   startedAt: string;

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import type { Report } from '../../types/report.ts';
+import type { Report, ShardSources } from '../../types/report.ts';
 import { checkOptions } from '../options.ts';
 import { assembleReport, unlessNothingRan } from './assemble-report.ts';
 import { type BaselineOptions, conclude, openBaselines } from './conclude.ts';
@@ -16,12 +16,14 @@ export async function mergeReports(
   if (!first)
     throw new InputError('There is no report to merge. Give the --json reports of all shards.');
   const missing = missingShards(first, reports);
+  const doubts = compareSources(reports);
   const baselines = openBaselines(first.run, options);
   const distinct = (lists: string[][]): string[] => [...new Set(lists.flat())].sort();
 
+  const { sources: _sources, ...facts } = first.run;
   const merged = assembleReport({
     run: {
-      ...first.run,
+      ...facts,
       shard: null,
       failOnDrift: options.failOnDrift ?? false,
       startedAt: reports.map(({ run }) => run.startedAt).sort()[0] ?? first.run.startedAt,
@@ -30,7 +32,7 @@ export async function mergeReports(
     contracts: reports
       .flatMap(({ contracts }) => contracts)
       .sort((a, b) => a.position - b.position),
-    warnings: distinct(reports.map(({ warnings }) => warnings)),
+    warnings: distinct([doubts, ...reports.map(({ warnings }) => warnings)]),
     unchecked: [...missing, ...distinct(reports.map(({ unchecked }) => unchecked))],
   });
   return missing.length > 0 ? merged : unlessNothingRan(await conclude(merged, baselines, options));
@@ -67,4 +69,22 @@ function missingShards(first: Report, reports: readonly Report[]): string[] {
   return [
     `There is no report from shard ${absent.map((index) => `${index}/${count}`).join(', ')}, so not every contract was checked, and the baseline was neither compared nor updated. Run what is missing and merge again.`,
   ];
+}
+
+/** Refuses shards that ran different agents, and gives a warning where they may have. */
+function compareSources(reports: readonly Report[]): string[] {
+  const differing = (kind: keyof ShardSources): string => {
+    const all = reports.map(({ run }) => run.sources?.[kind] ?? {});
+    return [...new Set(all.flatMap((hashes) => Object.keys(hashes)))]
+      .filter((name) => new Set(all.map((hashes) => hashes[name])).size > 1)
+      .join(', ');
+  };
+  const [required, expected] = [differing('required'), differing('expected')];
+  if (required) {
+    throw new InputError(
+      `The shards do not belong together: they differ in ${required}. Run them all again on the same files.`,
+    );
+  }
+  if (!expected) return [];
+  return [`The shards differ in ${expected}. If that changes the agent, run them all again.`];
 }

@@ -8,6 +8,7 @@ import type { Report } from '../../types/report.ts';
 function reportSchema(): z.ZodType {
   const count = z.number().nonnegative();
   const text = z.string().nullable();
+  const hashes = z.record(z.string(), z.string());
   const spend = z.object({
     liveCalls: count,
     replayedCalls: count,
@@ -36,6 +37,7 @@ function reportSchema(): z.ZodType {
     run: z.object({
       spec: z.string(),
       suiteHash: z.string(),
+      sources: z.object({ required: hashes, expected: hashes }).optional(),
       overrides: z.object({ agent: text, model: text }),
       shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(9999) }).nullable(),
     }),

@@ -10,6 +10,7 @@ import { runContract, unrunContract } from '../contract/run-contract.ts';
 import { assembleReport } from '../results/assemble-report.ts';
 import { createRunContext, INTERRUPTED, type RunContext, type RunSettings } from './run-context.ts';
 import { describeFilter, selectContracts } from './select-contracts.ts';
+import { shardSources } from './shard-sources.ts';
 import { openTrialAgents } from './trial-agents.ts';
 
 /** Runs a suite's contracts, and reports them in the suite's order, compared with nothing yet. */
@@ -18,6 +19,7 @@ export async function gatherTrials(
   settings: RunSettings,
 ): Promise<Report> {
   const { selected, suiteHash } = selectContracts(suite, settings);
+  const sources = settings.shard && shardSources(suite, settings.env);
   // A damaged file ends the run through this, once the other trials have stored what they have.
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, settings.signal ?? []].flat());
@@ -78,6 +80,7 @@ export async function gatherTrials(
       filter: describeFilter(settings.filter),
       shard: settings.shard ?? null,
       suiteHash,
+      ...(sources && { sources }),
       failOnDrift: settings.failOnDrift ?? false,
       startedAt: startedAt.toISOString(),
       durationMs: Date.now() - startedAt.getTime(),
