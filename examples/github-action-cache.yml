@@ -17,8 +17,10 @@ on:
         type: boolean
 
 concurrency:
-  group: agent-spec-${{ github.ref }}
-  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+  # Only a new commit cancels a run, since a cancelled run of the same commit can block the merge.
+  # A waiting run gives way to a newer one too, so each run that a label starts is its own group.
+  group: agent-spec-${{ github.event_name }}-${{ github.event.label && github.run_id || github.event.number || github.ref }}
+  cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 
 permissions:
   contents: read

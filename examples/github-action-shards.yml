@@ -14,8 +14,10 @@ on:
         type: boolean
 
 concurrency:
-  group: agent-spec-${{ github.ref }}
-  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+  # Only a new commit cancels a run, since a cancelled run of the same commit can block the merge.
+  # A waiting run gives way to a newer one too, so each run that a label starts is its own group.
+  group: agent-spec-${{ github.event_name }}-${{ github.event.label && github.run_id || github.event.number || github.ref }}
+  cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 
 permissions: {}
 
@@ -48,7 +50,7 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write # the baseline commit
-      pull-requests: write # the comment
+      pull-requests: write # the comment, and the baseline of a protected branch
       actions: read # the drops that a merged pull request's label accepted
     steps:
       - uses: actions/checkout@v6
@@ -59,5 +61,7 @@ jobs:
           merge: true
           update-baseline: ${{ github.ref == 'refs/heads/main' }}
           accept-drop: ${{ inputs.accept-drop }}
-          comment-on-pr: true
+          # A run that a newer commit cancelled has nothing to say.
+          comment-on-pr: ${{ needs.shard.result != 'cancelled' }}
+          commit-mode: ${{ github.ref_protected && 'pull-request' || 'push' }}
           fail-on-drift: true

@@ -16,8 +16,10 @@ on:
         type: boolean
 
 concurrency:
-  group: agent-spec-${{ github.event_name }}-${{ github.ref }}
-  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+  # Only a new commit cancels a run, since a cancelled run of the same commit can block the merge.
+  # A waiting run gives way to a newer one too, so each run that a label starts is its own group.
+  group: agent-spec-${{ github.event_name }}-${{ github.event.label && github.run_id || github.event.number || github.ref }}
+  cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 
 permissions: {}
 
@@ -42,14 +44,15 @@ jobs:
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
 
-  # Commits the baseline and the merged pull request's recordings. If main is protected, give this
-  # job and the next "commit-mode: pull-request" and the permission "pull-requests: write".
+  # Commits the baseline and the merged pull request's recordings. If main is protected, they come
+  # as a pull request: turn on "Allow GitHub Actions to create and approve pull requests" in the
+  # repository's settings, and select "Approve workflows to run" on that pull request.
   accept:
     if: github.event_name == 'push' || github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-latest
     permissions:
       contents: write
-      pull-requests: read
+      pull-requests: write
       actions: read
     steps:
       - uses: actions/checkout@v6
@@ -57,6 +60,7 @@ jobs:
           persist-credentials: false
       - uses: org/agent-spec@v1
         with:
+          commit-mode: ${{ github.ref_protected && 'pull-request' || 'push' }}
           update-baseline: true
           accept-drop: ${{ inputs.accept-drop }}
         env:
@@ -68,6 +72,7 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
+      pull-requests: write
     steps:
       - uses: actions/checkout@v6
         with:
@@ -81,4 +86,5 @@ jobs:
       - uses: org/agent-spec@v1
         with:
           mode: replay
+          commit-mode: ${{ github.ref_protected && 'pull-request' || 'push' }}
           update-baseline: true
