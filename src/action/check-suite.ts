@@ -14,6 +14,9 @@ import type { State } from './state/gather-state.ts';
 import type { ShardResult } from './state/shards.ts';
 import type { SpecJob } from './state/spec-paths.ts';
 
+const REDRAWN =
+  'The recordings of the earlier attempt could not be read from the cache, and new trials cannot take their place. Re-run the job when the cache is back, or push a commit.';
+
 interface Check {
   state: State;
   shards: readonly ShardResult[] | null;
@@ -80,13 +83,19 @@ function amend({ inputs, paths }: SpecJob, { state, update }: Check, report: Rep
   // The report also says `missing` when every contract that ran is new or has a new input.
   const hasNone = report.baseline === 'missing' && state.compared.size === 0;
   // The run that makes the first baseline cannot have one.
-  const lacking = inputs.requireBaseline && hasNone && !update;
+  const lacking = inputs.requireBaseline && hasNone && !update && state.unread.length === 0;
   const reason =
     'There is no baseline to compare with, and require-baseline is set. Run the workflow with update-baseline on the base branch.';
+  const redrawn = state.lacksEarlierTrials && !update && report.totals.liveCalls > 0;
   return withVerdict({
     ...report,
     changes: [...report.changes, ...brought],
-    unchecked: [...report.unchecked, ...(lacking ? [reason] : [])],
+    unchecked: [
+      ...report.unchecked,
+      ...state.unread,
+      ...(lacking ? [reason] : []),
+      ...(redrawn ? [REDRAWN] : []),
+    ],
   });
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { InputError } from '../base/errors.ts';
+import { InputError, messageOf } from '../base/errors.ts';
 import { displayPath } from '../base/files.ts';
 import { asText, hashOf, isObject, parseJson } from '../base/json.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
@@ -16,6 +16,8 @@ export interface Job {
   run: WorkflowRun;
   notes: Notes;
   git: Git | null;
+  /** Why `git` is null. */
+  gitProblem?: string;
   /** The working directory. This and the workspace have their links resolved, as git's paths do. */
   cwd: string;
   workspace: string;
@@ -42,7 +44,7 @@ export function openJob(inputs: Inputs, run: WorkflowRun): Job {
   const { agent, model, filter, artifactName, shard } = inputs;
   const parts = [spec === DEFAULT_CONFIG ? undefined : spec, agent, model, filter];
   const label = new Set([...parts, ...(shard ? [] : matrixValues(parseJson(inputs.matrix)))]);
-  const git = openGit(cwd, run.serverUrl, inputs.token);
+  const { git, gitProblem } = tryGit(cwd, run.serverUrl, inputs.token);
   if (run.event === 'pull_request_target' && (git?.head ?? run.sha) === run.sha) {
     throw new InputError(
       "On pull_request_target the checkout holds none of the pull request's changes, so a pass would prove nothing. Run on pull_request.",
@@ -54,6 +56,7 @@ export function openJob(inputs: Inputs, run: WorkflowRun): Job {
     run,
     notes: new Notes(),
     git,
+    gitProblem,
     cwd,
     workspace,
     spec,
@@ -61,6 +64,14 @@ export function openJob(inputs: Inputs, run: WorkflowRun): Job {
     leg: hashOf([run.job, parts, artifactName, shard, parseJson(inputs.matrix)]),
     scratch: (name) => realpathSync.native(mkdtempSync(join(temp, `agent-spec-${name}-`))),
   };
+}
+
+function tryGit(...args: Parameters<typeof openGit>): Pick<Job, 'git' | 'gitProblem'> {
+  try {
+    return { git: openGit(...args) };
+  } catch (thrown) {
+    return { git: null, gitProblem: messageOf(thrown) };
+  }
 }
 
 function matrixValues(value: unknown): string[] {

@@ -34,7 +34,7 @@ async function runJob(opened: Job): Promise<boolean> {
   const paths = await loadSpecPaths(opened, shards?.[0].report.run.overrides ?? opened.inputs);
   const job = { ...opened, paths };
   const state = await gatherState(job, shards);
-  const branch = branchToUpdate(job);
+  const branch = state.unread.length > 0 ? null : branchToUpdate(job);
 
   const checking = checkSuite(job, { state, shards, update: branch !== null });
   const checked = await checking.finally(() => keepRecordings(job, state));

@@ -26,6 +26,16 @@ describe('allow-stale', () => {
     },
   );
 
+  it('tells Dependabot where its key goes, and which permission its token lacks', async () => {
+    await using shop = await startShop();
+    shop.api.faults.push((request) => request.startsWith('POST') && { status: 403, body: {} });
+    const { summary } = await shop
+      .openPull({})
+      .run()
+      .job({ 'comment-on-pr': true }, { env: DEPENDABOT });
+    expect(summary).toMatch(/gets only Dependabot secrets[^]*permission pull-requests: write/);
+  });
+
   it('does not excuse a rejected key', async () => {
     await using shop = await startShop();
     shop.model.intercept = () => 401;

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { git } from './support/git-host.ts';
 import { reproduce } from './support/reproduce.ts';
@@ -37,7 +38,7 @@ describe('the baseline of a pull request', () => {
     expect(step.report).toMatchObject({ verdict: 'pass', changes: [{ kind: 'input' }] });
   });
 
-  it('comes from the commit that it was merged onto, or the report says that nothing was compared', async () => {
+  it('comes from the commit that it was merged onto, or the run is unchecked', async () => {
     await using shop = await startShop();
     // The payload's base stays at this commit, which has no baseline.
     const pull = shop.openPull({ 'README.md': 'A shop.' });
@@ -48,9 +49,34 @@ describe('the baseline of a pull request', () => {
       git(workspace, 'config', '--remove-section', 'http.http://github.localhost/');
     expect((await run.job({}, { before: withoutCredentials })).report.baseline).toBe('compared');
 
-    const cutOff = await run.job({ 'github-token': 'expired' });
-    expect(cutOff.report).toMatchObject({ verdict: 'pass', baseline: 'missing' });
-    expect(cutOff.summary).toContain('The base branch could not be read');
+    const cutOff = await run.job({ 'github-token': 'expired', 'allow-stale': 'always' });
+    expect([cutOff.exitCode, cutOff.outputs.verdict]).toEqual([1, 'unchecked']);
+    expect(cutOff.summary).toContain('The base branch could not be read: git fetch failed');
+  });
+
+  it('needs git, unless nothing is compared or nothing is committed', async () => {
+    await using shop = await startShop();
+    const run = shop.openPull({}).run();
+    const before = (workspace: string) => rmSync(`${workspace}/.git`, { recursive: true });
+
+    expect((await run.job({}, { before })).report).toMatchObject({
+      verdict: 'unchecked',
+      unchecked: [expect.stringContaining('not a git checkout')],
+    });
+    expect((await run.job({ 'no-regression': true }, { before })).exitCode).toBe(0);
+    expect((await run.job({ storage: 'cache' }, { before })).exitCode).toBe(0);
+  });
+
+  it('makes the run unchecked when the cache holds it and cannot give it', async () => {
+    await using shop = await startShop();
+    const inputs = { storage: 'cache' };
+    await shop.push().job({ ...inputs, ...ACCEPT });
+    shop.results.caches.find(({ key }) => key.includes('accepted'))!.bytes = Buffer.from('broken');
+
+    expect((await shop.openPull({}).run().job(inputs)).report).toMatchObject({
+      verdict: 'unchecked',
+      unchecked: [expect.stringContaining('The cached baseline could not be read')],
+    });
   });
 });
 
@@ -70,6 +96,18 @@ describe('drift', () => {
     expect(step.report.drift).toContainEqual(
       expect.objectContaining({ severity: 'high', accepted: true }),
     );
+  });
+
+  it("is not accepted on a re-run by a label that only the first attempt's payload has", async () => {
+    await using shop = await startShop(files);
+    await shop.push().job(ACCEPT);
+    const pull = shop.openPull({ 'prompt.md': PROMPTS.wordy });
+    pull.label('agent-spec:accept');
+    const run = pull.run();
+    shop.api.faults.push((request) => request.includes('/pulls/') && { status: 500, body: {} });
+
+    expect((await run.job(strict)).outputs.verdict).toBe('pass');
+    expect((await run.rerun().job(strict)).outputs.verdict).toBe('fail');
   });
 
   it('is accepted by the label in the merge queue, which pays for nothing again', async () => {

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
+import { VERSION } from '../../src/base/version.ts';
 import { ROOT } from '../support/project.ts';
 import { startGitHub } from './support/github.ts';
 import { reproduce } from './support/reproduce.ts';
@@ -87,6 +88,16 @@ describe('the inputs', () => {
     }
     const local = await reproduce(shop, step.summary);
     expect(local.exitCode, local.output).toBe(0);
+  });
+
+  it.each([
+    ['v1', `v${VERSION}`],
+    ['0123abc', '0123abc'],
+  ])('come with commands that run the CLI of the release that @%s was', async (ref, release) => {
+    await using shop = await startShop();
+    const env = { GITHUB_ACTION_REPOSITORY: 'org/agent-spec', GITHUB_ACTION_REF: ref };
+    const { summary } = await shop.push().job({}, { env });
+    expect(summary).toContain(`npx --allow-git=root 'github:org/agent-spec#${release}' test`);
   });
 
   it('are all documented, as are the outputs', () => {

@@ -107,7 +107,40 @@ describe("a branch's cached recordings", () => {
   });
 });
 
+describe('an outage of the cache', () => {
+  it('is a warning, but cannot turn a red run green on a re-run', async () => {
+    await using shop = await startShop();
+    const run = shop.openPull({}).run();
+    shop.results.down.add('GetCacheEntryDownloadURL');
+    shop.model.forgetful = true;
+    const first = await run.job();
+    expect(first.report).toMatchObject({ verdict: 'fail', unchecked: [] });
+    expect(first.warnings).toEqual([expect.stringContaining('Cached recordings were not used')]);
+
+    shop.model.forgetful = false;
+    expect((await run.rerun().job()).outputs.verdict).toBe('unchecked');
+    shop.results.down.clear();
+    expect((await run.rerun().rerun().job()).outputs.verdict).toBe('fail');
+  });
+});
+
 describe('adoption', () => {
+  it('takes in the merges whose own run never started, and none that had one', async () => {
+    await using shop = await startShop({ 'agent-spec.yaml': shopSpec(2) });
+    await shop.push().job(ACCEPT);
+    const pulls = ['1001', '1002'].map((order) =>
+      shop.openPull({ 'agent-spec.yaml': shopSpec(2).replace(order, `9${order}`) }),
+    );
+    for (const pull of pulls) await pull.run().job();
+    shop.calls();
+
+    pulls[0].merge();
+    const step = await pulls[1].merge().job(ACCEPT);
+    expect([step.exitCode, step.warnings, shop.calls()]).toEqual([0, [], 0]);
+    expect(shop.show(CASSETTE)).toContain('91001');
+    expect((await shop.push().job(ACCEPT)).log).not.toContain('Adopting');
+  });
+
   it("takes nothing from a fork's run, even of the same commit", async () => {
     await using shop = await startShop();
     const pull = shop.openPull({ 'prompt.md': PROMPTS.fixed });

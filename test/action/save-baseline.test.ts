@@ -100,6 +100,25 @@ describe('update-baseline with storage: git', () => {
     expect(proposed.split('\n')).toEqual(Array(4).fill(expect.stringMatching(/^\.agentspec\//)));
   });
 
+  it('links to the branch where Actions may not open a pull request, but fails for a lack of permission', async () => {
+    await using shop = await startShop();
+    const inputs = { ...ACCEPT, 'commit-mode': 'pull-request' };
+    let message = 'GitHub Actions is not permitted to create or approve pull requests.';
+    shop.api.faults.push(
+      (request) => request === 'POST /pulls' && { status: 403, body: { message } },
+    );
+    const run = shop.push();
+
+    const step = await run.job(inputs);
+    expect(step.exitCode, step.log).toBe(0);
+    expect(step.report.updated).toBeNull();
+    const [, branch] = /shop\/compare\/main\.\.\.(\S+),/.exec(step.warnings.join())!;
+    expect(shop.list(branch)).toContain(BASELINE);
+
+    message = 'Resource not accessible by integration';
+    expect((await run.rerun().job(inputs)).exitCode).toBe(1);
+  });
+
   it('is left to the merge step by shards', async () => {
     await using shop = await startShop({ 'agent-spec.yaml': shopSpec(3) });
     const run = shop.push();
@@ -131,9 +150,23 @@ describe('update-baseline with storage: cache', () => {
     expect(recordings(step)).toEqual(recordings(again));
   });
 
-  it('warns of an outage of the cache and of artifacts, and leaves the verdict alone', async () => {
+  it('does not replace a baseline that it could not look up', async () => {
     await using shop = await startShop();
-    for (const method of ['GetCacheEntryDownloadURL', 'CreateCacheEntry', 'CreateArtifact']) {
+    shop.results.down.add('GetCacheEntryDownloadURL');
+    const step = await shop.push().job(inputs);
+
+    expect(step.exitCode).toBe(1);
+    expect(step.report).toMatchObject({
+      verdict: 'unchecked',
+      updated: null,
+      unchecked: [expect.stringMatching(/cached baseline could not be read: .*outage/)],
+    });
+    expect(shop.results.caches.filter(({ key }) => key.includes('accepted'))).toEqual([]);
+  });
+
+  it('warns of a failure to store in the cache and in artifacts, and leaves the verdict alone', async () => {
+    await using shop = await startShop();
+    for (const method of ['CreateCacheEntry', 'CreateArtifact']) {
       shop.results.down.add(method);
     }
     const step = await shop.push().job(inputs);
@@ -141,9 +174,7 @@ describe('update-baseline with storage: cache', () => {
     expect(step.exitCode, step.log).toBe(0);
     expect(step.errors).toEqual([]);
     expect(step.report).toMatchObject({ verdict: 'pass', updated: null });
-    expect(step.warnings.join('\n')).toMatch(
-      /Failed to restore[^]*baseline was not saved[^]*not uploaded/,
-    );
+    expect(step.warnings.join('\n')).toMatch(/baseline was not saved[^]*not uploaded/);
     expect(step.summary).not.toMatch(/Saved|gh run download/);
   });
 });

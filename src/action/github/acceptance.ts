@@ -9,7 +9,8 @@ export async function presentLabels(job: Job): Promise<string[]> {
   const { trigger, repo } = job.run;
   if (!('number' in trigger) || trigger.number === null) return [];
   const pull = { ...repo, pull_number: trigger.number };
-  let labels = trigger.kind === 'pull-request' ? trigger.labels : [];
+  // Before a re-run, a label in the payload may have been taken off.
+  let labels = trigger.kind === 'pull-request' && job.run.attempt === 1 ? trigger.labels : [];
   try {
     const { data } = await withGitHub(job, 'pull-requests: read', (github) =>
       github.rest.pulls.get(pull),

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SpecJob } from '../state/spec-paths.ts';
 import { listStateFiles, type StateFiles } from '../state/state-files.ts';
@@ -25,11 +26,22 @@ export function fetchCommit(git: Git, sha: string): string {
 export function committedBaseline(job: SpecJob, git: Git, commit: string): StateFiles {
   const { stateDir, baseline } = job.paths;
   const path = git.pathOf(join(stateDir, baseline));
+  refuseLinks(git, commit, path);
   const dir = job.scratch('base');
   if (git.run(['ls-tree', commit, '--', path]) !== '') {
     const env = { GIT_INDEX_FILE: join(dir, 'index') };
     git.run(['read-tree', `${commit}:${path}`], { env });
+    // Git for Windows makes no folders along a prefix that has backslashes.
+    mkdirSync(join(dir, baseline), { recursive: true });
     git.run(['checkout-index', '--all', `--prefix=${join(dir, baseline)}/`], { env });
   }
   return listStateFiles(dir, [baseline]);
+}
+
+/** Git does not look behind a link or into a submodule, so what lies there would seem not to exist. */
+function refuseLinks(git: Git, commit: string, path: string): void {
+  const above = path.split('/').map((_name, at, names) => names.slice(0, at + 1).join('/'));
+  const entries = git.run(['ls-tree', commit, '--', ...above, `${path}/`]);
+  const link = /^1[26]0000 .*?\t(.*)$/m.exec(entries)?.[1];
+  if (link) throw new Error(`${link} is a link or a submodule; commit the files themselves`);
 }

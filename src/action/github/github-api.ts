@@ -41,9 +41,10 @@ export async function withGitHub<T>(
     return await work(github);
   } catch (cause) {
     if (!isRefusal(cause)) throw cause;
-    const advice = run.withoutSecrets
-      ? "a fork's or Dependabot's token is read-only"
-      : `give the job the permission ${permission}`;
+    const advice =
+      run.trigger.kind === 'pull-request' && run.trigger.fromFork
+        ? "a fork's token is read-only"
+        : `give the job the permission ${permission}`;
     throw new Error(`${advice} (GitHub said: ${messageOf(cause)}).`, { cause });
   }
 }

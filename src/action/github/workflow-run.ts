@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { REPOSITORY } from '../../base/version.ts';
 import type { Environment } from '../../types/environment.ts';
 
 type Trigger =
@@ -36,8 +37,10 @@ export interface WorkflowRun {
   sha: string;
   /** The commit as its author knows it; for a pull request, its head. */
   commit: string;
-  /** A fork's and Dependabot's runs get no secrets and a token that cannot write. */
+  /** A fork's run gets no secrets, and Dependabot's only those that are stored for Dependabot. */
   withoutSecrets: boolean;
+  /** The tag or commit of agent-spec that the workflow uses, if it uses the published one. */
+  actionRef: string | undefined;
   workspace: string;
 }
 
@@ -80,6 +83,7 @@ export function readWorkflowRun(env: Environment): WorkflowRun {
     withoutSecrets:
       (trigger.kind === 'pull-request' && trigger.fromFork) ||
       env.GITHUB_ACTOR === 'dependabot[bot]',
+    actionRef: env.GITHUB_ACTION_REPOSITORY === REPOSITORY ? env.GITHUB_ACTION_REF : undefined,
     workspace: env.GITHUB_WORKSPACE ?? process.cwd(),
   };
 }

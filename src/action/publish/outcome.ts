@@ -23,7 +23,9 @@ export function reasonToFail({ inputs, run, notes }: Job, report: Report): strin
   }
   if (stale > 0 && run.withoutSecrets) {
     notes.say(
-      "A fork's or Dependabot's run has no keys. To check the stale contracts, record them locally and commit the cassettes, or have a maintainer push the branch to this repository.",
+      run.trigger.kind === 'pull-request' && run.trigger.fromFork
+        ? "A fork's run has no keys. To check the stale contracts, record them locally and commit the cassettes, or have a maintainer push the branch to this repository."
+        : "Dependabot's run gets only Dependabot secrets. To check the stale contracts, store the key as one, under the same name, or record them locally and commit the cassettes.",
     );
   }
   if (failsOnDriftAlone(report) && 'number' in run.trigger) {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { displayPath } from '../../base/files.ts';
-import { REPOSITORY } from '../../base/version.ts';
+import { npxCommand, VERSION } from '../../base/version.ts';
 import { DEFAULT_CONFIG } from '../../recording/store/state-layout.ts';
 import type { Report } from '../../types/report.ts';
 import type { Job } from '../job.ts';
@@ -36,8 +36,13 @@ export function reproduceCommands(job: Job, { run, drift }: Report, artifact: st
     ...(git ? [`git fetch origin ${git.head} && git checkout --detach FETCH_HEAD`] : []),
     ...(job.cwd === root ? [] : [`cd ${quote(displayPath(job.cwd, root))}`]),
     `gh run download ${id} ${toArguments({ repo, name: artifact, dir: folder })}`,
-    `npx github:${REPOSITORY} test ${toArguments(flags)}`,
+    `${npxCommand(releaseOf(job.run.actionRef))} test ${toArguments(flags)}`,
   ];
+}
+
+/** The CLI must read what this very Action stored, and a tag such as v1 moves on. */
+function releaseOf(ref: string | undefined): string {
+  return !ref || /^v\d+$/.test(ref) ? `v${VERSION}` : ref;
 }
 
 function toArguments(flags: Record<string, string | boolean | null>): string {

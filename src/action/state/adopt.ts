@@ -1,5 +1,6 @@
 import { artifactName, downloadArtifact, mayBeOurs } from '../github/artifact.ts';
 import { type GitHub, withGitHub } from '../github/github-api.ts';
+import { listSkippedCommits } from '../github/skipped-commits.ts';
 import type { Job } from '../job.ts';
 import { log } from '../log.ts';
 import type { SpecJob } from './spec-paths.ts';
@@ -18,34 +19,63 @@ export interface MergedPull {
   head: { sha: string; repo?: { full_name: string } | null };
 }
 
+const NOT_ADOPTED = "The pull request's recordings were not adopted";
+
 /**
  * On a push or in the merge queue, the recordings of the change's last run. They come from its
  * artifact, since a pull request's cache entries are hidden from every other ref.
  */
 export function adoptRecordings(job: SpecJob): Promise<StateArchive | null> {
-  return job.notes.survive("The pull request's recordings were not adopted", async () => {
+  return job.notes.survive(NOT_ADOPTED, async () => {
     const pull = await findMergedPull(job);
-    if (!pull) return null;
-    const { trigger, sha, repository } = job.run;
-    // The queue ran the merged code under this repository's own workflow, so its run comes first.
-    const sources: Source[] =
-      trigger.kind === 'queue' ? [] : [{ event: 'merge_group', head_sha: sha, repository }];
-    if (pull.head.repo?.full_name === repository) sources.push(sourceOf(pull));
-    // It may be another agent's or model's, or have recorded nothing.
-    const found = await findArchive(job, sources, ({ replaced }) =>
-      Object.keys(replaced).some(job.paths.uses),
-    );
-    if (found) log(`Adopting the recordings in the artifact ${found.name} of run ${found.runId}.`);
-    return found;
+    return pull ? adoptFrom(job, pull, job.run.sha) : null;
   });
+}
+
+/** On a push, the same for earlier merges that had no run of their own, oldest first. */
+export async function adoptEarlierRecordings(job: SpecJob): Promise<StateArchive[]> {
+  const archives: StateArchive[] = [];
+  if (job.run.event !== 'push' || job.run.trigger.kind !== 'branch') return archives;
+  await job.notes.survive(NOT_ADOPTED, async () => {
+    const commits = await listSkippedCommits(job);
+    if (commits.length === 0) return;
+    // A rebase merge brings several commits of one pull request.
+    const seen = new Set([(await findMergedPull(job))?.head.sha]);
+    for (const sha of commits) {
+      const pull = await findMergedPull(job, sha);
+      if (!pull || seen.has(pull.head.sha)) continue;
+      seen.add(pull.head.sha);
+      const archive = await adoptFrom(job, pull, sha);
+      if (archive) archives.unshift(archive);
+    }
+  });
+  return archives;
+}
+
+async function adoptFrom(
+  job: SpecJob,
+  pull: MergedPull,
+  sha: string,
+): Promise<StateArchive | null> {
+  const { trigger, repository } = job.run;
+  // The queue ran the merged code under this repository's own workflow, so its run comes first.
+  const sources: Source[] =
+    trigger.kind === 'queue' ? [] : [{ event: 'merge_group', head_sha: sha, repository }];
+  if (pull.head.repo?.full_name === repository) sources.push(sourceOf(pull));
+  // It may be another agent's or model's, or have recorded nothing.
+  const found = await findArchive(job, sources, ({ replaced }) =>
+    Object.keys(replaced).some(job.paths.uses),
+  );
+  if (found) log(`Adopting the recordings in the artifact ${found.name} of run ${found.runId}.`);
+  return found;
 }
 
 export function sourceOf({ head }: MergedPull): Source {
   return { event: 'pull_request', head_sha: head.sha, repository: head.repo?.full_name };
 }
 
-export async function findMergedPull(job: Job): Promise<MergedPull | undefined> {
-  const { trigger, event, repo, sha } = job.run;
+export async function findMergedPull(job: Job, sha = job.run.sha): Promise<MergedPull | undefined> {
+  const { trigger, event, repo } = job.run;
   const queued = trigger.kind === 'queue' ? trigger.number : null;
   if (queued === null && (event !== 'push' || trigger.kind !== 'branch')) return undefined;
 
@@ -55,7 +85,11 @@ export async function findMergedPull(job: Job): Promise<MergedPull | undefined> 
       ...repo,
       commit_sha: sha,
     });
-    return data.find(({ merged_at, merge_commit_sha }) => merged_at && merge_commit_sha === sha);
+    // The API's version of 2026-03-10 has no merge_commit_sha.
+    const merged = data.filter(({ merged_at }) => merged_at);
+    return (
+      merged.find(({ base }) => 'branch' in trigger && base.ref === trigger.branch) ?? merged[0]
+    );
   });
 }
 

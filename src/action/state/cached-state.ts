@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../base/errors.ts';
 import { readCassette } from '../../recording/format/cassette-file.ts';
-import { keyPrefix, restoreArchive, saveArchive } from '../github/cache.ts';
+import { keyPrefix, requireCacheService, restoreArchive, saveArchive } from '../github/cache.ts';
 import { type Job, ownBranch } from '../job.ts';
 import type { SpecJob } from './spec-paths.ts';
 import type { StateArchive } from './state-archive.ts';
@@ -9,9 +9,7 @@ import { isEmpty, type Layer } from './state-files.ts';
 
 /** What earlier runs of this pull request or branch recorded: this very commit's, or else the latest. */
 export function restoreRecordings(job: SpecJob): Promise<StateArchive | null> {
-  return job.notes.survive('Cached recordings were not used', () =>
-    restoreArchive(job, recordingPrefixes(job), [job.paths.cassettes]),
-  );
+  return restoreArchive(job, recordingPrefixes(job), [job.paths.cassettes]);
 }
 
 /** Caches a run's new recordings, whatever its verdict, so that re-running cannot turn a failure into a pass. */
@@ -54,16 +52,15 @@ function recordingPrefixes(job: Job): [string, string] {
 }
 
 /** With `storage: cache`: the state of the run's branch or base branch, or else the default branch's. */
-export function restoreAccepted(job: SpecJob): Promise<StateArchive | null> {
+export async function restoreAccepted(job: SpecJob): Promise<StateArchive | null> {
+  await requireCacheService();
   const { trigger, defaultBranch } = job.run;
   const own = trigger.kind === 'branch' ? trigger.branch : defaultBranch;
   const branch = 'baseBranch' in trigger ? trigger.baseBranch : own;
-  return job.notes.survive('The cached baseline was not used', () =>
-    restoreArchive(
-      job,
-      [acceptedPrefix(job, branch), acceptedPrefix(job, defaultBranch)],
-      [job.paths.cassettes, job.paths.baseline],
-    ),
+  return restoreArchive(
+    job,
+    [acceptedPrefix(job, branch), acceptedPrefix(job, defaultBranch)],
+    [job.paths.cassettes, job.paths.baseline],
   );
 }
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { messageOf } from '../../base/errors.ts';
 import { committedBaseline, fetchBase, fetchCommit } from '../github/base-commit.ts';
-import { adoptRecordings } from './adopt.ts';
+import { adoptEarlierRecordings, adoptRecordings } from './adopt.ts';
 import { isReadable, restoreAccepted, restoreRecordings } from './cached-state.ts';
 import type { ShardResult } from './shards.ts';
 import type { SpecJob } from './spec-paths.ts';
@@ -12,6 +13,9 @@ import {
   pickFiles,
   type StateFiles,
 } from './state-files.ts';
+
+const WAY_OUT =
+  'Re-run the job once that is mended, or set no-regression to check the contracts alone.';
 
 /** What a run starts from. The checkout is only read. */
 export interface State {
@@ -28,6 +32,10 @@ export interface State {
   cachedRecordings: StateArchive | null;
   /** The cassettes that the pull request itself adds, changes or deletes. */
   brought: ReadonlySet<string>;
+  /** Why a baseline that may exist was not read. Such a run neither passes nor updates. */
+  unread: string[];
+  /** This is a re-run that could not read what its earlier attempts recorded. */
+  lacksEarlierTrials: boolean;
 }
 
 export async function gatherState(
@@ -35,13 +43,36 @@ export async function gatherState(
   shards: readonly ShardResult[] | null,
 ): Promise<State> {
   const checkout = listStateFiles(job.paths.stateDir, [job.paths.cassettes, job.paths.baseline]);
-  const base = await readBase(job);
-  const cachedAccepted = job.inputs.storage === 'cache' ? await restoreAccepted(job) : null;
+  const unread: string[] = [];
+  const readBaseline = async <T>(where: string, read: () => T | Promise<T>): Promise<T | null> => {
+    try {
+      return await read();
+    } catch (thrown) {
+      const problem = `${where} could not be read: ${messageOf(thrown).replace(/\.$/, '')}.`;
+      if (job.inputs.noRegression) job.notes.warn(problem);
+      else unread.push(`${problem} ${WAY_OUT}`);
+      return null;
+    }
+  };
+  const { trigger } = job.run;
+  // The checkout's baseline never stands in for the base's.
+  const base =
+    'baseSha' in trigger
+      ? ((await readBaseline('The base branch', () => readBase(job, trigger.baseSha, checkout))) ??
+        NO_BASE)
+      : null;
+  const cachedAccepted =
+    job.inputs.storage === 'cache'
+      ? await readBaseline('The cached baseline', () => restoreAccepted(job))
+      : null;
   const withAccepted = (files: StateFiles): StateFiles =>
     applyLayer(files, cachedAccepted, (_name, untouched) => untouched);
 
   const accepted = withAccepted(checkout);
-  const cachedRecordings = shards ? null : await restoreRecordings(job);
+  const restored = await job.notes.survive('Cached recordings were not used', async () => ({
+    archive: shards ? null : await restoreRecordings(job),
+  }));
+  const cachedRecordings = restored?.archive ?? null;
   const files = shards
     ? new Map([
         ...accepted,
@@ -63,6 +94,8 @@ export async function gatherState(
     cachedAccepted,
     cachedRecordings,
     brought: base?.brought ?? new Set(),
+    unread,
+    lacksEarlierTrials: restored === null && job.run.attempt > 1 && replays(job),
   };
 }
 
@@ -72,23 +105,25 @@ interface Base {
   brought: ReadonlySet<string> | null;
 }
 
-/** Null unless the run is for a pull request. The checkout's baseline never stands in for the base's. */
-async function readBase(job: SpecJob): Promise<Base | null> {
-  const { git, run } = job;
-  if (!('baseSha' in run.trigger)) return null;
-  const { baseSha } = run.trigger;
-  const base = await job.notes.survive(
-    'The base branch could not be read, so nothing committed there was compared',
-    () => {
-      if (!git) throw new Error('the workspace is not a git checkout.');
-      const commit = fetchBase(git, { baseSha, headSha: run.commit });
-      return {
-        baseline: committedBaseline(job, git, commit),
-        brought: cassettesChangedSince(job, commit),
-      };
-    },
-  );
-  return base ?? { baseline: new Map(), brought: null };
+const NO_BASE: Base = { baseline: new Map(), brought: null };
+
+function readBase(job: SpecJob, baseSha: string, checkout: StateFiles): Base {
+  const { git, run, paths } = job;
+  if (!git) {
+    // A repository that commits no baseline needs no git.
+    if (job.inputs.storage === 'cache' && ![...checkout.keys()].some(paths.inBaseline))
+      return NO_BASE;
+    throw new Error(job.gitProblem);
+  }
+  const commit = fetchBase(git, { baseSha, headSha: run.commit });
+  return {
+    baseline: committedBaseline(job, git, commit),
+    brought: cassettesChangedSince(job, commit),
+  };
+}
+
+function replays({ inputs: { mode } }: SpecJob): boolean {
+  return mode !== 'record' && mode !== 'live';
 }
 
 /**
@@ -106,16 +141,25 @@ async function withRecordings(
     job.paths.uses(name) && isReadable(job, layer, name);
   const isRerun = cached?.commit === job.run.commit;
 
+  const adopts = replays(job) && !isRerun;
+  const earlier = adopts ? await adoptEarlierRecordings(job) : [];
+  const hasLayers = cached !== null || earlier.length > 0;
+  const pushed = hasLayers && !base && !isRerun ? await pushedCassettes(job) : null;
+
   let files = accepted;
   if (cached) {
-    const pushed = base || isRerun ? null : await pushedCassettes(job);
     files = applyLayer(files, cached, (name, untouched) => {
       const wins = base?.brought ? untouched || !base.brought.has(name) : untouched;
       return wins && !pushed?.has(name) && usable(cached, name);
     });
   }
-  const replays = job.inputs.mode !== 'record' && job.inputs.mode !== 'live';
-  const adopted = replays && !isRerun ? await adoptRecordings(job) : null;
+  for (const archive of earlier) {
+    files = applyLayer(files, archive, (name) => {
+      const untouched = archive.replaced[name] === (accepted.get(name)?.hash ?? null);
+      return untouched && !pushed?.has(name) && usable(archive, name);
+    });
+  }
+  const adopted = adopts ? await adoptRecordings(job) : null;
   return adopted ? applyLayer(files, adopted, (name) => usable(adopted, name)) : files;
 }
 

@@ -32,6 +32,8 @@ interface Kept {
 export async function keepRecordings(job: SpecJob, state: State): Promise<void> {
   // Each shard has cached its own.
   if (job.inputs.merge) return;
+  // A new entry would hide the earlier attempt's, which may have been red.
+  if (state.lacksEarlierTrials) return;
   const recorded = recordedLayer(job, state, listStateFiles(state.dir, [job.paths.cassettes]));
   await saveRecordings(job, recorded, state.cachedRecordings);
 }

@@ -1,3 +1,4 @@
+import { messageOf } from '../../base/errors.ts';
 import { plural } from '../../base/format.ts';
 import { hashOf } from '../../base/json.ts';
 import type { Report } from '../../types/report.ts';
@@ -75,7 +76,8 @@ async function saveToCache(
 
 async function saveToGit(job: SpecJob, branch: string, layer: Layer): Promise<Saved> {
   const { git, run, spec, notes } = job;
-  if (!git) throw new Error('the workspace is not a git checkout. Use storage: cache.');
+  if (!git)
+    throw new Error(`${job.gitProblem}. Install git before the checkout, or use storage: cache.`);
   const proposes = job.inputs.commitMode === 'pull-request';
   const mark = hashOf([spec, job.paths.overrides.agent]).slice(0, 8);
   const destination = proposes ? `agent-spec/${branch}-${mark}` : branch;
@@ -90,27 +92,34 @@ async function saveToGit(job: SpecJob, branch: string, layer: Layer): Promise<Sa
   if (commit === null) {
     if (outdated.length === 0) notes.say(`${branch} already has this baseline.`);
   } else if (proposes) {
-    const number = await propose(job, { head: destination, base: branch, title, body });
-    notes.say(`Proposed the baseline in pull request ${number}. It counts once that is merged.`);
+    await propose(job, { head: destination, base: branch, title, body });
   } else {
     notes.say(`Saved the baseline and cassettes to ${branch} as commit ${commit.slice(0, 7)}.`);
   }
   return proposes || outdated.length > 0 ? 'skipped' : 'saved';
 }
 
-function propose(
+async function propose(
   job: SpecJob,
   pull: { head: string; base: string; title: string; body: string },
-): Promise<number> {
-  const { repo } = job.run;
-  const permission =
-    'pull-requests: write, and let Actions create pull requests in the repository settings';
-  return withGitHub(job, permission, async ({ rest: { pulls } }) => {
-    const head = `${repo.owner}:${pull.head}`;
-    const [open] = (await pulls.list({ ...repo, head, base: pull.base, state: 'open' })).data;
-    const { data } = open
-      ? await pulls.update({ ...repo, pull_number: open.number, body: pull.body })
-      : await pulls.create({ ...repo, ...pull });
-    return data.number;
-  });
+): Promise<void> {
+  const { repo, serverUrl, repository } = job.run;
+  try {
+    const { data } = await withGitHub(job, 'pull-requests: write', async ({ rest: { pulls } }) => {
+      const head = `${repo.owner}:${pull.head}`;
+      const [open] = (await pulls.list({ ...repo, head, base: pull.base, state: 'open' })).data;
+      return open
+        ? pulls.update({ ...repo, pull_number: open.number, body: pull.body })
+        : pulls.create({ ...repo, ...pull });
+    });
+    job.notes.say(
+      `Proposed the baseline in pull request ${data.number}. It counts once that is merged. If its checks wait, select "Approve workflows to run" there.`,
+    );
+  } catch (thrown) {
+    // A new repository has this setting off, and an organisation may keep it so.
+    if (!messageOf(thrown).includes('not permitted to create')) throw thrown;
+    job.notes.warn(
+      `The baseline is on the branch ${pull.head}, and counts once that is merged. Open its pull request at ${serverUrl}/${repository}/compare/${pull.base}...${pull.head}, or turn on "Allow GitHub Actions to create and approve pull requests" in the repository's settings.`,
+    );
+  }
 }

@@ -35,7 +35,7 @@ export async function startGitHub(
   git(home.dir, 'init', '--bare', '--template=', '--initial-branch=main', bare);
   git(home.dir, 'clone', '--template=', bare, clone);
   const results = await startResultsService();
-  const api = await startRestApi(results);
+  const api = await startRestApi(results, (sha) => git(bare, 'rev-list', '--parents', sha));
   const host = await startGitHost(bare);
   const tip = (ref = 'main') => git(bare, 'rev-parse', ref);
   let lastJob = 0;
@@ -133,6 +133,7 @@ export async function startGitHub(
           env,
           options.onStart,
         );
+        api.runs[id - 1000].conclusion = step.exitCode === 0 ? 'success' : 'failure';
         return { ...step, workspace };
       },
     });
@@ -193,8 +194,8 @@ export async function startGitHub(
           Object.assign(pull, {
             state: 'closed',
             merged_at: new Date().toISOString(),
-            merge_commit_sha: sha,
           });
+          api.merges.set(sha, pull);
           return pushRun(before);
         },
       };

@@ -1,6 +1,7 @@
 import { chmodSync, mkdtempSync } from 'node:fs';
 import { basename, delimiter } from 'node:path';
 import { execa } from 'execa';
+import { VERSION } from '../../../src/base/version.ts';
 import { entry } from '../../support/project.ts';
 import { git, GIT_ENV } from './git-host.ts';
 import type { GitHub } from './github.ts';
@@ -13,8 +14,8 @@ unzip -q "$ARTIFACTS/$3/$7.zip" -d "$9"
 `;
 
 const NPX = `#!/bin/sh
-[ "$1" = github:org/agent-spec ] || exit 127
-shift
+[ "$1 $2" = "--allow-git=root github:org/agent-spec#v${VERSION}" ] || exit 127
+shift 2
 exec "$NODE" "$CLI" "$@"
 `;
 

@@ -17,7 +17,6 @@ export interface Pull {
   head: { ref: string; sha: string; repo: { full_name: string } };
   base: { ref: string; sha: string };
   merged_at: string | null;
-  merge_commit_sha: string | null;
 }
 
 interface ListedRun {
@@ -25,6 +24,7 @@ interface ListedRun {
   event: string;
   head_sha: string;
   head_repository: { full_name: string };
+  conclusion?: string;
 }
 
 const BOT = { login: 'github-actions[bot]', type: 'Bot' };
@@ -33,10 +33,16 @@ const fail = (status: number, message: string): Answer => ({ status, body: { mes
 const FORBIDDEN = fail(403, 'Resource not accessible by integration');
 
 /** The part of GitHub's REST API that the Action calls. */
-export async function startRestApi(results: Awaited<ReturnType<typeof startResultsService>>) {
+export async function startRestApi(
+  results: Awaited<ReturnType<typeof startResultsService>>,
+  /** A commit and its ancestors, each on a line with its parents. */
+  history: (sha: string) => string,
+) {
   const comments: { id: number; issue: number; body: string; user: typeof BOT }[] = [];
   const pulls: Pull[] = [];
   const runs: ListedRun[] = [];
+  /** The pull request that brought a commit. As in the API since 2026-03-10, it does not name the commit. */
+  const merges = new Map<string, Pull>();
   /** Each is asked first, and may answer in the API's place. */
   const faults: ((request: string) => Answer | false | undefined)[] = [];
 
@@ -47,7 +53,7 @@ export async function startRestApi(results: Awaited<ReturnType<typeof startResul
     );
 
   function addPull(fields: Pick<Pull, 'head' | 'base' | 'body'>) {
-    const open = { state: 'open', merged_at: null, merge_commit_sha: null } as const;
+    const open = { state: 'open', merged_at: null } as const;
     pulls.push({ number: pulls.length + 1, labels: [], ...open, ...fields });
     return pulls.at(-1)!;
   }
@@ -62,6 +68,13 @@ export async function startRestApi(results: Awaited<ReturnType<typeof startResul
       body: key ? { total_count: items.length, [key]: slice } : slice,
     };
   }
+
+  const listRuns = (call: Call) =>
+    page(
+      call,
+      runs.filter(({ event, head_sha }) => matching(call.url, { event, head_sha })).toReversed(),
+      'workflow_runs',
+    );
 
   const routes: Record<string, (call: Call, id: string, user: typeof BOT) => Answer> = {
     'GET /user': (_call, _id, user) => (user === BOT ? FORBIDDEN : { body: user }),
@@ -97,17 +110,18 @@ export async function startRestApi(results: Awaited<ReturnType<typeof startResul
         base: { ref: base, sha: '' },
       }),
     }),
-    'GET /commits/:id/pulls': (call, sha) =>
-      page(
+    'GET /commits'(call) {
+      const lines = history(call.url.searchParams.get('sha')!);
+      const commits = lines.split('\n').map((line) => line.split(' ').map((sha) => ({ sha })));
+      return page(
         call,
-        pulls.filter(({ merge_commit_sha }) => merge_commit_sha === sha),
-      ),
-    'GET /actions/runs': (call) =>
-      page(
-        call,
-        runs.filter(({ event, head_sha }) => matching(call.url, { event, head_sha })).toReversed(),
-        'workflow_runs',
-      ),
+        commits.map(([commit, ...parents]) => ({ ...commit, parents })),
+      );
+    },
+    'GET /commits/:id/pulls': (call, sha) => page(call, merges.has(sha) ? [merges.get(sha)] : []),
+    'GET /actions/runs': listRuns,
+    'GET /actions/workflows/7/runs': listRuns,
+    'GET /actions/runs/:id': () => ({ body: { workflow_id: 7 } }),
     'GET /actions/runs/:id/artifacts': (call, runId) =>
       page(
         call,
@@ -137,5 +151,5 @@ export async function startRestApi(results: Awaited<ReturnType<typeof startResul
     }
     return fail(404, 'Not Found');
   });
-  return { ...server, comments, pulls, runs, faults, addPull };
+  return { ...server, comments, pulls, runs, merges, faults, addPull };
 }
