@@ -1,11 +1,13 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
+import { npxCommand, VERSION } from '../base/version.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
 import { print } from './screen.ts';
 
 const WORKFLOW_FILE = '.github/workflows/agent-spec.yml';
+const INSTALLED_CLI = 'node_modules/.bin/agentspec';
 
 export function addInitCommand(program: Command): void {
   program
@@ -19,7 +21,9 @@ async function init(flags: { workflow?: boolean }): Promise<void> {
   const { STARTER_SPEC, STARTER_WORKFLOW } = await import('./starter-files.ts');
   create(DEFAULT_CONFIG, STARTER_SPEC);
   if (flags.workflow) create(WORKFLOW_FILE, STARTER_WORKFLOW);
-  print('\nNext, run the contracts: agentspec test');
+  // A bare name invites `npx agentspec`, which fetches somebody else's package of that name.
+  const cli = existsSync(INSTALLED_CLI) ? INSTALLED_CLI : npxCommand(`v${VERSION}`);
+  print(`\nNext, run the contracts: ${cli} test`);
 }
 
 function create(file: string, text: string): void {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { createProject, ROOT } from '../support/project.ts';
@@ -108,4 +108,29 @@ it.each([
     'agent.mjs': source,
   });
   expect(codes).toContain((await project.cli(['test'])).exitCode);
+});
+
+it.each([
+  ['a mistake in the spec', ['test', '--shard', '1/2']],
+  ['a wrong flag before them', ['test', '--shard', '3/2']],
+  ['a refused merge', ['merge', 'absent.json']],
+])('leaves no older report after %s', async (_why, args) => {
+  const formats = ['json', 'junit', 'html', 'markdown'];
+  using project = createProject({ 'agent-spec.yaml': 'contracts: 7' });
+  for (const format of formats) project.write(format, 'All is well.');
+  const { exitCode } = await project.cli([
+    ...args,
+    ...formats.flatMap((name) => [`--${name}`, name]),
+  ]);
+  expect(exitCode).toBe(2);
+  expect(formats.filter((format) => existsSync(project.path(format)))).toEqual([]);
+});
+
+it('merges into a report that it reads, and names a next command that can only be ours', async () => {
+  using project = createProject();
+  expect((await project.cli(['init'])).stdout).toMatch(
+    /npx --allow-git=root 'github:org\/agent-spec#v[\d.]+' test$/,
+  );
+  await project.test(['--shard', '1/1']);
+  expect((await project.cli(['merge', 'report.json', '--json=report.json'])).exitCode).toBe(0);
 });

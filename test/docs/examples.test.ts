@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
@@ -79,4 +79,20 @@ it.each(PAGES)('every link in %s leads somewhere', (page) => {
       );
     });
   expect(broken).toEqual([]);
+});
+
+it('never has npx look our name up on the registry, and installs as npm 12 allows', () => {
+  const blocks = inLanguage('sh').map(({ code }) => code);
+  const calls = blocks.flatMap((code) => code.match(/npx .*agent-?spec/g) ?? []);
+  expect(new Set(calls)).toEqual(new Set(['npx --allow-git=root github:org/agent-spec']));
+  const installs = blocks.filter((code) => code.includes('npm install --save-dev github:'));
+  expect(installs).not.toEqual([]);
+  for (const code of installs) expect(code).toMatch(/allow-git=root.* >> .npmrc.*\nnpm install/);
+});
+
+it('names the oldest Node that package.json allows', () => {
+  const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');
+  const oldest = JSON.parse(read('package.json')).engines.node.replace('>=', '');
+  for (const page of ['README.md', 'docs/cli.md'])
+    expect(read(page)).toContain(`Node ${oldest} or later`);
 });

@@ -22,7 +22,8 @@ export function blocksOf(page: string) {
 
 export const isWorkflow = (yaml: string) => /^(on|jobs):/m.test(yaml);
 
-const OUR_CLI = /(?<=^(?:\w+=\S+ )*)(npx agentspec|npx github:org\/agent-spec|agentspec)(?= )/;
+const OUR_CLI =
+  /(?<=^(?:\w+=\S+ )*)(npx --allow-git=root github:org\/agent-spec|(node_modules\/\.bin\/)?agentspec)(?= )/;
 
 /** The lines of a shell block that call the CLI. */
 export const commandsIn = (code: string) => code.split('\n').filter((line) => OUR_CLI.test(line));

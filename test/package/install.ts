@@ -1,11 +1,12 @@
 // The package as users get it: packed, and from a git URL, each installed into an empty folder.
-// It fetches Node 20 with npm; the test runners and SDKs are linked in from this checkout.
+// It fetches Node 20 and three versions of npm; the test runners and SDKs are linked in from this checkout.
 import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { LLMock } from '@copilotkit/aimock';
 import { execa } from 'execa';
+import { blocksOf } from '../docs/manual.ts';
 import '../support/offline.ts';
 import { createProject, type Project, ROOT } from '../support/project.ts';
 import { JEST_TEST, LOADED_PACKAGES, TYPED_CONSUMER, VITEST_TEST } from './consumers.ts';
@@ -48,6 +49,39 @@ async function fetchNode20(workshop: Project) {
   return workshop.path(`node20/node_modules/${name}/bin/node`);
 }
 
+/** The manual's commands as written, with the git URL in the place of GitHub's. */
+async function checkManual(workshop: Project, url: string, version: string) {
+  const prefix = workshop.path(`npm-${version}`);
+  await execa('npm', [
+    'install',
+    '--prefix',
+    prefix,
+    `npm@${version}`,
+    '--prefer-offline',
+    ...QUIET,
+  ]);
+  const [{ code }] = blocksOf('docs/cli.md');
+  // A line with no end must not swallow ours.
+  using project = createProject({ 'package.json': '{}', '.npmrc': 'fund=false' });
+  await execa(process.execPath, [join(ROOT, 'dist/cli.js'), 'init'], { cwd: project.dir });
+  const script = `${code.replaceAll('github:org/agent-spec', url)}npm ci\nnode_modules/.bin/agentspec test`;
+  const { stdout } = await execa('sh', ['-ec', script], {
+    cwd: project.dir,
+    stdin: 'ignore',
+    extendEnv: false,
+    env: {
+      PATH: [join(prefix, 'node_modules/.bin'), dirname(process.execPath), process.env.PATH].join(
+        delimiter,
+      ),
+      HOME: prefix,
+      npm_config_registry: 'http://127.0.0.1:9',
+      npm_config_audit: 'false',
+      npm_config_update_notifier: 'false',
+    },
+  });
+  assert.equal(stdout.match(/1 of 1 contracts? passed/g)?.length, 3, stdout);
+}
+
 /** Runs a test runner against a provider, then with the provider stopped. */
 async function recordsAndReplays(project: Project, runner: string, args: string[]) {
   const provider = new LLMock({ host: '127.0.0.1', port: 0 }).onMessage('Hello?', {
@@ -69,7 +103,7 @@ async function checkInstall(source: string, nodes: string[]) {
     'loaded.cjs': LOADED_PACKAGES,
   });
   const run = execa({ cwd: project.dir });
-  await run`npm install --offline ${source} ${QUIET}`;
+  await run`npm install --offline --allow-git=root ${source} ${QUIET}`;
   assert.deepEqual(
     readdirSync(project.path('node_modules')).filter((name) => !name.startsWith('.')),
     ['agent-spec'],
@@ -169,9 +203,12 @@ await execa(tool('vitest'), ['run', 'test/faults/proxy.test.ts'], {
   env: { TEST_NODE: node20, TEST_BUNDLE: '1' },
 });
 console.log('live calls go through a proxy on Node 20');
+const url = await gitUrl(workshop);
+for (const version of ['10.9.11', '11.21.3', '12.2.3']) await checkManual(workshop, url, version);
+console.log("the manual's install works on npm 10, 11 and 12, and so does a later npm ci");
 for (const [how, source] of [
   ['tarball', tarball],
-  ['git URL', await gitUrl(workshop)],
+  ['git URL', url],
 ] as const) {
   await checkInstall(source, [node20, process.execPath]);
   console.log(
