@@ -147,6 +147,7 @@ const noise = createHash('shake256', { outputLength: 600 }).digest('base64');
 it.each([
   ['a PNG', `iVBORw0KGgoAAAA${LOOKALIKE}AAAA`],
   ['a data URL', `data:image/avif;base64,AAAA${LOOKALIKE}AA==`],
+  ['a PNG wrapped for mail', `${'iVBORw0KGgo'.padEnd(76, 'A')}\r\n${LOOKALIKE}AAAA`],
   ['raw audio', `${noise}${LOOKALIKE}${noise}`],
 ])('gives %s back whole though its base64 holds the shape of a key', async (_name, media) => {
   const key = `AIza${'Zk4'.repeat(12)}`;
