@@ -105,7 +105,8 @@ it('stores and shows no known secret, however it was escaped or encoded', async 
 
   const property = fc.asyncProperty(name, odd, route, async (variable, middle, steps) => {
     const secret = `plum7Quartz${middle.join('')}Wren93harbour`;
-    const sent = steps.reduce<string>((text, step) => step(text), secret);
+    let sent = secret;
+    for (const step of steps) sent = step(sent);
     engine.model.says = `It is ${sent} now`;
     const contract = { input: `Use ${sent} here`, assertions: [{ must_contain_any: 'good' }] };
     const { report, verdict } = await engine.run(
