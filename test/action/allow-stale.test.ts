@@ -36,6 +36,16 @@ describe('allow-stale', () => {
     expect(summary).toMatch(/gets only Dependabot secrets[^]*permission pull-requests: write/);
   });
 
+  it('does not excuse a suite that is all skipped', async () => {
+    await using shop = await startShop();
+    const spec =
+      'agent: mock\ncontracts: [{name: a, input: hi, skip: true, assertions: [max_steps: 1]}]';
+    const run = shop.openPull({ 'agent-spec.yaml': spec }).run();
+    const step = await run.job({ 'allow-stale': 'always' });
+    expect([step.exitCode, step.outputs.verdict]).toEqual([1, 'unchecked']);
+    expect(step.summary).toContain('Every contract is skipped');
+  });
+
   it('does not excuse a rejected key', async () => {
     await using shop = await startShop();
     shop.model.intercept = () => 401;

@@ -243,6 +243,12 @@ describe('replies that are no answer', () => {
   });
 });
 
+it('warns of an empty systemFile', async () => {
+  const files = { 'prompt.md': '' };
+  const { warnings } = await rig('openai', { model: 'm', systemFile: 'prompt.md' }, { files });
+  expect([...warnings]).toEqual([expect.stringContaining('prompt.md is empty')]);
+});
+
 it('reads a system prompt saved with a byte-order mark and CRLF as a clean one', async () => {
   const server = await serve(() => chatReply('ok'));
   const files = { 'prompt.md': '\uFEFFone\r\ntwo' };

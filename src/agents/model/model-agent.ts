@@ -33,7 +33,7 @@ export function openModelAgent(name: ModelAgentName, setting: AgentSetting): Bui
     const settings: ChatSettings = {
       endpoint: resolveEndpoint(provider, config, setting),
       model: config.model ?? defaultModel(provider, setting),
-      system: systemPrompt(config, setting.dir),
+      system: systemPrompt(config, setting),
       tools: config.tools?.map((tool) => tool.function) ?? [],
       temperature: config.temperature,
       maxTokens: config.maxTokens,
@@ -74,7 +74,10 @@ function defaultModel(provider: Provider, { warn }: AgentSetting): string {
   return model;
 }
 
-function systemPrompt({ system, systemFile }: ModelConfig, dir: string): string | undefined {
+function systemPrompt(
+  { system, systemFile }: ModelConfig,
+  { dir, warn }: AgentSetting,
+): string | undefined {
   if (systemFile === undefined) return system || undefined;
   if (system) throw new InputError('agentConfig has both system and systemFile; keep one.');
   const text = readText(resolve(dir, systemFile), MAX_PROMPT_BYTES);
@@ -84,6 +87,7 @@ function systemPrompt({ system, systemFile }: ModelConfig, dir: string): string 
       message: 'no such systemFile. Paths are relative to the spec file.',
     });
   }
+  if (text.trim() === '') warn(`${systemFile} is empty, so the model gets no instructions.`);
   // A checkout on Windows must replay what was recorded on Linux.
   return text.replaceAll('\r\n', '\n') || undefined;
 }
