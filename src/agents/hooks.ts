@@ -7,7 +7,13 @@ import { planKeys } from './provider-keys.ts';
 export async function runHook(
   name: 'beforeEach' | 'afterEach',
   line: string,
-  trial: { index: number; session: string; timeoutMs: number; signal?: AbortSignal },
+  trial: {
+    contract: string;
+    index: number;
+    session: string;
+    timeoutMs: number;
+    signal?: AbortSignal;
+  },
   setting: AgentSetting,
 ): Promise<void> {
   const { describeCommand, startProcess, withStderr } = await import('./process/start-process.ts');
@@ -18,6 +24,7 @@ export async function runHook(
       ...setting.env,
       // A hook's model calls are not recorded, so in replay it must not be able to make any.
       ...(setting.keyless ? planKeys(setting.env, [], setting).changes : {}),
+      AGENTSPEC_CONTRACT: trial.contract,
       AGENTSPEC_TRIAL: String(trial.index),
       AGENTSPEC_SESSION: trial.session,
     },

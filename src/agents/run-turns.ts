@@ -108,9 +108,15 @@ function traceOf(
   const latency = Math.round(Math.max(reported.latency ?? elapsed, leastLatency));
   const toolCalls = observedCalls(reported, observed?.toolCalls ?? null);
   const trace = buildTrace(reported, latency, { ...observed, toolCalls });
-  const { withPrevious, unreadApi, cutOff, toolCalls: seen } = observed ?? {};
+  const { withPrevious, unanswered, unreadApi, cutOff, toolCalls: seen } = observed ?? {};
   const sameCalls = seen && trace.toolsCalled && hasNames(seen, trace.toolsCalled);
-  return { ...trace, withPrevious: sameCalls ? withPrevious : undefined, unreadApi, cutOff };
+  return {
+    ...trace,
+    withPrevious: sameCalls ? withPrevious : undefined,
+    unanswered: seen === trace.toolCalls ? unanswered : undefined,
+    unreadApi,
+    cutOff,
+  };
 }
 
 /** The tool calls seen in the model's replies, unless the agent reported other tool names. */
@@ -127,6 +133,10 @@ function joinTraces(traces: Trace[]): Trace {
     values.every((value) => value !== null) ? values : null;
   const sum = (values: (number | null)[]): number | null =>
     known(values)?.reduce((total, value) => total + value, 0) ?? null;
+  const joinFlags = (key: 'withPrevious' | 'unanswered'): boolean[] | undefined =>
+    traces.some((trace) => trace[key])
+      ? traces.flatMap((trace) => trace[key] ?? trace.toolsCalled?.map(() => false) ?? [])
+      : undefined;
   return {
     output: traces.at(-1)?.output ?? '',
     error: traces.at(-1)?.error ?? null,
@@ -135,9 +145,8 @@ function joinTraces(traces: Trace[]): Trace {
     toolCalls: known(traces.map(({ toolCalls }) => toolCalls))?.flat() ?? null,
     tokens: sum(traces.map(({ tokens }) => tokens)),
     steps: sum(traces.map(({ steps }) => steps)),
-    withPrevious: traces.some(({ withPrevious }) => withPrevious)
-      ? traces.flatMap((trace) => trace.withPrevious ?? trace.toolsCalled?.map(() => false) ?? [])
-      : undefined,
+    withPrevious: joinFlags('withPrevious'),
+    unanswered: joinFlags('unanswered'),
     unreadApi: traces.find(({ toolsCalled }) => toolsCalled === null)?.unreadApi,
   };
 }

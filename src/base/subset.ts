@@ -1,5 +1,6 @@
 import type { JsonValue } from '../types/json.ts';
 import { isObject } from './json.ts';
+import { isCondition, meets } from './operators.ts';
 
 export interface Mismatch {
   /** Such as `flights[0].date`; empty for the value itself. */
@@ -11,20 +12,36 @@ export interface Mismatch {
 
 /**
  * Where `actual` fails to hold `expected`. Objects may have more keys, at any depth. Lists must
- * have the same length and order, since `[a]` matching `[a, b]` would hide an extra item.
+ * have the same length and order, since `[a]` matching `[a, b]` would hide an extra item. A
+ * condition such as `{$max: 50}` may stand for any value. `alsoMatches` has the last word on two
+ * values that differ.
  */
-export function subsetMismatches(expected: JsonValue, actual: unknown, path = ''): Mismatch[] {
-  if (isObject(expected) && isObject(actual)) {
-    return Object.entries(expected).flatMap(([key, value]) =>
-      subsetMismatches(
+export function subsetMismatches(
+  expected: JsonValue,
+  actual: unknown,
+  alsoMatches?: (expected: JsonValue, actual: unknown) => boolean,
+  path = '',
+): Mismatch[] {
+  const within = (part: JsonValue, given: unknown, at: string): Mismatch[] =>
+    subsetMismatches(part, given, alsoMatches, at);
+  // A tool may take the very keys that the operators have.
+  if (isCondition(expected) && !isCondition(actual as JsonValue)) {
+    const isChoice = (choice: JsonValue): boolean => within(choice, actual, path).length === 0;
+    if (meets(expected, actual, isChoice)) return [];
+  } else if (isObject(expected) && isObject(actual)) {
+    return Object.entries<JsonValue>(expected).flatMap(([key, value]) =>
+      within(
         value,
         Object.hasOwn(actual, key) ? actual[key] : undefined,
         path === '' ? key : `${path}.${key}`,
       ),
     );
+  } else if (
+    Array.isArray(expected) &&
+    Array.isArray(actual) &&
+    expected.length === actual.length
+  ) {
+    return expected.flatMap((item, at) => within(item, actual[at], `${path}[${at}]`));
   }
-  if (Array.isArray(expected) && Array.isArray(actual) && expected.length === actual.length) {
-    return expected.flatMap((item, at) => subsetMismatches(item, actual[at], `${path}[${at}]`));
-  }
-  return expected === actual ? [] : [{ path, expected, actual }];
+  return expected === actual || alsoMatches?.(expected, actual) ? [] : [{ path, expected, actual }];
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Pattern } from '../types/contract.ts';
 import { parseDuration } from './duration.ts';
 import { messageOf } from './errors.ts';
+import { WRITTEN_PATTERN } from './operators.ts';
 
 interface Hints {
   /** Completes "expected …" in an error. */
@@ -53,8 +54,6 @@ export function duration(example: string, longest: string): z.ZodType<number, st
   const expected = `a duration with its unit (ms, s, m, h or d), such as ${example}, above 0 and up to ${longest}`;
   return expecting(expected, text).transform(ms);
 }
-
-const WRITTEN_PATTERN = /^\/([\s\S]+)\/([gimsuv]*)\s*$/;
 
 export const pattern = expecting(
   'a regular expression between slashes, such as /order \\d+/i',

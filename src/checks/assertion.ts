@@ -80,3 +80,10 @@ export function callsNotSeen(expected: string, { unreadApi }: Trace): Violation 
     message: `expected ${expected}, but the agent's tool calls could not be seen: it asked a model through ${unreadApi}, whose answers are not read. Have the agent report its calls in its trace.`,
   };
 }
+
+export const NO_RESULT = 'asked for, but no result came back';
+
+/** A banned call that a framework held for approval was still asked for, though it may not have run. */
+export function noteOnResult({ unanswered }: Trace, call = -1): string {
+  return unanswered?.[call] ? ` (${NO_RESULT})` : '';
+}

@@ -1,5 +1,6 @@
 import { isObject } from '../base/json.ts';
 import { nearestName } from '../base/nearest-name.ts';
+import { isCondition } from '../base/operators.ts';
 import type { JsonObject, JsonValue } from '../types/json.ts';
 import { spelledValue, type WantedCall } from './match-args.ts';
 import { quote } from './quote.ts';
@@ -65,6 +66,10 @@ function misfit(
   const branches = schema.anyOf ?? schema.oneOf ?? schema.allOf;
   if (Array.isArray(branches)) return unlessOneFits(branches.map((part) => within(value, part)));
 
+  if (isCondition(value)) {
+    const choices = Array.isArray(value.$oneOf) ? value.$oneOf : [];
+    return unlessOneFits(choices.map((choice) => within(choice, schema)));
+  }
   if (typeof value === 'string' && reading.cells.includes(value)) {
     const spelled = spelledValue(value);
     if (spelled !== undefined && within(spelled, schema) === undefined) return undefined;

@@ -7,7 +7,8 @@ import { isLongNumber, parseKeepingDigits } from '../wire/exact-numbers.ts';
 export interface WantedCall {
   name: string;
   args: JsonValue | undefined;
-  /** The texts in `args` that came from CSV cells, which have no type. */
+  result?: JsonValue;
+  /** The texts in `args` and `result` that came from CSV cells, which have no type. */
   cells?: string[];
 }
 
@@ -39,19 +40,22 @@ export function argMismatches({ args, cells }: WantedCall, given: unknown): Mism
   const actualArgs = typeof given === 'string' ? parseKeepingDigits(given) : given;
   if (!isObject(actualArgs)) return null;
 
-  return subsetMismatches(args, actualArgs).filter(({ expected, actual }) => {
-    if (typeof expected === 'string' && isLongNumber(expected) && Number(expected) === actual) {
-      throw new InfrastructureError(
-        `${expected} in args cannot be compared with the call's number, whose last digits JavaScript has rounded. Have the agent report it as text.`,
-      );
-    }
-    if (typeof expected !== 'string' || !cells?.includes(expected)) return true;
-    const spelled = spelledValue(expected);
-    if (spelled === undefined && typeof actual === 'number' && FORMATTED_NUMBER.test(expected)) {
-      throw new InfrastructureError(
-        `the cell "${expected}" in args cannot be compared with the number ${actual}, since such formats differ by country. Write it with digits and a decimal point alone, such as 1250.5.`,
-      );
-    }
-    return spelled === undefined || subsetMismatches(spelled, actual).length > 0;
-  });
+  return subsetMismatches(args, actualArgs, (wanted, actual) => matchesCell(wanted, actual, cells));
+}
+
+/** Whether a text that differs from a value is a CSV cell that spells it. */
+export function matchesCell(expected: JsonValue, actual: unknown, cells?: string[]): boolean {
+  if (typeof expected === 'string' && isLongNumber(expected) && Number(expected) === actual) {
+    throw new InfrastructureError(
+      `${expected} in args cannot be compared with the call's number, whose last digits JavaScript has rounded. Have the agent report it as text.`,
+    );
+  }
+  if (typeof expected !== 'string' || !cells?.includes(expected)) return false;
+  const spelled = spelledValue(expected);
+  if (spelled === undefined && typeof actual === 'number' && FORMATTED_NUMBER.test(expected)) {
+    throw new InfrastructureError(
+      `the cell "${expected}" in args cannot be compared with the number ${actual}, since such formats differ by country. Write it with digits and a decimal point alone, such as 1250.5.`,
+    );
+  }
+  return spelled !== undefined && subsetMismatches(spelled, actual).length === 0;
 }

@@ -12,6 +12,7 @@ import { mustMatch, mustNotMatch } from './assertions/must-match.ts';
 import { mustMatchSchema } from './assertions/must-match-schema.ts';
 import { mustNotError } from './assertions/must-not-error.ts';
 import { mustSatisfy } from './assertions/must-satisfy.ts';
+import { noToolErrors } from './assertions/no-tool-errors.ts';
 import { mustCallInOrder, mustOnlyCall } from './assertions/tool-lists.ts';
 import { maxSteps, tokenBudget } from './assertions/usage-limits.ts';
 
@@ -24,6 +25,7 @@ export const ASSERTIONS = {
   must_not_call_tool: mustNotCallTool,
   must_call_in_order: mustCallInOrder,
   must_only_call: mustOnlyCall,
+  no_tool_errors: noToolErrors,
   must_contain_any: mustContainAny,
   must_contain_all: mustContainAll,
   must_not_contain: mustNotContain,

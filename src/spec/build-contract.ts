@@ -37,6 +37,8 @@ export function buildContract(
     quarantine: fields.quarantine ?? false,
     vars,
     agentConfig,
+    ...(fields.beforeEach && { beforeEach: fields.beforeEach }),
+    ...(fields.afterEach && { afterEach: fields.afterEach }),
   };
 
   const assertions = listAssertions(contract);
@@ -71,9 +73,10 @@ export function buildContract(
   return contract;
 }
 
-/** A contract's own `must_not_error` replaces an inherited one; other assertions add up. */
+/** A contract's own `must_not_error` or `no_tool_errors` replaces an inherited one; others add up. */
 function inherit(inherited: Assertion[], own: Assertion[]): Assertion[] {
-  const isErrorRule = ({ rule }: Assertion): boolean => rule.kind === 'must_not_error';
-  const kept = own.some(isErrorRule) ? inherited.filter((one) => !isErrorRule(one)) : inherited;
-  return [...kept, ...own];
+  const isReplaced = ({ rule: { kind } }: Assertion): boolean =>
+    ['must_not_error', 'no_tool_errors'].includes(kind) &&
+    own.some(({ rule }) => rule.kind === kind);
+  return [...inherited.filter((one) => !isReplaced(one)), ...own];
 }

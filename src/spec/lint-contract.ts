@@ -28,10 +28,11 @@ export function lintContract(
 
   const onTrial = assertions.filter(({ turn, always }) => turn === null && !always);
   const allowing = onTrial.find(allowsErrors);
-  if (assertions.every(allowsErrors)) {
+  const [first] = assertions;
+  if (assertions.every(({ rule }) => 'enforced' in rule && !rule.enforced)) {
     warn(
       contract,
-      'this contract has no assertion but `must_not_error: false`, so it could never fail. Add another.',
+      `this contract has no assertion but \`${first?.rule.kind ?? 'must_not_error'}: false\`, so it could never fail. Add another.`,
     );
   } else if (allowing && errorRules(onTrial, 0).includes(true)) {
     warn(allowing, 'must_not_error is both true and false here, and true wins. Remove one.');
@@ -83,7 +84,7 @@ function banOf(ban: KnownRule): ((other: KnownRule) => boolean) | undefined {
     case 'must_call_tool':
     case 'must_not_call_tool': {
       const max = ban.kind === 'must_call_tool' ? ban.max : 0;
-      if (max === null) return undefined;
+      if (max === null || ban.result !== undefined) return undefined;
       const isCounted = ({ name, args }: Demand): boolean =>
         name === ban.name &&
         (ban.args === undefined || subsetMismatches(ban.args, args).length === 0);

@@ -88,18 +88,22 @@ function readAssertions(parent: MapNode, key: string, draft: Draft, reader: Read
     draft.valid &&= valid;
     return Object.entries(values).map(([kind, fields]) => {
       const node = item.entries.get(kind) ?? item;
-      const args = childOf(node, 'args');
-      const cells = args ? cellsIn(args, reader) : [];
+      const cells = subsetsOf(node).flatMap((subset) => cellsIn(subset, reader));
       return { rule: { kind, ...fields, ...(cells.length > 0 && { cells }) }, ...placeOf(node) };
     });
   });
+}
+
+/** The parts of an assertion that are compared with what the agent sent or got. */
+function subsetsOf(rule: SpecNode): SpecNode[] {
+  return ['args', 'result', 'body'].flatMap((key) => childOf(rule, key) ?? []);
 }
 
 /** In a call's `args`, a long id is compared by its digits. */
 function withWholeIds(assertion: SpecNode): SpecNode {
   if (assertion.kind !== 'map' || !scalarsIn(assertion).some(isLong)) return assertion;
   return mapEntries(assertion, (_kind, rule) =>
-    childOf(rule, 'args') ? mapLongNumbers(rule) : rule,
+    subsetsOf(rule).length > 0 ? mapLongNumbers(rule) : rule,
   );
 }
 

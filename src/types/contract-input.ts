@@ -10,6 +10,8 @@ export type AssertionInput =
             name: string;
             /** A subset of the call's arguments, at every depth. */
             args?: Record<string, unknown>;
+            /** What the tool gave back, or a subset of it. */
+            result?: unknown;
             /** `min` is 1 if left out. */
             times?: number | { min?: number; max?: number };
           };
@@ -17,6 +19,7 @@ export type AssertionInput =
   | { must_not_call_tool: string | { name: string; args?: Record<string, unknown> } }
   | { must_call_in_order: readonly string[] }
   | { must_only_call: readonly string[] }
+  | { no_tool_errors: boolean | readonly string[] }
   | { must_contain_any: Keywords }
   | { must_contain_all: Keywords }
   | { must_not_contain: Keywords }

@@ -49,6 +49,9 @@ export interface Contract extends Place {
   vars: JsonObject;
   /** The suite's, with the contract's own laid over it. Contracts that add none share one object. */
   agentConfig: JsonObject;
+  /** Shell lines, run inside the suite's. */
+  beforeEach?: string;
+  afterEach?: string;
 }
 
 export interface IgnoreRule {

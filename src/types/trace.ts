@@ -5,6 +5,8 @@ export interface TraceToolCall {
   name: string;
   args: unknown;
   result?: unknown;
+  /** The result was flagged as an error, by the model's API or in the agent's own trace. */
+  isError?: boolean;
 }
 
 /** What an agent did with one input. */
@@ -59,6 +61,8 @@ export interface Trace {
   steps: number | null;
   /** For each call, whether the model asked for it in the same reply as the call before. */
   withPrevious?: boolean[];
+  /** For each call, whether the model asked the agent for it and was never given a result. */
+  unanswered?: boolean[];
   /** The model API whose unread answer leaves the tool calls unknown. */
   unreadApi?: string;
   /** A sentence on a reply that ended before the model had finished. */

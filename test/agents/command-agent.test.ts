@@ -219,7 +219,7 @@ describe.skipIf(process.platform === 'win32')('the process tree', () => {
 });
 
 describe.skipIf(process.platform === 'win32')('hooks', () => {
-  const trial = { index: 2, session: 'abc', timeoutMs: 40_000 };
+  const trial = { contract: 'A', index: 2, session: 'abc', timeoutMs: 40_000 };
 
   it("run in the spec's folder, and know their trial", async () => {
     const { setting, project } = await rig('mock', {});

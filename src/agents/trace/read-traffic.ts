@@ -18,7 +18,10 @@ import { protocolOf } from '../../wire/protocols.ts';
 import { looksLikeModelCall } from './unread-calls.ts';
 
 /** What the model calls of one turn of a conversation show. Null is unknown. */
-export interface Observed extends Pick<Trace, 'withPrevious' | 'unreadApi' | 'cutOff'> {
+export interface Observed extends Pick<
+  Trace,
+  'withPrevious' | 'unanswered' | 'unreadApi' | 'cutOff'
+> {
   toolCalls: TraceToolCall[] | null;
   steps: number;
   tokens: number | null;
@@ -85,7 +88,7 @@ export function readTraffic(groups: readonly (readonly Exchange[])[]): Traffic |
   });
   if (turns.every(({ observed }) => observed.steps === 0)) return null;
   return {
-    turns: turns.map(({ observed, asked }) => withCallsMade(observed, asked)),
+    turns: turns.map(({ observed, asked }) => withCallsMade(observed, asked, open)),
     declaredTools: [...declaredTools],
     toolSchemas,
   };
@@ -122,14 +125,20 @@ function readCalls(reply: ModelReply, request: ModelRequest, open: OpenCall[]): 
   return calls;
 }
 
-function withCallsMade(observed: Omit<Observed, 'toolCalls'>, asked: AskedCall[]): Observed {
+function withCallsMade(
+  observed: Omit<Observed, 'toolCalls'>,
+  asked: AskedCall[],
+  open: OpenCall[],
+): Observed {
   if (observed.unreadApi !== undefined) return { ...observed, toolCalls: null };
   const made = asked.filter(({ call, mayBeHalf }) => !mayBeHalf || call.result !== undefined);
   const withPrevious = made.map((call) => call.withPrevious === true);
+  const unanswered = made.map(({ call }) => open.some((other) => other.call === call));
   return {
     ...observed,
     toolCalls: made.map(({ call }) => call),
     ...(withPrevious.includes(true) && { withPrevious }),
+    ...(unanswered.includes(true) && { unanswered }),
   };
 }
 
@@ -156,6 +165,7 @@ function attachResults({ messages }: ModelRequest, open: OpenCall[]): void {
     const at = open.findIndex(fits);
     const [answered] = at < 0 ? [] : open.splice(at, 1);
     if (answered) answered.call.result = structured(unwrapped(result));
+    if (answered && result.isError) answered.call.isError = true;
     return at >= 0;
   };
   const lastReply = messages.findLastIndex(({ role }) => role === 'assistant');

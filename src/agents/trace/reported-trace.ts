@@ -16,6 +16,7 @@ const reportedTrace = onFirstUse(() => {
           name: z.string(),
           args: z.unknown().optional(),
           result: z.unknown().optional(),
+          isError: z.boolean().optional(),
         }),
       )
       .nullish(),

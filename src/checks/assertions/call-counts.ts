@@ -1,25 +1,43 @@
 import * as z from 'zod';
 import { plural } from '../../base/format.ts';
+import { checkConditions, misspeltOperator } from '../../base/operators.ts';
 import type { Mismatch } from '../../base/subset.ts';
 import { expecting, hints, settings, toolName } from '../../base/value-schemas.ts';
-import type { Trace } from '../../types/trace.ts';
-import { callsNotSeen, defineAssertion, type Violation, notSupplied } from '../assertion.ts';
+import type { Trace, TraceToolCall } from '../../types/trace.ts';
+import {
+  callsNotSeen,
+  defineAssertion,
+  NO_RESULT,
+  noteOnResult,
+  type Violation,
+  notSupplied,
+} from '../assertion.ts';
 import { argMismatches, type WantedCall } from '../match-args.ts';
+import { resultMismatches } from '../match-result.ts';
 import { describeCalls, quote } from '../quote.ts';
 
 type CountRule = WantedCall & { min: number; max: number | null };
 
 interface Candidate {
   call: number;
-  /** Null when the call's arguments cannot be read. */
+  /** Null when the call's arguments cannot be read, or its result was not seen. */
   mismatches: Mismatch[] | null;
 }
 
 const MISMATCHES_SHOWN = 3;
 
-const args = expecting('a mapping of arguments, such as {city: Paris}', settings.clone())
+const args = expecting(
+  'a mapping of arguments, such as {city: Paris}',
+  settings.superRefine(checkConditions),
+)
   .optional()
   .describe('Arguments that the call must hold, at any depth and with the same types.');
+
+const result = z
+  .unknown()
+  .superRefine(checkConditions)
+  .optional()
+  .describe('What the tool must have given back. A mapping is a subset of it.');
 
 const callCount = expecting('a whole number, such as 1', z.int().min(0));
 const times = z
@@ -40,12 +58,13 @@ export const mustCallTool = defineAssertion({
       toolName,
       z.strictObject({
         ...call,
+        result,
         times: times.optional().describe('How many calls must match: a number, or {min, max}.'),
       }),
     ])
-    .register(hints, { expected: "a tool's name, or {name, args, times}" })
+    .register(hints, { expected: "a tool's name, or {name, args, result, times}" })
     .transform((given, context): CountRule => {
-      const { name, args, times } = typeof given === 'string' ? { name: given } : given;
+      const { name, args, result, times } = typeof given === 'string' ? { name: given } : given;
       const range = typeof times === 'number' ? { min: times, max: times } : times;
       const max = range?.max ?? null;
       // Were `min` 0 when left out, an agent that never calls the tool would pass unnoticed.
@@ -53,13 +72,15 @@ export const mustCallTool = defineAssertion({
       if (max !== null && min > max) {
         context.addIssue(`times has min ${min} and max ${max}, so it could never pass. Swap them`);
       }
-      return { name, args, min, max } as CountRule;
+      return { name, args, min, max, ...(result !== undefined && { result }) } as CountRule;
     })
-    .describe('The tool was called: a name, or {name, args, times}.'),
+    .describe('The tool was called: a name, or {name, args, result, times}.'),
   spell: (rule) => spellCall(rule, spellTimes(rule)),
   check: checkCallCount,
-  lint: ({ min, max }) =>
-    min === 0 && max === null && 'times has min 0 and no max, so it could never fail. Add a max.',
+  lint: ({ min, max, args, result }) =>
+    min === 0 && max === null
+      ? 'times has min 0 and no max, so it could never fail. Add a max.'
+      : misspeltOperator([args ?? null, result ?? null]),
   limitedCall: (rule) => rule.min === 0 && rule,
   tools: ({ name }) => [name],
 });
@@ -75,12 +96,16 @@ export const mustNotCallTool = defineAssertion({
     .describe('The tool was not called: a name, or {name, args}.'),
   spell: (rule) => spellCall(rule),
   check: (rule, trace) => checkCallCount({ ...rule, min: 0, max: 0 }, trace),
+  lint: ({ args }) => misspeltOperator(args),
   limitedCall: (rule) => rule,
   tools: ({ name }) => [name],
 });
 
-function spellCall({ name, args }: WantedCall, times = ''): string {
-  const details = (args === undefined ? '' : `, args: ${quote(args)}`) + times;
+function spellCall({ name, args, result }: WantedCall, times = ''): string {
+  const details =
+    (args === undefined ? '' : `, args: ${quote(args)}`) +
+    (result === undefined ? '' : `, result: ${quote(result)}`) +
+    times;
   return details === '' ? name : `{name: ${name}${details}}`;
 }
 
@@ -92,12 +117,12 @@ function spellTimes({ min, max }: CountRule): string {
 function checkCallCount(rule: CountRule, trace: Trace): Violation | null {
   const { min, max } = rule;
   const expected = (): string =>
-    `${describeCount(min, max)} to ${rule.name}${rule.args === undefined ? '' : ` with ${quote(rule.args)}`}`;
+    `${describeCount(min, max)} to ${rule.name}${rule.args === undefined ? '' : ` with ${quote(rule.args)}`}${rule.result === undefined ? '' : ` that gave ${quote(rule.result)}`}`;
   const { toolsCalled, toolCalls } = trace;
   if (toolsCalled === null) return callsNotSeen(expected(), trace);
 
   const candidates = toolsCalled.flatMap((name, call): Candidate[] =>
-    name === rule.name ? [{ call, mismatches: argMismatches(rule, toolCalls?.[call]?.args) }] : [],
+    name === rule.name ? [{ call, mismatches: mismatchesOf(rule, toolCalls?.[call]) }] : [],
   );
   const matches = candidates.filter(({ mismatches }) => mismatches?.length === 0);
   const unread = candidates.filter(({ mismatches }) => mismatches === null);
@@ -110,7 +135,10 @@ function checkCallCount(rule: CountRule, trace: Trace): Violation | null {
     const surplus = matches[max];
     const args = surplus && toolCalls?.[surplus.call]?.args;
     const shown = max > 0 || args === undefined ? '' : `, starting with ${quote(args)}`;
-    return found(`the agent made ${plural(matches.length, 'such call')}${shown}`, surplus);
+    return found(
+      `the agent made ${plural(matches.length, 'such call')}${shown}${noteOnResult(trace, surplus?.call)}`,
+      surplus,
+    );
   }
   // A call that cannot be read may be the one too many.
   const mayExceed = max !== null && matches.length + unread.length > max;
@@ -119,6 +147,11 @@ function checkCallCount(rule: CountRule, trace: Trace): Violation | null {
   const [firstUnread] = unread;
   if (firstUnread) {
     const args = toolCalls?.[firstUnread.call]?.args;
+    if (argMismatches(rule, args) !== null) {
+      return trace.unanswered?.[firstUnread.call]
+        ? found(`it was ${NO_RESULT}`, firstUnread)
+        : { ...notSupplied(expected(), 'tool results'), call: firstUnread.call };
+    }
     return args === undefined
       ? { ...notSupplied(expected(), 'tool arguments'), call: firstUnread.call }
       : found(`a call's arguments were not a JSON object: ${quote(args)}`, firstUnread);
@@ -130,6 +163,16 @@ function checkCallCount(rule: CountRule, trace: Trace): Violation | null {
   return nearest
     ? found(`${made}. In the nearest call, ${describeMismatches(nearest)}`, nearest)
     : found(made);
+}
+
+function mismatchesOf(rule: WantedCall, call: TraceToolCall | undefined): Mismatch[] | null {
+  const ofArgs = argMismatches(rule, call?.args);
+  if (rule.result === undefined || ofArgs?.length !== 0) return ofArgs;
+  if (call?.result === undefined) return null;
+  return resultMismatches(rule.result, call.result, rule.cells).map((mismatch) => ({
+    ...mismatch,
+    path: mismatch.path === '' ? 'the result' : `the result's ${mismatch.path}`,
+  }));
 }
 
 function describeCount(min: number, max: number | null): string {
@@ -160,7 +203,10 @@ function describeMismatches(candidate: Candidate): string {
   const mismatches = candidate.mismatches ?? [];
   const shown = mismatches
     .slice(0, MISMATCHES_SHOWN)
-    .map(({ path, expected, actual }) => `${path} was ${quote(actual)}, not ${quote(expected)}`);
+    .map(
+      ({ path, expected, actual }) =>
+        `${path || 'args'} was ${quote(actual)}, not ${quote(expected)}`,
+    );
   const more = mismatches.length - shown.length;
   return [...shown, ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
 }

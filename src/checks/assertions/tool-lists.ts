@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { expecting, toolName } from '../../base/value-schemas.ts';
-import { callsNotSeen, defineAssertion } from '../assertion.ts';
+import { callsNotSeen, defineAssertion, noteOnResult } from '../assertion.ts';
 import { describeCalls, excerpt } from '../quote.ts';
 
 const namingTools = {
@@ -57,6 +57,9 @@ export const mustOnlyCall = defineAssertion({
     const call = toolsCalled.findIndex(isOther);
     if (call === -1) return null;
     const others = [...new Set(toolsCalled.filter(isOther))];
-    return { message: `expected ${expected}, but ${describeCalls(others)}`, call };
+    return {
+      message: `expected ${expected}, but ${describeCalls(others)}${others.length === 1 ? noteOnResult(trace, call) : ''}`,
+      call,
+    };
   },
 });

@@ -4,6 +4,7 @@ import { runHook } from '../../agents/hooks.ts';
 import { asBlocked } from '../../base/errors.ts';
 import { hashOf } from '../../base/json.ts';
 import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import type { Contract, Suite } from '../../types/contract.ts';
 import type { Blocked, Outcome } from '../../types/outcome.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import { INTERRUPTED, type RunContext } from '../suite/run-context.ts';
@@ -15,7 +16,7 @@ export interface Played {
   trace: TrialTrace;
 }
 
-/** Runs the agent between the suite's hooks. */
+/** Runs the agent between the contract's hooks, and those between the suite's. */
 export async function play(
   run: RunContext,
   plan: TrialPlan,
@@ -31,22 +32,35 @@ export async function play(
     vars: contract.vars,
   };
   const hook = async (
+    owner: Suite | Contract,
     name: 'beforeEach' | 'afterEach',
     signal?: AbortSignal,
   ): Promise<Blocked | void> => {
-    const line = run.suite[name];
-    if (line === null) return;
-    const facts = { index, session: trial.session, timeoutMs: HELPER_TIMEOUT_MS, signal };
+    const line = owner[name];
+    if (!line) return;
+    const facts = {
+      contract: contract.name,
+      index,
+      session: trial.session,
+      timeoutMs: HELPER_TIMEOUT_MS,
+      signal,
+    };
     return runHook(name, line, facts, run.setting).catch(asBlocked);
   };
 
-  const beforeEachError = await hook('beforeEach', run.signal);
+  const beforeEachError = await hook(run.suite, 'beforeEach', run.signal);
   if (beforeEachError) return beforeEachError;
+  const ownError = await hook(contract, 'beforeEach', run.signal);
+  if (ownError) {
+    await hook(run.suite, 'afterEach');
+    return ownError;
+  }
   const { agent } = agents;
   const track = tracks.open(AGENT_TRACK, { agent, mayGoLive, timeoutMs: contract.timeoutMs });
   const outcome = await track.close(agent.run({ ...trial, gateway: track.gateway }));
-  // Cleaning up matters most after an interruption, so this hook gets no signal.
-  const afterEachError = await hook('afterEach');
+  // Cleaning up matters most after an interruption, so these hooks get no signal.
+  const cleanUps = [await hook(contract, 'afterEach'), await hook(run.suite, 'afterEach')];
+  const afterEachError = cleanUps.find(Boolean);
   if (afterEachError) return afterEachError;
 
   if (outcome === null) return play(run, plan, tracks);

@@ -15,6 +15,7 @@ import { cellOf, cellText, columnsUsed, fill, stepsOf } from './templates.ts';
 const LABEL_LENGTH = 60;
 /** A cell must not be able to write shell code. A command gets its row in AGENTSPEC_INPUT_FILE. */
 const SHELL_KEYS = ['command', 'start'];
+const HOOKS = ['beforeEach', 'afterEach'];
 /** The http adapter fills these in for each turn. */
 export const HTTP_COLUMNS = ['input', 'session', 'history'];
 export const HTTP_KEYS = ['url', 'headers', 'body'];
@@ -61,6 +62,15 @@ export function usableRows(template: Template, rows: MapNode[], problems: Proble
     problems.add(
       at,
       `{{${column}}} is not filled into a command. Pass it in \`env\`, or read \`vars\` from $AGENTSPEC_INPUT_FILE.`,
+    );
+  }
+  const hooks = HOOKS.flatMap(
+    (key) => childOf(template.own, key) ?? childOf(template.defaults, key) ?? [],
+  );
+  for (const { column, at } of hooks.flatMap(columnsUsed).filter((use) => isKnown(use.column))) {
+    problems.add(
+      at,
+      `{{${column}}} is not filled into a hook. Put it in the contract's name, and read $AGENTSPEC_CONTRACT.`,
     );
   }
   if (unknown.length > 0) return [];

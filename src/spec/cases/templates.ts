@@ -101,7 +101,7 @@ export function fill(node: SpecNode, filling: Filling, key = '', inSchema = fals
   const cell = whole === undefined ? undefined : cellOf(row, columnOf(whole));
   if (cell) return { ...cell, ...place };
   const isPattern =
-    key === 'must_match' || key === 'must_not_match' || (inSchema && key === 'pattern');
+    ['must_match', 'must_not_match', '$match'].includes(key) || (inSchema && key === 'pattern');
   return textNode(fillText(node.text, filling, isPattern), place);
 }
 

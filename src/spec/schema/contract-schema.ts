@@ -31,7 +31,7 @@ export const assertionSchema = z
   .register(hints, {
     expected: 'a key and a value, such as `must_call_tool: search`',
     misplaced: (key) =>
-      key === 'args' || key === 'times'
+      ['args', 'result', 'times'].includes(key)
         ? `It goes inside the assertion, as in must_call_tool: {name: search, ${key}: …}.`
         : undefined,
   });
@@ -91,6 +91,12 @@ const shared = {
   cases: casesSchema
     .optional()
     .describe('Rows, inline or in a file: one contract a row, with each {{column}} filled in.'),
+  beforeEach: words('a shell line')
+    .optional()
+    .describe("Runs before each trial, after the suite's."),
+  afterEach: words('a shell line')
+    .optional()
+    .describe("Runs after each trial, before the suite's."),
   skip: flag.optional().describe('The contract is not run.'),
   quarantine: flag.optional().describe('The contract is run and shown, but never fails the run.'),
   agentConfig: settings.optional().describe("Laid over the suite's agentConfig, key by key."),
