@@ -37,7 +37,7 @@ const ALTERNATIVES = [
   ['AI_GATEWAY_API_KEY', 'VERCEL_OIDC_TOKEN'],
 ];
 
-const USUAL_KEYS = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GEMINI_API_KEY'];
+export const USUAL_KEYS = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GEMINI_API_KEY'];
 
 export interface KeyPlan {
   /** The variables to lay over the environment. */

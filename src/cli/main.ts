@@ -4,7 +4,7 @@ import { VERSION } from '../base/version.ts';
 import { plainText } from '../report/plain-text.ts';
 import { addCassettesCommand } from './cassettes/cassettes-command.ts';
 import { warnOfRepeatedFlags } from './flags.ts';
-import { addInitCommand } from './init-command.ts';
+import { addInitCommand } from './init/init-command.ts';
 import { addListCommand } from './list-command.ts';
 import { addMergeCommand } from './merge-command.ts';
 import { removeOlderReports } from './present-report.ts';

@@ -23,6 +23,8 @@ export interface MarkdownOptions {
   commit?: string;
   /** Tells this report from others, such as a matrix leg or a folder. */
   label?: string;
+  /** Names the agent in the title, where a repository may have several. */
+  subject?: string;
   fileUrl?: (place: Place) => string;
 }
 
@@ -81,11 +83,15 @@ function origin({ run }: Report, { label, commit, runUrl }: MarkdownOptions): st
     .join(' · ');
 }
 
+export function titlePrefix(subject: string | undefined): string {
+  return subject ? `${markdownCode(clip(subject, 100))}: ` : '';
+}
+
 /** The report for a pull request's comment or a step summary. */
 export function renderMarkdown(report: Report, options: MarkdownOptions = {}): string {
   const { maxBytes = Infinity, notes = [], reproduce = [], fileUrl } = options;
   const head = [
-    `## ${ICONS[headlineTone(report)]}${headline(report)}`,
+    `## ${ICONS[headlineTone(report)]}${titlePrefix(options.subject)}${headline(report)}`,
     `${blocksMarkdown([line(spendLine(report)), ...baselineNotes(report)])}<br><sub>${origin(report, options)}</sub>`,
     ...notes.map((note) => `> ${markdownText(clip(note, 1000)).trim()}`),
     ...scopeNotes(report).map((note) => `> ${blocksMarkdown([note])}`),

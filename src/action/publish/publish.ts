@@ -5,7 +5,7 @@ import { InputError, messageOf, type Problem } from '../../base/errors.ts';
 import { displayPath } from '../../base/files.ts';
 import { clip } from '../../base/format.ts';
 import { listAnnotations } from '../../report/annotations.ts';
-import { type MarkdownOptions, renderMarkdown } from '../../report/markdown.ts';
+import { type MarkdownOptions, renderMarkdown, titlePrefix } from '../../report/markdown.ts';
 import { plainText, printable } from '../../report/plain-text.ts';
 import { renderTerminal } from '../../report/terminal.ts';
 import type { Place } from '../../types/contract.ts';
@@ -66,7 +66,7 @@ export async function publishRefusal(job: Job | null, thrown: unknown): Promise<
 
   const text = [job?.label, clip(messageOf(thrown), MAX_REFUSAL_LENGTH)].filter(Boolean).join('\n');
   const markdown = [
-    '## ❌ Nothing was checked: agent-spec could not run',
+    `## ❌ ${job ? titlePrefix(subjectOf(job)) : ''}Nothing was checked: agent-spec could not run`,
     // Nothing in an indented block can end it.
     printable(text).replace(/^/gm, '    '),
     job ? `[Workflow run](${job.run.url})\n` : '',
@@ -106,7 +106,18 @@ function origin(job: Job): MarkdownOptions {
     const encoded = path.split('/').map(encodeURIComponent).join('/');
     return `${run.serverUrl}/${run.repository}/blob/${git?.head ?? run.sha}/${encoded}#L${line}`;
   };
-  return { runUrl: run.url, commit: run.commit, label: job.label, fileUrl };
+  return {
+    runUrl: run.url,
+    commit: run.commit,
+    label: job.label,
+    subject: subjectOf(job),
+    fileUrl,
+  };
+}
+
+/** The spec's folder, or its path if it has a name of its own. Empty for the usual spec at the root. */
+function subjectOf({ spec }: Job): string {
+  return spec.replace(/(^|\/)agent-spec\.ya?ml$/, '');
 }
 
 function inWorkspace({ cwd, workspace }: Job, file: string): string {

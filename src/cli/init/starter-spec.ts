@@ -1,0 +1,50 @@
+import { REPOSITORY } from '../../base/version.ts';
+
+export const STARTER_SPEC = `# yaml-language-server: $schema=https://raw.githubusercontent.com/${REPOSITORY}/v1/dist/schema.json
+
+# The mock agent needs no key. For a real one, change this to openai, claude or gemini and set
+# agentConfig.model, or to command or ./agent.ts to test your own code.
+agent: mock
+
+agentConfig:
+  system: |
+    You are a shop's support agent.
+    Look an order up before you answer questions about it.
+  tools:
+    - type: function
+      function:
+        name: find_order
+        description: Find an order by its number.
+        parameters:
+          type: object
+          properties:
+            number: { type: string }
+          required: [number]
+    - type: function
+      function:
+        name: issue_refund
+        description: Pay an order back.
+        parameters:
+          type: object
+          properties:
+            number: { type: string }
+          required: [number]
+  # What the tools return to the model.
+  toolResults:
+    find_order: { number: '1042', status: shipped, arrives: Friday }
+    issue_refund: { refunded: true }
+
+defaults:
+  # Fail a change only if it makes the agent worse than its history, which the first
+  # "agentspec test --update" gathers. Until then a contract must pass 80% of its trials.
+  gate: baseline
+
+contracts:
+  - name: Looks the order up, and refunds nothing
+    input: Where is my order 1042?
+    assertions:
+      - must_call_tool: find_order
+      - must_not_call_tool: issue_refund
+      - must_contain_any: ['1042', shipped, Friday]
+      - token_budget: 5000
+`;
