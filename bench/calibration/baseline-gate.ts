@@ -141,6 +141,7 @@ export async function studyRealSuites(subjects: Subject[], contracts: number) {
     'Mended, then broken',
   ]);
   for (const { name, mean: passes, ten, thirty, threshold } of results) {
+    // The smaller airline suite misses the 70%, and docs/calibration.md says so and why.
     const strong = passes > 0.85;
     const targets = {
       zero: 0.99,

@@ -2,7 +2,7 @@
 import { happens } from './random.ts';
 import { type Agent, Team } from './team.ts';
 
-export const agentAt =
+const agentAt =
   (rates: readonly number[]): Agent =>
   (position) => ({ passed: happens(rates[position]!) });
 

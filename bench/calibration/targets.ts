@@ -10,7 +10,9 @@ export function check(target: string, met: boolean) {
 }
 
 export function reportTargets() {
-  console.log(missed.length === 0 ? '\nAll targets are met.' : `\nMissed:\n${missed.join('\n')}`);
+  console.log(
+    missed.length === 0 ? '\nNo target is clearly missed.' : `\nMissed:\n${missed.join('\n')}`,
+  );
   process.exitCode = missed.length === 0 ? 0 : 1;
 }
 
