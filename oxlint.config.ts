@@ -8,6 +8,7 @@ const LAYERS = [
   'engine',
   'baseline',
   'spec',
+  'inject',
   'checks',
   'agents',
   'library',

@@ -1,10 +1,9 @@
 import { isObject } from '../base/json.ts';
 import { subsetMismatches } from '../base/subset.ts';
+import type { ToolOutcome } from '../types/injection.ts';
 import type { JsonValue } from '../types/json.ts';
 import { stringifyExactly, withDigits } from '../wire/exact-numbers.ts';
 import { isRuleList } from './config-schemas.ts';
-
-export type ToolOutcome = { result: JsonValue } | { error: JsonValue };
 
 /** What `toolResults` says of this call: the first rule that fits. One with no `when` fits all. */
 export function lookUpResult(

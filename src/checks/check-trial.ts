@@ -13,6 +13,7 @@ import {
   NO_ERROR,
   type ScopedAssertion,
 } from './registry.ts';
+import { unfiredFailures } from './unfired.ts';
 
 /** The assertions that a trial breaks; none when it passes. */
 export async function checkTrial(
@@ -52,7 +53,7 @@ export async function checkTrial(
       ...(contract.gate.history !== undefined && { key: assertionKey(assertion) }),
     });
   }
-  return failures;
+  return [...failures, ...unfiredFailures(contract, trial)];
 }
 
 /**

@@ -87,10 +87,13 @@ export function assertionKey({ rule, turn }: Pick<ScopedAssertion, 'rule' | 'tur
   return turn === null ? key : `${key}-turn-${turn + 1}`;
 }
 
+/** What a trial breaks when one of its injections never fires. */
+export const INJECT_KEY = 'inject';
+
 /** The keys of all that a trial can break, the unwritten `must_not_error` included. */
 export function assertionKeys(contract: Contract): string[] {
   const assertions = [{ rule: NO_ERROR, turn: null }, ...listAssertions(contract)];
-  return [...new Set(assertions.map(assertionKey))];
+  return [...new Set(assertions.map(assertionKey)), ...(contract.inject ? [INJECT_KEY] : [])];
 }
 
 /** The `must_not_error` assertions that cover an error in this turn. With none, an error fails. */

@@ -13,7 +13,7 @@ import { readCallAndKeys } from './http/request-keys.ts';
 import { type Admission, admitStage } from './stages/admit.ts';
 import { LiveCalls } from './stages/live.ts';
 import { replayStage } from './stages/replay.ts';
-import { pipeline } from './stages/stage.ts';
+import { type EarlyStages, pipeline } from './stages/stage.ts';
 import { ExchangeLog, type LoggedExchange } from './trial/exchange-log.ts';
 import { TrialClock } from './trial/trial-clock.ts';
 import { DONE, TrialEnding } from './trial/trial-ending.ts';
@@ -28,6 +28,7 @@ export interface TrialGatewayOptions extends Admission {
   questions?: Questions;
   redactor: Redactor;
   upstream: Upstream;
+  stages?: EarlyStages;
   /** Stops the run. Every open trial listens to it, so lift its limit on listeners. */
   signal?: AbortSignal;
 }
@@ -80,6 +81,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   const trial = { session, redactor, clock, log, ending };
   const liveCalls = new LiveCalls(trial, upstream);
   const handle = pipeline([
+    ...(options.stages?.({ now: () => log.exchanges(), settled: exchanges }) ?? []),
     replayStage(trial),
     admitStage(trial, options),
     (call) => liveCalls.send(call),

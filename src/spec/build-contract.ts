@@ -23,6 +23,7 @@ export function buildContract(
   const { node } = own;
   const fields = { ...defaults?.fields, ...own.fields };
   const name = fields.name?.trim() ?? '';
+  const inject = own.inject ?? defaults?.inject ?? [];
   const contract: Contract = {
     name,
     id: fields.id?.normalize('NFC') ?? idFromName(name),
@@ -37,6 +38,7 @@ export function buildContract(
     quarantine: fields.quarantine ?? false,
     vars,
     agentConfig,
+    ...(inject.length > 0 && { inject }),
     ...(fields.beforeEach && { beforeEach: fields.beforeEach }),
     ...(fields.afterEach && { afterEach: fields.afterEach }),
   };

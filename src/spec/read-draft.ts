@@ -1,5 +1,7 @@
 import { ASSERTIONS } from '../checks/registry.ts';
+import { injectionList, injectionSchema, toBreakage } from '../inject/schema.ts';
 import type { Assertion, Contract } from '../types/contract.ts';
+import { markedNumber } from '../wire/exact-numbers.ts';
 import {
   assertionList,
   assertionSchema,
@@ -23,14 +25,14 @@ import {
 } from './yaml/node.ts';
 
 /** What one mapping says, a contract or `defaults`, before the two are put together. */
-export interface Draft extends Pick<Contract, 'turns' | 'assertions' | 'always'> {
+export interface Draft extends Pick<Contract, 'turns' | 'assertions' | 'always' | 'inject'> {
   node: MapNode;
   fields: Partial<ContractFields>;
   /** False when a part was wrong and is left out here. */
   valid: boolean;
 }
 
-const NESTED = ['turns', 'assertions', 'always', 'cases'];
+const NESTED = ['turns', 'assertions', 'always', 'cases', 'inject'];
 const SWALLOWED_KEY = new RegExp(
   String.raw`\n *(assertions|always): *\n *- *(must_\w+|${Object.keys(ASSERTIONS).join('|')}):`,
 );
@@ -43,6 +45,7 @@ export function readDraft(node: MapNode, role: 'contract' | 'defaults', reader: 
   const draft: Draft = { node, fields: values, valid, turns: [], assertions: [], always: [] };
   draft.assertions = readAssertions(node, 'assertions', draft, reader);
   draft.always = readAssertions(node, 'always', draft, reader);
+  draft.inject = readInjections(node.entries.get('inject'), draft, reader);
 
   const turns = node.entries.get('turns');
   if (turns && node.entries.has('input')) {
@@ -91,6 +94,20 @@ function readAssertions(parent: MapNode, key: string, draft: Draft, reader: Read
       const cells = subsetsOf(node).flatMap((subset) => cellsIn(subset, reader));
       return { rule: { kind, ...fields, ...(cells.length > 0 && { cells }) }, ...placeOf(node) };
     });
+  });
+}
+
+function readInjections(list: SpecNode | undefined, draft: Draft, reader: Reader): Draft['inject'] {
+  if (!list) return undefined;
+  if (list.kind !== 'list') return refuse(draft, reader, list, 'inject', injectionList);
+  return list.items.flatMap((item, at) => {
+    const written = reader.read(
+      mapLongNumbers(item, markedNumber),
+      injectionSchema,
+      `inject[${at}]`,
+    );
+    draft.valid &&= written !== undefined;
+    return written ? { breakage: toBreakage(written), ...placeOf(item) } : [];
   });
 }
 

@@ -1,3 +1,4 @@
+import type { Injection } from './injection.ts';
 import type { JsonObject } from './json.ts';
 
 export interface Place {
@@ -49,6 +50,8 @@ export interface Contract extends Place {
   vars: JsonObject;
   /** The suite's, with the contract's own laid over it. Contracts that add none share one object. */
   agentConfig: JsonObject;
+  /** Absent when there is none. */
+  inject?: Injection[];
   /** Shell lines, run inside the suite's. */
   beforeEach?: string;
   afterEach?: string;

@@ -1,4 +1,5 @@
 import type { Fetch } from './environment.ts';
+import type { Injection } from './injection.ts';
 import type { JsonValue } from './json.ts';
 
 export interface TraceToolCall {
@@ -78,6 +79,8 @@ export interface TrialTrace {
   declaredTools: string[] | null;
   /** The schemas of their arguments, by name. */
   toolSchemas?: ReadonlyMap<string, JsonValue>;
+  /** The contract's injections that no call met. */
+  unfired?: Injection[];
   /** The end of the agent's standard error. */
   stderr: string | null;
 }

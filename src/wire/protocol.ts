@@ -37,8 +37,8 @@ export interface WireCall {
   readResponse: (response: HttpResponse) => Reading;
   /** In the form that this request asked for. */
   writeResponse(answer: GivenAnswer): HttpResponse<string | Uint8Array>;
-  /** The body of a 400 of our own, in the shape from which this call's SDKs read a message. */
-  errorBody: (message: string) => JsonObject;
+  /** The body of an error of our own, in the shape from which this call's SDKs read a message. */
+  errorBody: (message: string, status?: number) => JsonObject;
 }
 
 /** Maps the whole value of a field, such as a tool call's `args`. */

@@ -114,3 +114,23 @@ describe.each([
     });
   });
 });
+
+it("injects a tool's result into every framework, live and on replay", async () => {
+  using project = installedCopy('test/frameworks/agents');
+  const result = { sku: 'L-0', left: 77 };
+  const contract = {
+    sample: 1,
+    inject: [{ tool: 'check_stock', result }],
+    assertions: [
+      { must_call_tool: { name: 'check_stock', result } },
+      { must_contain_all: 'We have 77 of L-0' },
+      { no_tool_errors: true },
+    ],
+  };
+  project.write('agent-spec.yaml', frameworkSpec('module', [...FRAMEWORKS], contract));
+  const mock = await startModel();
+  const env = addresses(mock.url);
+  const live = await project.test([], { ...env, ...KEYS, STOCK: '4' }).finally(() => mock.stop());
+  const replayed = await project.test([], { ...env, STOCK: '9' });
+  for (const { exitCode, output } of [live, replayed]) expect(exitCode, output).toBe(0);
+}, 300_000);

@@ -1,8 +1,8 @@
 import type { Fetch } from '../../types/environment.ts';
+import type { ToolOutcome } from '../../types/injection.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
 import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
 import type { ModelConfig } from '../config-schemas.ts';
-import type { ToolOutcome } from '../tool-results.ts';
 import type { Endpoint } from './endpoint.ts';
 
 /** What every request of a conversation has in common. */

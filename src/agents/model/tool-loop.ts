@@ -1,6 +1,6 @@
 import { plural } from '../../base/format.ts';
+import type { ToolOutcome } from '../../types/injection.ts';
 import { isCutOff, replyText } from '../../wire/model/reply-text.ts';
-import type { ToolOutcome } from '../tool-results.ts';
 import type { ReportedTrace } from '../trace/reported-trace.ts';
 import type { Chat, RequestedCall, Step } from './driver.ts';
 

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { isObject, plainCopy } from '../../base/json.ts';
+import type { ToolOutcome } from '../../types/injection.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { TrialContext } from '../../types/trace.ts';
 import { withDigits } from '../../wire/exact-numbers.ts';
 import type { AgentSetting } from '../agent.ts';
 import type { ModelConfig } from '../config-schemas.ts';
 import type { Host } from '../in-process/host.ts';
-import { lookUpResult, type ToolOutcome } from '../tool-results.ts';
+import { lookUpResult } from '../tool-results.ts';
 import type { RequestedCall } from './driver.ts';
 
 type ToolHandler = (args: unknown, context: TrialContext) => unknown;

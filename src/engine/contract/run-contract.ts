@@ -1,5 +1,6 @@
 import type { BaselineEntry } from '../../baseline/baseline-file.ts';
 import { streakDiffers } from '../../baseline/streak.ts';
+import { unlessNeverFired } from '../../checks/unfired.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { ContractReport, TrialReport } from '../../types/report.ts';
 import type { SuiteGate } from '../baseline-gate/suite-gate.ts';
@@ -51,7 +52,7 @@ export async function runContract(
   const reportOf = (sample: Sample): ContractReport => {
     const { trials, verdict, reason, stoppedEarly } = sample;
     const passes = trials.filter(({ passed }) => passed).length;
-    return {
+    return unlessNeverFired({
       ...unrunContract(run, plan, reason),
       verdict,
       passRate: trials.length === 0 ? 0 : passes / trials.length,
@@ -59,7 +60,7 @@ export async function runContract(
       stoppedEarly,
       trials,
       ...tally.report(sample),
-    };
+    });
   };
 
   const report =

@@ -72,10 +72,21 @@ function shardOf(contract: Contract, count: number): number {
   return (Number.parseInt(hashOf(contract.id).slice(0, 8), 16) % count) + 1;
 }
 
-function hashContract({ turns, vars, assertions, always, gate }: Contract): Selected['hashes'] {
+function hashContract({
+  turns,
+  vars,
+  inject,
+  assertions,
+  always,
+  gate,
+}: Contract): Selected['hashes'] {
   const rules = (list: Assertion[]): Rule[] => list.map(({ rule }) => rule);
   return {
-    input: hashOf([turns.map(({ input }) => input), vars]),
+    input: hashOf([
+      turns.map(({ input }) => input),
+      vars,
+      ...(inject ?? []).map(({ breakage }) => breakage),
+    ]),
     rules: hashOf([
       turns.map((turn) => rules(turn.assertions)),
       rules(assertions),

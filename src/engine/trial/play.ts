@@ -3,6 +3,7 @@ import type { Trial } from '../../agents/agent.ts';
 import { runHook } from '../../agents/hooks.ts';
 import { asBlocked } from '../../base/errors.ts';
 import { hashOf } from '../../base/json.ts';
+import { openInjections } from '../../inject/trial-injections.ts';
 import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
 import type { Contract, Suite } from '../../types/contract.ts';
 import type { Blocked, Outcome } from '../../types/outcome.ts';
@@ -56,7 +57,13 @@ export async function play(
     return ownError;
   }
   const { agent } = agents;
-  const track = tracks.open(AGENT_TRACK, { agent, mayGoLive, timeoutMs: contract.timeoutMs });
+  const injections = contract.inject && openInjections(contract.inject);
+  const track = tracks.open(AGENT_TRACK, {
+    agent,
+    mayGoLive,
+    timeoutMs: contract.timeoutMs,
+    stages: injections?.stages,
+  });
   const outcome = await track.close(agent.run({ ...trial, gateway: track.gateway }));
   // Cleaning up matters most after an interruption, so these hooks get no signal.
   const cleanUps = [await hook(contract, 'afterEach'), await hook(run.suite, 'afterEach')];
@@ -64,7 +71,7 @@ export async function play(
   if (afterEachError) return afterEachError;
 
   if (outcome === null) return play(run, plan, tracks);
-  return outcome.kind === 'done'
-    ? { kind: 'done', value: { trial, trace: outcome.value } }
-    : outcome;
+  if (outcome.kind !== 'done') return outcome;
+  const trace = injections?.finish(outcome.value, run.suite.agent === 'mock') ?? outcome.value;
+  return { kind: 'done', value: { trial, trace } };
 }

@@ -1,5 +1,6 @@
 import type { PreparedAgent } from '../../agents/agent.ts';
 import { asBlocked } from '../../base/errors.ts';
+import type { EarlyStages } from '../../gateway/stages/stage.ts';
 import {
   type GatewayResult,
   openTrialGateway,
@@ -19,6 +20,7 @@ interface Player {
   mayGoLive: boolean;
   timeoutMs: number;
   questions?: Questions;
+  stages?: EarlyStages;
 }
 
 interface OpenTrack {
@@ -40,7 +42,7 @@ export class Tracks {
     this.#recorded = recorded;
   }
 
-  open(name: string, { agent, mayGoLive, timeoutMs, questions }: Player): OpenTrack {
+  open(name: string, { agent, mayGoLive, timeoutMs, questions, stages }: Player): OpenTrack {
     const { suite, mode, redactor, upstream, signal } = this.#run;
     const abandoned = this.played.get(name);
     const gateway = openTrialGateway({
@@ -50,6 +52,7 @@ export class Tracks {
       timeoutMs,
       settings: suite.cassettes,
       questions,
+      stages,
       redactor,
       upstream,
       signal,

@@ -10,6 +10,7 @@ import {
   words,
 } from '../../base/value-schemas.ts';
 import { ASSERTIONS } from '../../checks/registry.ts';
+import { injectionList } from '../../inject/schema.ts';
 import { isSafeId } from '../contract-id.ts';
 import { MAX_TRIALS } from '../limits.ts';
 
@@ -91,6 +92,9 @@ const shared = {
   cases: casesSchema
     .optional()
     .describe('Rows, inline or in a file: one contract a row, with each {{column}} filled in.'),
+  inject: injectionList
+    .optional()
+    .describe('Trouble that every trial meets: in a tool, a service or the model.'),
   beforeEach: words('a shell line')
     .optional()
     .describe("Runs before each trial, after the suite's."),

@@ -45,6 +45,7 @@ export function writeVerbatim(
 }
 
 /** OpenAI's shape, which most providers share. */
-export function errorBody(message: string): JsonObject {
-  return { error: { message, type: 'invalid_request_error', param: null, code: null } };
+export function errorBody(message: string, status = 400): JsonObject {
+  const type = status >= 500 ? 'server_error' : 'invalid_request_error';
+  return { error: { message, type, param: null, code: null } };
 }

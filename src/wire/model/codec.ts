@@ -1,4 +1,5 @@
 import type { Api, ModelReply, ModelRequest, TextPart, Tool } from '../../types/exchange.ts';
+import type { ToolOutcome } from '../../types/injection.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
 
 /** What a URL says about a call, for the APIs that put it there. */
@@ -25,14 +26,16 @@ export interface Codec {
   /** Null for a path that is not this API's. */
   route(pathname: string, query: URLSearchParams): UrlFacts | null;
   decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest;
+  /** For each tool result that `decodeRequest` finds, in order: a function that replaces it in the body. */
+  resultWriters(body: JsonObject): ResultWriter[];
   decodeReply(response: JsonObject, request: JsonObject): ModelReply;
   encodeReply(reply: ModelReply, request: JsonObject): JsonObject;
   /** Null when the stream stops short of its end. */
   joinStream(stream: EventStream, request: JsonObject): JsonObject | null;
   splitStream(response: JsonObject, request: JsonObject): JsonObject[];
   writeEvents(events: JsonObject[]): string;
-  /** A 400 of our own, in the shape from which the API's SDKs read a message. */
-  errorBody: (message: string) => JsonObject;
+  /** An error of our own, a 400 by default, in the shape from which the API's SDKs read a message. */
+  errorBody: (message: string, status?: number) => JsonObject;
   /** A call that was cut off still has well-formed arguments, so nothing shows that it is half. */
   closesCutCalls?: true;
   sdk: Sdk;
@@ -48,6 +51,8 @@ export interface Codec {
     reasoning?: (part: TextPart) => JsonValue;
   };
 }
+
+export type ResultWriter = (outcome: ToolOutcome) => void;
 
 export type OwnCall = { name: string; args: JsonValue };
 

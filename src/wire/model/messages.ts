@@ -1,6 +1,8 @@
 import { isObject } from '../../base/json.ts';
 import type { Message, Part, Tool } from '../../types/exchange.ts';
+import type { ToolOutcome } from '../../types/injection.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
+import { stringifyExactly } from '../exact-numbers.ts';
 import {
   extraOf,
   type Field,
@@ -77,4 +79,10 @@ export function toolOf(name: Field, description: Field, schema: Field, unknown: 
     ...(isAbsent(schema) ? {} : { schema }),
     ...(isBlank(extra) ? {} : { extra }),
   };
+}
+
+/** For an API that takes a result as text, and has no field for a tool's error. */
+export function outcomeText(outcome: ToolOutcome): string {
+  const value = 'error' in outcome ? outcome : outcome.result;
+  return typeof value === 'string' ? value : stringifyExactly(value);
 }

@@ -1,8 +1,8 @@
 import type { ModelRequest, Tool } from '../../../types/exchange.ts';
 import type { JsonObject } from '../../../types/json.ts';
 import { objectsOf, omit, ShapeError, textOf, unless, withoutNulls } from '../../fields.ts';
-import type { UrlFacts } from '../../model/codec.ts';
-import { blocksOf, messageOf, toolOf } from '../../model/messages.ts';
+import type { ResultWriter, UrlFacts } from '../../model/codec.ts';
+import { blocksOf, messageOf, outcomeText, toolOf } from '../../model/messages.ts';
 import { decodeBlock } from './blocks.ts';
 
 export function decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest {
@@ -24,4 +24,14 @@ export function decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest {
 
 function decodeTool({ type, name, description, input_schema: schema, ...rest }: JsonObject): Tool {
   return toolOf(name ?? type, description, schema, { type: unless('custom', type), ...rest });
+}
+
+export function resultWriters({ messages }: JsonObject): ResultWriter[] {
+  return objectsOf(messages)
+    .flatMap(({ content }) => blocksOf(content))
+    .filter(({ type }) => type === 'tool_result')
+    .map((block) => (outcome) => {
+      block.content = outcomeText('error' in outcome ? { result: outcome.error } : outcome);
+      block.is_error = 'error' in outcome;
+    });
 }

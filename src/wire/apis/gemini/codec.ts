@@ -2,9 +2,20 @@ import { writeDataEvents } from '../../http/event-stream.ts';
 import type { Codec, UrlFacts } from '../../model/codec.ts';
 import { ownTools } from './own-tools.ts';
 import { decodeReply, encodeReply } from './reply.ts';
-import { decodeRequest } from './request.ts';
+import { decodeRequest, resultWriters } from './request.ts';
 import { sdk } from './sdk.ts';
 import { joinStream, splitStream } from './stream.ts';
+
+const STATUSES: Partial<Record<number, string>> = {
+  400: 'INVALID_ARGUMENT',
+  401: 'UNAUTHENTICATED',
+  403: 'PERMISSION_DENIED',
+  404: 'NOT_FOUND',
+  429: 'RESOURCE_EXHAUSTED',
+  500: 'INTERNAL',
+  503: 'UNAVAILABLE',
+  504: 'DEADLINE_EXCEEDED',
+};
 
 function route(pathname: string, query: URLSearchParams): UrlFacts | null {
   const match =
@@ -17,12 +28,15 @@ export const gemini: Codec = {
   name: 'gemini',
   route,
   decodeRequest,
+  resultWriters,
   decodeReply,
   encodeReply,
   joinStream,
   splitStream,
   writeEvents: writeDataEvents,
-  errorBody: (message) => ({ error: { code: 400, message, status: 'INVALID_ARGUMENT' } }),
+  errorBody: (message, code = 400) => ({
+    error: { code, message, status: STATUSES[code] ?? 'UNKNOWN' },
+  }),
   sdk,
   ownTools,
   view: { messagePerPart: true, resultsAreJson: true },

@@ -12,7 +12,7 @@ import {
   withoutBlanks,
   withoutNulls,
 } from '../../fields.ts';
-import type { UrlFacts } from '../../model/codec.ts';
+import type { ResultWriter, UrlFacts } from '../../model/codec.ts';
 import { messageOf, toolOf } from '../../model/messages.ts';
 import { joinParts } from './join-parts.ts';
 import { decodePart } from './parts.ts';
@@ -110,4 +110,16 @@ function camelCase(object: JsonObject): JsonObject {
 function convert(value: JsonValue): JsonValue {
   if (Array.isArray(value)) return value.map(convert);
   return isObject(value) ? camelCase(value) : value;
+}
+
+export function resultWriters({ contents }: JsonObject): ResultWriter[] {
+  return listOf(contents)
+    .flatMap(({ parts }) => listOf(parts))
+    .map((part) => part.functionResponse ?? part.function_response)
+    .filter((result) => isObject(result))
+    .map((result) => (outcome) => {
+      const value = 'error' in outcome ? outcome : outcome.result;
+      result.response = isObject(value) ? value : { output: value };
+      delete result.parts;
+    });
 }

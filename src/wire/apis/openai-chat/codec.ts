@@ -5,13 +5,14 @@ import type { Codec } from '../../model/codec.ts';
 import { deploymentIn } from '../../provider/paths.ts';
 import { joinStream } from './join-stream.ts';
 import { decodeReply, encodeReply } from './reply.ts';
-import { decodeRequest } from './request.ts';
+import { decodeRequest, resultWriters } from './request.ts';
 import { splitStream } from './split-stream.ts';
 
 export const openAiChat: Codec = {
   name: 'openai-chat',
   route: (pathname) => (pathname.endsWith('/chat/completions') ? deploymentIn(pathname) : null),
   decodeRequest,
+  resultWriters,
   decodeReply,
   encodeReply,
   joinStream,

@@ -10,8 +10,14 @@ import {
   unless,
   withoutNulls,
 } from '../../fields.ts';
-import type { UrlFacts } from '../../model/codec.ts';
-import { messageOf, resultContent, splitSystem, toolOf } from '../../model/messages.ts';
+import type { ResultWriter, UrlFacts } from '../../model/codec.ts';
+import {
+  messageOf,
+  outcomeText,
+  resultContent,
+  splitSystem,
+  toolOf,
+} from '../../model/messages.ts';
 import { decodeMessage } from './message.ts';
 
 export function decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest {
@@ -55,4 +61,12 @@ function decodeTool({ type, ...tool }: JsonObject): Tool {
     ...omit(tool, key),
     ...inner,
   });
+}
+
+export function resultWriters({ messages }: JsonObject): ResultWriter[] {
+  return objectsOf(messages)
+    .filter(({ role }) => role === 'tool' || role === 'function')
+    .map((message) => (outcome) => {
+      message.content = outcomeText(outcome);
+    });
 }

@@ -11,8 +11,15 @@ import {
   unless,
   withoutNulls,
 } from '../../fields.ts';
-import type { UrlFacts } from '../../model/codec.ts';
-import { blocksOf, messageOf, resultContent, splitSystem, toolOf } from '../../model/messages.ts';
+import type { ResultWriter, UrlFacts } from '../../model/codec.ts';
+import {
+  blocksOf,
+  messageOf,
+  outcomeText,
+  resultContent,
+  splitSystem,
+  toolOf,
+} from '../../model/messages.ts';
 import { decodeContent, decodeItem, isMessage, withoutReplayedId } from './items.ts';
 
 export function decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest {
@@ -76,4 +83,12 @@ function decodeResult({ type, call_id: id, output, status, ...rest }: JsonObject
 
 function decodeTool({ type, name, description, parameters, ...rest }: JsonObject): Tool {
   return toolOf(name ?? type, description, parameters, { type: unless('function', type), ...rest });
+}
+
+export function resultWriters({ input }: JsonObject): ResultWriter[] {
+  return (typeof input === 'string' ? [] : objectsOf(input))
+    .filter(({ type }) => textOf(type).endsWith('_call_output'))
+    .map((item) => (outcome) => {
+      item.output = outcomeText(outcome);
+    });
 }
