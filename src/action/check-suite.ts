@@ -37,6 +37,7 @@ export async function checkSuite(
   const options = {
     cwd: job.cwd,
     dir: state.dir,
+    write: 'always' as const,
     baselineFrom: state.baselineFrom,
     acceptDrift: labels.includes(ACCEPT_LABEL),
     acceptDrop: acceptsEveryDrop(job, update),

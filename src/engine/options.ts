@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.ts';
-import type { RecordingStore } from '../recording/store/recording-store.ts';
+import type { RecordingSource, RecordingStore } from '../recording/store/recording-store.ts';
 import { MAX_CONCURRENCY } from '../spec/limits.ts';
+import type { CassetteSettings } from '../types/contract.ts';
 import type { Environment } from '../types/environment.ts';
 import type { RunOptions } from '../types/options.ts';
 import type { Mode, Progress, Shard } from '../types/report.ts';
@@ -22,6 +23,10 @@ export interface EngineOptions extends RunOptions {
   fromFork?: boolean;
   /** The cassettes in `dir`, if left out. */
   store?: RecordingStore;
+  /** Further candidates, tried in this order after the cassette. */
+  sources?: readonly RecordingSource[];
+  /** In place of the spec's `cassettes.write`, for a `dir` that git does not track. */
+  write?: CassetteSettings['write'];
 }
 
 /** JavaScript callers are not held to the types, and a misspelt mode must not go live. */

@@ -1,6 +1,5 @@
 import { VERIFY_VARIABLE } from '../base/verify-variable.ts';
-import { diskStore } from '../recording/store/disk-store.ts';
-import { memoryStore } from '../recording/store/recording-store.ts';
+import { overBounds, removeLocal } from '../recording/store/prune-local.ts';
 import { DEFAULT_CONFIG, stateLayout } from '../recording/store/state-layout.ts';
 import { loadSuite } from '../spec/load-suite.ts';
 import type { Report } from '../types/report.ts';
@@ -8,6 +7,7 @@ import { checkOptions, type EngineOptions } from './options.ts';
 import { unlessNothingRan } from './results/assemble-report.ts';
 import { conclude, openBaselines } from './results/conclude.ts';
 import { gatherTrials } from './suite/gather-trials.ts';
+import { acceptedIn, openStore } from './suite/open-store.ts';
 
 /**
  * Loads a spec, gathers its trials, and compares them with the baseline. Rejects only when the
@@ -24,16 +24,12 @@ export async function runEngine(options: EngineOptions = {}): Promise<Report> {
 
   const mode = env[VERIFY_VARIABLE] ? 'replay' : (options.mode ?? 'auto');
   const layout = stateLayout({ config, cwd, dir }, overrides);
-  const store = mode === 'live' ? memoryStore() : (options.store ?? diskStore(layout));
   const { accepted: baseline, policy } = baselines;
-  const report = await gatherTrials(suite, {
-    ...options,
-    env,
-    mode,
-    store,
-    baseline,
-    policy,
-    startedAt,
-  });
-  return options.shard ? report : unlessNothingRan(await conclude(report, baselines, options));
+  const settings = { ...options, env, mode, baseline, policy, startedAt };
+  const store = openStore(suite, layout, settings);
+  const gathered = await gatherTrials(suite, { ...settings, store });
+  if (mode !== 'live' && gathered.totals.liveCalls > 0) {
+    removeLocal(overBounds(layout.localDir, acceptedIn(layout.baselineDir, baseline)));
+  }
+  return options.shard ? gathered : unlessNothingRan(await conclude(gathered, baselines, options));
 }

@@ -1,4 +1,5 @@
 import { asBlocked, InfrastructureError } from '../base/errors.ts';
+import { type Alternatives, chooseRecording } from '../matching/choose-recording.ts';
 import { openReplaySession, type Questions } from '../matching/replay-session.ts';
 import type { HiddenValue } from '../matching/run-values.ts';
 import type { Redactor } from '../redaction/redactor.ts';
@@ -23,6 +24,10 @@ const ENDED = 'the trial has ended.';
 
 export interface TrialGatewayOptions extends Admission {
   recorded: readonly Exchange[];
+  /** Whether `recorded` must match strictly, whatever the settings say. */
+  strict?: boolean;
+  /** Tried where `recorded` has no answer, before the call goes live. */
+  alternatives?: Alternatives;
   timeoutMs: number;
   settings: CassetteSettings;
   questions?: Questions;
@@ -69,12 +74,15 @@ export interface GatewayResult {
 
 export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   const { redactor, upstream } = options;
-  const session = openReplaySession(
-    options.recorded,
-    options.settings,
-    redactor,
-    options.questions,
-  );
+  const { settings, questions, alternatives = () => [] } = options;
+  const open = ({ recorded, strict }: Pick<TrialGatewayOptions, 'recorded' | 'strict'>) =>
+    openReplaySession(
+      recorded,
+      strict ? { ...settings, match: 'strict' } : settings,
+      redactor,
+      questions,
+    );
+  const session = chooseRecording(open(options), alternatives, open);
   const ending = new TrialEnding(redactor, () => clock.stop());
   const clock = new TrialClock(options.timeoutMs, timeOut);
   const log = new ExchangeLog(session, clock);

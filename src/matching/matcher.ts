@@ -121,7 +121,16 @@ export function openMatcher<
         actualFor,
         mayAnswer ? unused.filter(({ recorded }) => mayAnswer(recorded)) : unused,
       );
-      if (match === undefined) return { kind: 'miss', miss: explain(actualFor, whole.size()) };
+      if (match === undefined) {
+        // Explaining costs more than matching, and most misses are never shown.
+        let miss: Miss | undefined;
+        return {
+          kind: 'miss',
+          get miss() {
+            return (miss ??= explain(actualFor, whole.size()));
+          },
+        };
+      }
       const { recorded, index } = match.of;
       unused.splice(unused.indexOf(match.of), 1);
       values.learn(match.bindings);

@@ -67,7 +67,13 @@ async function readSuite(options: LoadOptions, reader: Reader): Promise<Suite> {
     );
   }
 
-  const { match = 'strict', ignore = [], redact = [], maxAge = null } = values.cassettes ?? {};
+  const {
+    match = 'strict',
+    ignore = [],
+    redact = [],
+    maxAge = null,
+    write = 'always',
+  } = values.cassettes ?? {};
   return {
     file: root.file,
     dir,
@@ -81,7 +87,7 @@ async function readSuite(options: LoadOptions, reader: Reader): Promise<Suite> {
     afterEach: values.afterEach ?? null,
     concurrency: values.concurrency ?? DEFAULT_CONCURRENCY,
     judge: values.judge ? readJudge(values.judge.agent, root, reader) : null,
-    cassettes: { match, ignore, redact, maxAgeMs: maxAge },
+    cassettes: { match, ignore, redact, maxAgeMs: maxAge, write },
     pricing: values.pricing ?? {},
     budget: { tokens: values.budget?.tokens ?? null, cost: values.budget?.cost ?? null },
     contracts: loader.contracts,

@@ -67,6 +67,7 @@ export interface CassetteSettings {
   ignore: IgnoreRule[];
   redact: ('emails' | 'phones' | Pattern)[];
   maxAgeMs: number | null;
+  write: 'always' | 'on-update';
 }
 
 /** For a million tokens. */

@@ -67,7 +67,10 @@ export function olderStore(): RecordingStore {
   const strip = (key: string, value: unknown) => (notes.includes(key) ? undefined : value);
   return {
     ...store,
-    save: (contract, recording, options) =>
-      store.save(contract, JSON.parse(JSON.stringify(recording, strip)), options),
+    settle: (contract, settlement) =>
+      store.settle(contract, {
+        ...settlement,
+        used: JSON.parse(JSON.stringify(settlement.used, strip)),
+      }),
   };
 }

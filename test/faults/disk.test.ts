@@ -26,9 +26,12 @@ describe.skipIf(isWindows)('a full disk', () => {
     const args = ['test', '--mode', 'record'];
     const { exitCode, all } = await cliUnder(FULL_DISK, project, args, suite.env);
     expect(filesIn(project.path('.agentspec'))).toEqual(before);
-    expect([exitCode, all]).toEqual([3, expect.stringMatching(/could not write .*c\d\.json/)]);
-    // The first trials of the four contracts that were under way.
-    expect(server.requests.length).toBeLessThanOrEqual(12);
+    expect([exitCode, all]).toEqual([
+      3,
+      expect.stringMatching(/could not write .*c\d.*\.json: EFBIG/),
+    ]);
+    // Only the trials that were running.
+    expect(server.requests.length).toBeLessThanOrEqual(2);
   });
 
   it('leaves the old baseline whole, and is not green', async () => {
@@ -41,39 +44,10 @@ describe.skipIf(isWindows)('a full disk', () => {
     expect([exitCode, all]).toEqual([3, expect.stringContaining('The baseline was not updated')]);
     expect(filesIn(suite.project.path('.agentspec'))).toEqual(before);
   });
-
-  it('drops the old trials with the first write of a re-recording that succeeds', async () => {
-    await using suite = await startSuite(specOf([{ adaptive: false }]), good);
-    await suite.live();
-    // Trial 1 is answered at once, and ends only after trial 0 has failed to be stored.
-    suite.project.write(
-      'agent.mjs',
-      `import { existsSync, watch } from 'node:fs';
-      const unlocked = new Promise((resolve) => {
-        watch('${CASSETTES}', (_event, name) => {
-          if (name === 'c0.json.lock' && !existsSync('${CASSETTES}/' + name)) resolve();
-        }).unref();
-      });
-      export default async (input, { trial, fetch }) => {
-        await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', {
-          method: 'POST',
-          body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content: trial ? input : '${TOO_LONG}' }] }),
-        });
-        if (trial) await unlocked;
-        return 'good';
-      };`,
-    );
-    const spec = specOf([{ sample: 2, adaptive: false }], { agent: './agent.mjs' });
-    suite.project.write('agent-spec.yaml', spec);
-    await cliUnder(FULL_DISK, suite.project, ['test', '--mode', 'record'], suite.env);
-    expect(JSON.parse(suite.project.read(suite.cassettePath())).trials).toMatchObject([
-      { index: 1 },
-    ]);
-  });
 });
 
 describe.skipIf(isWindows)('a read-only folder', () => {
-  it('replays what it holds, and stops paying for what it cannot', async () => {
+  it('replays what it holds, and pays for nothing that it cannot', async () => {
     await using suite = await startSuite(specOf(questions(1)), good);
     const { project, server } = suite;
     await suite.live();
@@ -87,6 +61,6 @@ describe.skipIf(isWindows)('a read-only folder', () => {
     const { exitCode, all } = await run();
     expect([exitCode, all]).toEqual([3, expect.stringMatching(/EACCES[^]*permissions/)]);
     expect(all).toContain('49 of 50 contracts could not run, 1 passed');
-    expect(server.requests.length).toBeLessThanOrEqual(4);
+    expect(server.requests.length).toBe(0);
   });
 });

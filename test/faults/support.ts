@@ -1,7 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { execa } from 'execa';
 import { readCassette } from '../../src/recording/format/cassette-file.ts';
+import { ContractFiles } from '../../src/recording/store/contract-files.ts';
+import { storedIds } from '../../src/recording/store/lenders.ts';
+import { stateLayout } from '../../src/recording/store/state-layout.ts';
 import { entry, type Project } from '../support/project.ts';
 import { chatReply } from '../support/server.ts';
 
@@ -18,17 +21,16 @@ export const good = () => chatReply('good');
 export const questions = (count: number, more: object = {}) =>
   Array.from({ length: count }, (_, n) => ({ input: `q${n}`, ...more }));
 
-/** Every stored trial, by `<contract id>/<index>`. Throws if a cassette does not open. */
+/** Every stored trial, by `<contract id>/<index>`. Throws if a file does not open. */
 export function storedTrials(project: Project) {
-  const dir = project.path(CASSETTES);
-  const files = existsSync(dir) ? readdirSync(dir).filter((name) => name.endsWith('.json')) : [];
+  const layout = stateLayout({ config: 'agent-spec.yaml', cwd: project.dir });
   return Object.fromEntries(
-    files.flatMap((file) =>
-      readCassette(join(dir, file))!.trials.map((trial) => [
-        `${file.slice(0, -'.json'.length)}/${trial.index}`,
-        trial,
-      ]),
-    ),
+    [...storedIds(layout)].flatMap((id) => {
+      const { path, local } = new ContractFiles(layout, id);
+      return [...local.files().reverse(), { path }]
+        .flatMap((file) => readCassette(file.path)?.trials ?? [])
+        .map((trial) => [`${id}/${trial.index}`, trial]);
+    }),
   );
 }
 

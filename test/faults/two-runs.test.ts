@@ -14,7 +14,10 @@ it('keeps every trial, and no litter, when two runs write the same cassettes', a
   const run = () => suite.project.cli(['test', '--update'], suite.env);
   expect(await Promise.all([run(), run()])).toMatchObject([{ exitCode: 0 }, { exitCode: 0 }]);
 
-  expect(Object.keys(filesIn(suite.project.path('.agentspec')))).toEqual(
+  // The draw that did not get into a cassette is kept in the local folder.
+  const kept = /^agent-spec\/local\/(\.gitignore|cassettes\/c\d\/(notes|.+\.run)\.json)$/;
+  const files = Object.keys(filesIn(suite.project.path('.agentspec')));
+  expect(files.filter((file) => !kept.test(file))).toEqual(
     Array(20).fill(expect.stringMatching(/^agent-spec\/(cassettes|baseline)\/c\d\.json$/)),
   );
   expect((await suite.keyless()).report).toMatchObject({

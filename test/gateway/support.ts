@@ -19,6 +19,7 @@ export const SETTINGS: CassetteSettings = {
   ignore: [],
   redact: [],
   maxAgeMs: null,
+  write: 'always',
 };
 
 export const quickUpstream = (options: UpstreamOptions = {}) =>

@@ -1,13 +1,19 @@
-import { basename, dirname } from 'node:path';
-import { diskStore } from '../../src/recording/store/disk-store.ts';
-import type { Recording, SaveOptions } from '../../src/recording/store/recording-store.ts';
+import { formatCassette, readCassette } from '../../src/recording/format/cassette-file.ts';
+import { afterSettling, type Recording } from '../../src/recording/store/recording-store.ts';
+import { updateFile } from '../../src/recording/store/update-file.ts';
 
-export { readCassette } from '../../src/recording/format/cassette-file.ts';
+export { readCassette };
 
-/** Saves through the disk store, into the cassette at `path`, which ends in `.json`. */
-export const saveTrial = (path: string, name: string, trial: Recording, options: SaveOptions) =>
-  diskStore({ cassettesDir: dirname(path) }).save(
-    { id: basename(path, '.json'), name },
-    trial,
-    options,
-  );
+/** Puts a trial into the cassette at `path`, under its lock. */
+export const saveTrial = (
+  path: string,
+  contract: string,
+  trial: Recording,
+  { dropOthers }: { dropOthers: boolean },
+) =>
+  updateFile(path, () => {
+    const supersedes = dropOthers ? () => true : undefined;
+    const settlement = { used: [trial], forCassette: true, supersedes };
+    const trials = afterSettling(readCassette(path)?.trials ?? [], settlement);
+    return formatCassette({ contract, trials });
+  });

@@ -1,4 +1,5 @@
 import type { BaselineEntry } from '../../baseline/baseline-file.ts';
+import { wasChecked } from '../../baseline/entry.ts';
 import { streakDiffers } from '../../baseline/streak.ts';
 import { unlessNeverFired } from '../../checks/unfired.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
@@ -8,7 +9,7 @@ import { openingSpend } from '../results/spend.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { Selected } from '../suite/select-contracts.ts';
 import type { TrialAgents } from '../suite/trial-agents.ts';
-import { openKeeper } from '../trial/keep.ts';
+import { type Draw, Keeper } from '../trial/keeper.ts';
 import { runTrial } from '../trial/run-trial.ts';
 import { type Sample, sampleTrials, type Sampling } from './sample-trials.ts';
 import { TrafficTally } from './traffic-tally.ts';
@@ -31,7 +32,11 @@ export async function runContract(
   const isExpired = ({ recordedAt }: { recordedAt: string }): boolean =>
     Date.now() - Date.parse(recordedAt) > (run.suite.cassettes.maxAgeMs ?? Infinity);
   const renewing = mayRenew && stored.some(isExpired);
-  const keeper = openKeeper(run, contract, renewing || run.mode === 'record' ? 'afresh' : stored);
+  const draw: Draw =
+    renewing || run.mode === 'record'
+      ? { kind: 'again', inPlaceOf: renewing ? 'all' : 'same' }
+      : { kind: 'replay', accepts: (recording) => !mayRenew || !isExpired(recording) };
+  const keeper = new Keeper(run, contract, stored, draw);
 
   const tally = new TrafficTally(run.suite.pricing);
   const sampling: Sampling = {
@@ -66,11 +71,12 @@ export async function runContract(
   const report =
     (await plan.suiteGate.run(plan, sampling, reportOf)) ?? reportOf(await sampleTrials(sampling));
   const { trials, verdict } = report;
+  await keeper.settle(wasChecked(report));
   // With no key, old recordings are better than none.
   const couldNotRenew = renewing && verdict === 'stale' && report.spend.liveCalls === 0;
   if (couldNotRenew) return runContract(run, plan, false);
   const replayedExpired = ({ recording }: TrialReport): boolean =>
-    keeper.recorded.size > 0 && recording !== null && isExpired(recording);
+    draw.kind === 'replay' && recording !== null && isExpired(recording);
   if (trials.some(replayedExpired)) {
     report.warnings.push(
       'Its recordings are older than cassettes.maxAge, and were replayed all the same. Run in auto mode with a key to renew them.',

@@ -66,6 +66,8 @@ export async function gatherTrials(
     const { reason } = asBlocked(thrown);
     contracts = selected.map((item) => unrunContract(run, item, reason)).map(announce);
   } finally {
+    // The suite's own rounds add trials to contracts that were done, and a stop leaves some undone.
+    for (const keeper of run.unsettled) await keeper.settle(false);
     for (const step of undo) await step();
   }
 
@@ -93,7 +95,9 @@ export async function gatherTrials(
 
 /** What cut the run short, if it left any contract unchecked that could fail the run. */
 function stopReasons(run: RunContext, contracts: readonly ContractReport[]): string[] {
-  if (!contracts.some(({ verdict, quarantined }) => verdict === 'error' && !quarantined)) return [];
+  const isOpen = ({ verdict, quarantined }: ContractReport): boolean =>
+    verdict === 'error' && !quarantined;
+  if (run.unstored.size === 0 && !contracts.some(isOpen)) return [];
   const { signal, upstream, budget } = run;
   const interrupted = signal.aborted ? INTERRUPTED : null;
   return [interrupted, upstream.halted(), budget.refusal(), upstream.stopped()]

@@ -11,6 +11,7 @@ import type { Environment } from '../../types/environment.ts';
 import type { Mode, Progress } from '../../types/report.ts';
 import type { Policy } from '../baseline-gate/policy.ts';
 import type { EngineOptions } from '../options.ts';
+import type { Keeper } from '../trial/keeper.ts';
 import { type BudgetKeeper, keepBudget } from './budget.ts';
 import { KnownTools } from './known-tools.ts';
 
@@ -41,6 +42,10 @@ export interface RunContext {
   /** What `setting.warn` was given. */
   warnings: ReadonlySet<string>;
   knownTools: KnownTools;
+  /** Those whose trials used a recording that is not in the cassette yet. */
+  unsettled: Set<Keeper>;
+  /** Why cassettes could not be written. */
+  unstored: Set<string>;
   onProgress: (event: Progress) => void;
 }
 
@@ -55,6 +60,15 @@ export function createRunContext(
   [...folders].flatMap(secretsInEnvFiles).forEach(redactor.addKey);
   const budget = keepBudget(suite.budget, suite.pricing, settings.shard?.count ?? 1);
   const warnings = new Set<string>();
+  const upstream: Upstream = createUpstream({
+    signal,
+    admit(call) {
+      const obstacle = store.obstacle();
+      return obstacle === null ? budget.admit(call) : upstream.stopPaying(obstacle).reason;
+    },
+    onSpend: budget.spend,
+    onWait: (ms, reason) => onProgress({ kind: 'waiting', ms, reason: redactor.mask(reason) }),
+  });
   return {
     suite,
     mode,
@@ -64,6 +78,8 @@ export function createRunContext(
     signal,
     warnings,
     onProgress,
+    unsettled: new Set(),
+    unstored: new Set(),
     knownTools: new KnownTools(),
     slot: pLimit(settings.concurrency ?? suite.concurrency),
     setting: {
@@ -74,11 +90,6 @@ export function createRunContext(
       addSecret: redactor.addKey,
       warn: (message) => void warnings.add(message),
     },
-    upstream: createUpstream({
-      signal,
-      admit: budget.admit,
-      onSpend: budget.spend,
-      onWait: (ms, reason) => onProgress({ kind: 'waiting', ms, reason: redactor.mask(reason) }),
-    }),
+    upstream,
   };
 }

@@ -1,54 +1,22 @@
 import { randomBytes } from 'node:crypto';
-import pLimit from 'p-limit';
-import { asBlocked } from '../../base/errors.ts';
 import { AGENT_TRACK, type Recording } from '../../recording/store/recording-store.ts';
-import type { Contract } from '../../types/contract.ts';
-import type { Blocked } from '../../types/outcome.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { Tracks } from './tracks.ts';
 
-/** One contract's recordings, as a run uses them. */
-export interface Keeper {
-  /** Those to replay, by the index of their trial. */
-  recorded: ReadonlyMap<number, Recording>;
-  keep(recording: Recording, failed: boolean): Promise<Blocked | void>;
-}
-
-/** With `afresh`, nothing replays, and the old recordings go with the first new one. */
-export function openKeeper(
-  run: RunContext,
-  contract: Contract,
-  from: readonly Recording[] | 'afresh',
-): Keeper {
-  const afresh = from === 'afresh';
-  const recorded = new Map(afresh ? [] : from.map((recording) => [recording.index, recording]));
-  let dropOthers = afresh;
-  let oneAtATime: ReturnType<typeof pLimit> | undefined;
-
-  async function keep(recording: Recording, failed: boolean): Promise<Blocked | void> {
-    // Another run in this folder may have stored a failure here since, which must not be undone.
-    const onlyOver = afresh || failed ? undefined : (recorded.get(recording.index)?.id ?? null);
-    try {
-      await run.store.save(contract, recording, { dropOthers, onlyOver });
-      dropOthers = false;
-    } catch (thrown) {
-      return run.upstream.stopPaying(asBlocked(thrown).reason);
-    }
-  }
-  return { recorded, keep: (...args) => (oneAtATime ??= pLimit(1))(keep, ...args) };
-}
-
-/** The old recording with the tracks that went live laid over it; null if none did. */
+/** The replayed recording with the tracks that came from elsewhere laid over it; null if none did. */
 export function newRecording(
   run: RunContext,
   index: number,
-  old: Recording | undefined,
-  { played }: Tracks,
+  trial: Tracks,
   checked: Recording['checked'],
 ): Recording | null {
-  const live = [...played].flatMap(([name, { recording }]) =>
-    recording ? [[name, recording] as const] : [],
-  );
+  const { played } = trial;
+  const old = trial.followed()?.recording;
+  const live = [...played].flatMap(([name, { recording }]) => {
+    const from = trial.followed(name)?.recording;
+    const exchanges = recording ?? (from !== old && from?.tracks[name]);
+    return exchanges ? [[name, exchanges] as const] : [];
+  });
   if (live.length === 0 || run.mode === 'live') return null;
   const tracks = { [AGENT_TRACK]: [], ...old?.tracks, ...Object.fromEntries(live) };
   const agent = played.get(AGENT_TRACK);

@@ -8,7 +8,8 @@ import type { TrialReport } from '../../types/report.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { TrialAgents } from '../suite/trial-agents.ts';
 import { playAndCheck } from './hidden-values/play-and-check.ts';
-import { type Keeper, newRecording } from './keep.ts';
+import { newRecording } from './keep.ts';
+import type { Keeper } from './keeper.ts';
 import { Tracks } from './tracks.ts';
 import { maskTrial, reportTrial } from './trial-report.ts';
 
@@ -29,22 +30,26 @@ export interface TrialRun {
 /** Plays a trial, checks it, and keeps what was paid for. Null if it needed to go live, and may not. */
 export async function runTrial(run: RunContext, plan: TrialPlan): Promise<TrialRun | null> {
   const { keeper, index } = plan;
-  const old = keeper.recorded.get(index);
-  const tracks = new Tracks(run, old);
+  const tracks = new Tracks(run, keeper, index);
 
   const { played, checked, notes } = await playAndCheck(run, plan, tracks);
   if (played.kind === 'stale' && !plan.mayGoLive) return null;
-  const recording = newRecording(run, index, old, tracks, notes);
+  const exchanges = tracks.played.get(AGENT_TRACK)?.exchanges ?? [];
+  const made = newRecording(run, index, tracks, notes);
+  const replayed = played.kind === 'done' && exchanges.length > 0 ? tracks.followed() : undefined;
+  const recording = made ?? replayed?.recording;
   const failed = checked.kind === 'done' && checked.value.length > 0;
-  const unstored = recording && (await keeper.keep(recording, failed));
+  const isNew = made !== null && run.mode !== 'replay';
+  const use = { lender: replayed?.lender, isNew, failed, firstCall: exchanges[0]?.call };
+  const unstored = recording && (await keeper.keep({ ...use, recording }));
 
   if (unstored) return { outcome: unstored, tracks };
   if (played.kind !== 'done') return { outcome: played, tracks };
   run.knownTools.learn(played.value.trace);
   for (const warning of trialWarnings(plan.contract, played.value.trace)) run.setting.warn(warning);
   if (checked.kind !== 'done') return { outcome: checked, tracks };
-  const source = sourceOf(tracks.played.get(AGENT_TRACK)?.exchanges ?? []);
-  const evidence = source === 'none' ? undefined : (recording ?? old);
+  const source = sourceOf(exchanges);
+  const evidence = source === 'none' ? undefined : recording;
   const trial = reportTrial(played.value.trace, {
     index,
     source,

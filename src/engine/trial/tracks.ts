@@ -1,19 +1,27 @@
 import type { PreparedAgent } from '../../agents/agent.ts';
 import { asBlocked } from '../../base/errors.ts';
+import { canonicalJson } from '../../base/json.ts';
 import type { EarlyStages } from '../../gateway/stages/stage.ts';
 import {
   type GatewayResult,
   openTrialGateway,
   type TrialGateway,
+  type TrialGatewayOptions,
 } from '../../gateway/trial-gateway.ts';
+import type { Alternative } from '../../matching/choose-recording.ts';
 import type { Questions } from '../../matching/replay-session.ts';
-import type { Recording } from '../../recording/store/recording-store.ts';
+import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import type { Call, Exchange } from '../../types/exchange.ts';
 import type { Outcome } from '../../types/outcome.ts';
 import { addSpend, NO_SPEND, spendOf, type TrackSpend } from '../results/spend.ts';
 import { INTERRUPTED, type RunContext } from '../suite/run-context.ts';
+import type { Candidate, Keeper } from './keeper.ts';
 
 /** Hooks and judges are not the agent, so a contract's short time-out is not theirs. */
 export const HELPER_TIMEOUT_MS = 300_000;
+
+/** A track is played again when its replayed start cannot go on live. After this, it replays nothing. */
+const MOST_REPLAYS = 2;
 
 interface Player {
   agent: PreparedAgent;
@@ -25,7 +33,7 @@ interface Player {
 
 interface OpenTrack {
   gateway: TrialGateway;
-  /** Waits for what uses the gateway. Null when the track has to be played again, live. */
+  /** Waits for what uses the gateway. Null when the track has to be played again. */
   close<T>(work: Promise<T>): Promise<Outcome<T> | null>;
 }
 
@@ -35,18 +43,27 @@ export class Tracks {
   readonly played = new Map<string, GatewayResult>();
   readonly spend: TrackSpend = new Map();
   readonly #run: RunContext;
-  readonly #recorded: Recording | undefined;
+  readonly #keeper: Keeper;
+  readonly #index: number;
+  readonly #followed = new Map<string, Candidate>();
+  readonly #plays = new Map<string, number>();
 
-  constructor(run: RunContext, recorded: Recording | undefined) {
+  constructor(run: RunContext, keeper: Keeper, index: number) {
     this.#run = run;
-    this.#recorded = recorded;
+    this.#keeper = keeper;
+    this.#index = index;
+  }
+
+  /** The recording that a track replayed from, as far as it matched. */
+  followed(name = AGENT_TRACK): Candidate | undefined {
+    return this.#followed.get(name);
   }
 
   open(name: string, { agent, mayGoLive, timeoutMs, questions, stages }: Player): OpenTrack {
     const { suite, mode, redactor, upstream, signal } = this.#run;
     const abandoned = this.played.get(name);
     const gateway = openTrialGateway({
-      recorded: (!abandoned && this.#recorded?.tracks[name]) || [],
+      ...this.#recordingsFor(name),
       live: mayGoLive && mode !== 'replay',
       missingKeys: agent.missingKeys,
       timeoutMs,
@@ -82,5 +99,41 @@ export class Tracks {
       return restart ? null : outcome;
     };
     return { gateway, close };
+  }
+
+  #recordingsFor(name: string): Pick<TrialGatewayOptions, 'recorded' | 'strict' | 'alternatives'> {
+    const plays = (this.#plays.get(name) ?? 0) + 1;
+    this.#plays.set(name, plays);
+    if (plays > MOST_REPLAYS) return { recorded: [] };
+    const recording = this.#keeper.recorded.get(this.#index);
+    // The other tracks start from the recording that the agent followed.
+    const first = this.followed(name) ?? this.followed() ?? (recording && { recording });
+    if (first) this.#followed.set(name, first);
+    const recorded = first?.recording.tracks[name] ?? [];
+    return {
+      recorded: plays === 1 ? recorded : [],
+      strict: first?.lender !== undefined,
+      alternatives: (opening) => this.#alternatives(name, opening, plays === 1 ? [] : recorded),
+    };
+  }
+
+  /** One that starts as the `abandoned` one did would be abandoned too. */
+  *#alternatives(
+    name: string,
+    opening: () => Call,
+    [abandoned]: readonly Exchange[],
+  ): Generator<Alternative> {
+    const start = abandoned && canonicalJson(abandoned.answer);
+    const lookUpBy = name === AGENT_TRACK ? opening : undefined;
+    for (const candidate of this.#keeper.candidates(this.#index, lookUpBy)) {
+      const { recording, lender } = candidate;
+      const recorded = recording.tracks[name] ?? [];
+      if (!recorded[0] || (start && canonicalJson(recorded[0].answer) === start)) continue;
+      const onChosen = (): void => {
+        this.#followed.set(name, candidate);
+        lender?.claim();
+      };
+      yield { recorded, strict: lender !== undefined, onChosen };
+    }
   }
 }

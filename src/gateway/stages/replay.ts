@@ -10,7 +10,7 @@ import type { Stage, TrialState } from './stage.ts';
 export function replayStage({ session, clock, log }: TrialState): Stage {
   const { timeoutMs } = clock;
   return (call, next) => {
-    const found = session.find(call.wire.call);
+    const found = session.find(call.wire.call, (answer) => !whyOutdated(call, answer, timeoutMs));
     if (found.kind === 'miss') {
       log.miss ??= found.miss;
       return next(call);

@@ -1,4 +1,4 @@
-import type { ReplaySession } from '../../matching/replay-session.ts';
+import type { ChoosingSession } from '../../matching/choose-recording.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
 import type { Exchange } from '../../types/exchange.ts';
 import type { GatewayCall } from '../http/live-call.ts';
@@ -14,7 +14,7 @@ export type Stage = (call: GatewayCall, next: Handler) => ReturnType<Handler>;
 
 /** What the stages of one gateway share. */
 export interface TrialState {
-  session: ReplaySession;
+  session: ChoosingSession;
   redactor: Redactor;
   clock: TrialClock;
   log: ExchangeLog;

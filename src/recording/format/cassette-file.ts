@@ -37,8 +37,8 @@ export function readCassette(path: string): ContractCassette | null {
 
 export function formatCassette({ contract, trials }: ContractCassette): string {
   const compactor = createCompactor();
-  const stored = trials.map(({ index, id, recordedAt, checked, tracks }) => {
-    const trial: Fields = { index, id, recordedAt, checked, turns: [] };
+  const stored = trials.map(({ index, id, recordedAt, tracks, ...rest }) => {
+    const trial: Fields = { index, id, recordedAt, ...rest, turns: [] };
     for (const [track, exchanges] of Object.entries(tracks)) {
       if (exchanges.length > 0) trial[fieldOf(track)] = compactor.compact(exchanges);
     }
@@ -64,7 +64,10 @@ function parseCassette(data: Fields): ContractCassette {
   const readTrial = (value: unknown): Recording => {
     const trial = asFields(value);
     const others = Object.keys(trial).flatMap((name) => /^(.+)Turns$/.exec(name)?.[1] ?? []);
+    // A later release may add optional fields, which must outlast a rewrite by this one.
+    const rest = Object.entries(trial).filter(([name]) => !/^turns$|.Turns$/.test(name));
     return {
+      ...Object.fromEntries(rest),
       index: field(trial, 'index', asNewIndex),
       id: field(trial, 'id', asString),
       recordedAt: field(trial, 'recordedAt', asTime),

@@ -1,4 +1,5 @@
-import type { Exchange } from '../../types/exchange.ts';
+import { hashOf } from '../../base/json.ts';
+import type { Call, Exchange } from '../../types/exchange.ts';
 
 /** The track that every recording has. */
 export const AGENT_TRACK = 'agent';
@@ -24,44 +25,86 @@ export interface Checked {
   failed: string[];
 }
 
-export interface SaveOptions {
-  /** Whether the contract's other recordings go. */
-  dropOthers: boolean;
-  /** The id of the only recording that may be replaced, or null for none. Any other stays. */
-  onlyOver?: string | null;
+export interface ContractName {
+  id: string;
+  name: string;
+}
+
+/** Recordings from elsewhere, such as a CI cache: those of one contract, or none. */
+export type RecordingSource = (contractId: string) => Recording[];
+
+/** Recordings of another contract or model. */
+export interface Lender {
+  recordings: Recording[];
+  /** Keeps them from every other contract of the run, so that each fills one trial only. */
+  claim(): void;
+}
+
+/** What a run made of a contract's recordings. */
+export interface Settlement {
+  /** Those that its trials replayed or made: one for each index. */
+  used: Recording[];
+  /** The ids of those that came from a lender. */
+  borrowed?: string[];
+  /** Whether `used` is for the cassette. If not, it is only kept as candidates. */
+  forCassette: boolean;
+  /** Makes `used` a new draw, which drops all others. Says which of them may never replay again. */
+  supersedes?: (older: Recording) => boolean;
+  /** Whether what another run has put in the cassette meanwhile stays there. */
+  yieldsTo?: (present: Recording) => boolean;
 }
 
 /** Where the engine finds recordings and keeps new ones. */
 export interface RecordingStore {
-  /** In index order, perhaps with gaps. Throws an `InputError` for a damaged file. */
+  /** The cassette's, in index order, perhaps with gaps. Throws an `InputError` for a damaged file. */
   read(contractId: string): Recording[];
-  /** Puts it in place of the one with its index. Rejects with an `InfrastructureError`. */
-  save(
-    contract: { id: string; name: string },
-    recording: Recording,
-    options: SaveOptions,
-  ): Promise<void>;
+  /** The contract's further candidates, in the order in which they are tried. */
+  others(contractId: string): Recording[];
+  /** Those that may have made this first call, in the order in which they are tried. */
+  lenders(contractId: string, opening: Call): Iterable<Lender>;
+  /** One of a contract's recordings, whether or not it is still a candidate. */
+  find(contractId: string, recordingId: string): Recording | undefined;
+  /** Why nothing could be saved, or null. Asked before a call is paid for. */
+  obstacle(): string | null;
+  /** Makes one trial safe, as a candidate. Rejects with an `InfrastructureError`, as `settle` does. */
+  save(contract: ContractName, recording: Recording): Promise<void>;
+  settle(contract: ContractName, settlement: Settlement): Promise<void>;
 }
 
-/** What a contract has once `recording` is saved. */
-export function withRecording(
+/** Tells recordings apart. The id names only what the agent did, and a judge may be asked anew. */
+export function versionOf({ id, tracks }: Recording): string {
+  const others = Object.entries(tracks).filter(
+    ([track, exchanges]) => track !== AGENT_TRACK && exchanges.length > 0,
+  );
+  return others.length === 0 ? id : `${id} ${hashOf(Object.fromEntries(others))}`;
+}
+
+/** What a cassette holds after a settlement. */
+export function afterSettling(
   stored: readonly Recording[],
-  recording: Recording,
-  { dropOthers, onlyOver }: SaveOptions,
+  { used, supersedes, yieldsTo }: Settlement,
 ): Recording[] {
-  const present = stored.find(({ index }) => index === recording.index);
-  const kept = present && onlyOver !== undefined && present.id !== onlyOver ? present : recording;
-  const others = dropOthers ? [] : stored.filter((other) => other !== present);
-  return [...others, kept].sort((a, b) => a.index - b.index);
+  const byIndex = new Map(supersedes ? [] : stored.map((each) => [each.index, each]));
+  for (const recording of used) {
+    const present = byIndex.get(recording.index);
+    if (!present || !yieldsTo?.(present)) byIndex.set(recording.index, recording);
+  }
+  return [...byIndex.values()].sort((a, b) => a.index - b.index);
 }
 
+/** Holds cassettes, and no further candidates. */
 export function memoryStore(): RecordingStore {
   const byContract = new Map<string, Recording[]>();
   const read = (id: string): Recording[] => byContract.get(id) ?? [];
   return {
     read,
-    async save({ id }, recording, options) {
-      byContract.set(id, withRecording(read(id), recording, options));
+    others: () => [],
+    lenders: () => [],
+    find: (contractId, recordingId) => read(contractId).find(({ id }) => id === recordingId),
+    obstacle: () => null,
+    async save() {},
+    async settle({ id }, settlement) {
+      if (settlement.forCassette) byContract.set(id, afterSettling(read(id), settlement));
     },
   };
 }

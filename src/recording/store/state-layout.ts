@@ -8,7 +8,11 @@ export const DEFAULT_CONFIG = 'agent-spec.yaml';
 export interface StateLayout {
   stateDir: string;
   specDir: string;
+  /** Holds the three below. */
+  agentDir: string;
   cassettesDir: string;
+  /** Recordings that git ignores. */
+  localDir: string;
   baselineDir: string;
 }
 
@@ -27,7 +31,9 @@ export function stateLayout(
   return {
     stateDir,
     specDir,
+    agentDir,
     cassettesDir: join(modelDir, 'cassettes'),
+    localDir: join(agentDir, 'local'),
     baselineDir: join(agentDir, 'baseline'),
   };
 }

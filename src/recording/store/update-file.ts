@@ -1,7 +1,16 @@
 import { hash, randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  mkdirSync,
+  readdirSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { hostname } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { codeOf, InfrastructureError, InputError } from '../../base/errors.ts';
@@ -12,13 +21,16 @@ import { MAX_STORED_BYTES } from '../../base/stored-file.ts';
 const ABANDONED_AFTER_MS = 10_000;
 const GIVE_UP_AFTER_MS = 60_000;
 
+/** Null leaves the file as it is. */
+type Produce = () => string | null | Promise<string | null>;
+
 const queues = new Map<string, LimitFunction>();
 
 /**
  * Replaces a file with what `produce` returns, which may read it: no other update, in this process
  * or another, comes between the two. Updates of one path take effect in call order.
  */
-export function updateFile(path: string, produce: () => string, mode?: number): Promise<void> {
+export function updateFile(path: string, produce: Produce, mode?: number): Promise<void> {
   const file = resolve(path);
   const queue = queues.get(file) ?? pLimit(1);
   queues.set(file, queue);
@@ -27,7 +39,7 @@ export function updateFile(path: string, produce: () => string, mode?: number): 
 
 // A lock library would wait out a killed run's lock, since it knows only its age. Here each writer
 // makes a folder named for its process inside `<file>.lock`, and goes ahead if it is alone there.
-async function updateAlone(file: string, produce: () => string, mode?: number): Promise<void> {
+async function updateAlone(file: string, produce: Produce, mode?: number): Promise<void> {
   const lock = `${file}.lock`;
   const claim = `${machineId()}-${process.pid}-${randomUUID().slice(0, 8)}`;
   try {
@@ -36,7 +48,8 @@ async function updateAlone(file: string, produce: () => string, mode?: number): 
       if (Date.now() > deadline) throw new Error(`another run keeps ${displayPath(lock)}`);
       await sleep(5 + Math.random() * 45);
     }
-    const text = produce();
+    const text = await produce();
+    if (text === null) return;
     // Written, it could never be opened again.
     if (Buffer.byteLength(text) > MAX_STORED_BYTES) {
       throw new InfrastructureError(
@@ -55,10 +68,22 @@ async function updateAlone(file: string, produce: () => string, mode?: number): 
   }
 }
 
+/** Throws the system's own error if files cannot be made in the folder, which need not exist yet. */
+export function checkWritable(dir: string): void {
+  try {
+    accessSync(dir, constants.W_OK);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT' || dirname(dir) === dir) throw error;
+    checkWritable(dirname(dir));
+  }
+}
+
 function tryClaim(lock: string, claim: string): boolean {
   try {
     mkdirSync(join(lock, claim), { recursive: true });
   } catch (error) {
+    // A recursive mkdir says ENOENT on a read-only mount too, so the real cause is asked for.
+    checkWritable(lock);
     // The last writer removed the lock's folder just now.
     if (codeOf(error) === 'ENOENT') return false;
     throw error;

@@ -46,6 +46,10 @@ const cassettes = z.strictObject({
   ignore: z.array(ignoreRule).optional().describe('Values that change from run to run.'),
   redact: z.array(redactRule).optional().describe('Values to keep out of files, besides secrets.'),
   maxAge: duration('30d', '3650d').optional().describe('Older recordings are made again.'),
+  write: z
+    .enum(['always', 'on-update'])
+    .optional()
+    .describe('on-update keeps new recordings out of git until --update; always.'),
 });
 
 const price = z.strictObject({

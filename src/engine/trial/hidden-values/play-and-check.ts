@@ -27,7 +27,7 @@ export async function playAndCheck(
   const hidden = tracks.played.get(AGENT_TRACK)?.hiddenValues ?? [];
   if (hidden.length === 0) return { played, checked: await check(run, plan, tracks, played.value) };
 
-  const before = plan.keeper.recorded.get(plan.index)?.checked;
+  const before = tracks.followed()?.recording.checked;
   let review: HiddenValueReview;
   try {
     review = new HiddenValueReview(run, played.value.trace, hidden, before);
@@ -42,7 +42,7 @@ export async function playAndCheck(
   }
   if (unknown === undefined) return { played, checked, notes: review.toKeep() };
 
-  // A track that is opened a second time has no recording.
+  // A track that is opened again leaves the recording that it had.
   const again = await playAndCheck(run, plan, tracks);
   if (again.played.kind !== 'stale') return again;
   const reason = `The recorded answer holds a placeholder for a redacted value, and ${unknown} was never checked against the value itself. Run in auto mode with a key, and commit the cassettes.`;
