@@ -11,6 +11,7 @@ const LAYERS = [
   'inject',
   'checks',
   'agents',
+  'services',
   'library',
   'gateway',
   'matching',

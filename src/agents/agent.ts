@@ -1,4 +1,6 @@
 import type { TrialGateway } from '../gateway/trial-gateway.ts';
+import type { RunServices } from '../services/run-services.ts';
+import type { TrialServices } from '../services/trial-services.ts';
 import type { Environment } from '../types/environment.ts';
 import type { JsonObject } from '../types/json.ts';
 import type { TrialTrace } from '../types/trace.ts';
@@ -13,6 +15,8 @@ export interface AgentSetting {
   addSecret: (value: string) => void;
   /** The engine drops repeats. */
   warn: (message: string) => void;
+  /** Present when the suite has `services` or `network: recorded`. */
+  services?: RunServices;
 }
 
 export interface Trial {
@@ -23,6 +27,8 @@ export interface Trial {
   inputs: string[];
   vars: JsonObject;
   gateway: TrialGateway;
+  /** Absent for the judge. */
+  services?: TrialServices;
 }
 
 export interface PreparedAgent {

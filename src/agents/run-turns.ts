@@ -22,11 +22,14 @@ interface FinishedTurn {
   elapsed: number;
   traffic: Exchange[];
   unrecordedApi: string | undefined;
+  /** How many requests to services came before it. */
+  requestsBefore: number;
 }
 
 /** Plays a trial's inputs, until one ends in an error, and reads its trace. */
 export async function runTurns(trial: Trial, conversation: Conversation): Promise<TrialTrace> {
   const { inputs, gateway } = trial;
+  const requests = trial.services?.requests;
   const finished: FinishedTurn[] = [];
   let stderr: string | undefined;
   try {
@@ -36,6 +39,7 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
         { role: 'user', content: turn.input },
         { role: 'assistant', content: turn.reported.output ?? '' },
       ]);
+      const requestsBefore = requests?.length ?? 0;
       const start = gateway.elapsed();
       const answer = gateway.signal.aborted ? null : conversation.say(input, history);
       const reported = await answerOrEnd(gateway, answer);
@@ -47,24 +51,31 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
         reported,
         elapsed,
         traffic,
+        requestsBefore,
         unrecordedApi: takeUnrecordedApi(gateway),
       });
       if (reported.error) break;
     }
   } finally {
     stderr = await conversation.end?.();
+    await trial.services?.settle();
   }
   const traffic = readTraffic(finished.map((turn) => turn.traffic));
   const turns = finished.map((turn, at) => ({
     input: turn.input,
-    trace: traceOf(
-      turn,
-      turn.unrecordedApi === undefined ? traffic?.turns[at] : { unreadApi: turn.unrecordedApi },
-    ),
+    trace: {
+      ...traceOf(
+        turn,
+        turn.unrecordedApi === undefined ? traffic?.turns[at] : { unreadApi: turn.unrecordedApi },
+      ),
+      ...(requests && {
+        requests: requests.slice(turn.requestsBefore, finished[at + 1]?.requestsBefore),
+      }),
+    },
   }));
   return {
     turns,
-    whole: joinTraces(turns.map(({ trace }) => trace)),
+    whole: { ...joinTraces(turns.map(({ trace }) => trace)), ...(requests && { requests }) },
     declaredTools: traffic?.declaredTools ?? null,
     toolSchemas: traffic?.toolSchemas,
     stderr: stderr || null,

@@ -14,7 +14,7 @@ import { readCallAndKeys } from './http/request-keys.ts';
 import { type Admission, admitStage } from './stages/admit.ts';
 import { LiveCalls } from './stages/live.ts';
 import { replayStage } from './stages/replay.ts';
-import { type EarlyStages, pipeline } from './stages/stage.ts';
+import { type EarlyStages, pipeline, type TrialState } from './stages/stage.ts';
 import { ExchangeLog, type LoggedExchange } from './trial/exchange-log.ts';
 import { TrialClock } from './trial/trial-clock.ts';
 import { DONE, TrialEnding } from './trial/trial-ending.ts';
@@ -34,6 +34,8 @@ export interface TrialGatewayOptions extends Admission {
   redactor: Redactor;
   upstream: Upstream;
   stages?: EarlyStages;
+  /** Takes what is new in every trial, and means nothing, out of a request's body. */
+  steady?: (body: Uint8Array) => Uint8Array;
   /** Stops the run. Every open trial listens to it, so lift its limit on listeners. */
   signal?: AbortSignal;
 }
@@ -51,6 +53,8 @@ export interface TrialGateway {
    */
   elapsed(): number;
   timedOut(): boolean;
+  /** For the trial's other calls, which share its clock and its ending. */
+  state: TrialState;
   /** Hides the run's secrets, among them the keys that requests have carried. */
   mask(text: string): string;
   /** Waits for calls under way to be read to their end, then gives all so far, in start order. */
@@ -118,6 +122,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
       try {
         request = await readRequest(input, init);
         request.caller.signal?.throwIfAborted();
+        if (options.steady) request.body = options.steady(request.body);
         wire = readCallAndKeys(request, redactor);
         if (provider && wire.call.kind === 'model') wire.call.provider = provider;
         clock.check();
@@ -169,6 +174,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   return {
     fetch: fetchFor(),
     fetchFor,
+    state: trial,
     signal: ending.signal,
     mask: (text) => redactor.mask(text),
     elapsed: () => clock.elapsed(),

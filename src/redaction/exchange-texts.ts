@@ -36,7 +36,7 @@ export function mapAnswerValues(answer: Answer, map: ValueMapper): Answer {
       return { ...answer, reply: { ...mapFields(answer.reply, ['extra'], map), parts } };
     }
     case 'http':
-      return { ...answer, body: mapBody(answer.body, map) };
+      return { ...mapFields(answer, ['headers'], map), body: mapBody(answer.body, map) };
     case 'unanswered':
       return answer;
   }

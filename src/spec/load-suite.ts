@@ -12,6 +12,7 @@ import type { Problems } from './problems.ts';
 import { defaultsSchema } from './schema/contract-schema.ts';
 import { Reader } from './schema/reader.ts';
 import { expectationOf } from './schema/schema-shape.ts';
+import { toServices } from './schema/services-schema.ts';
 import { contractList, includedSchema, suiteSchema } from './schema/suite-schema.ts';
 import { childOf, childrenOf, type MapNode, type SpecNode } from './yaml/node.ts';
 import { parseYaml } from './yaml/parse-yaml.ts';
@@ -88,6 +89,8 @@ async function readSuite(options: LoadOptions, reader: Reader): Promise<Suite> {
     concurrency: values.concurrency ?? DEFAULT_CONCURRENCY,
     judge: values.judge ? readJudge(values.judge.agent, root, reader) : null,
     cassettes: { match, ignore, redact, maxAgeMs: maxAge, write },
+    services: toServices(values.services),
+    network: values.network ?? 'open',
     pricing: values.pricing ?? {},
     budget: { tokens: values.budget?.tokens ?? null, cost: values.budget?.cost ?? null },
     contracts: loader.contracts,

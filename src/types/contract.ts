@@ -1,5 +1,6 @@
 import type { Injection } from './injection.ts';
 import type { JsonObject } from './json.ts';
+import type { Service } from './service.ts';
 
 export interface Place {
   /** Relative to the working directory, with forward slashes. */
@@ -99,6 +100,9 @@ export interface Suite {
   concurrency: number;
   judge: { agent: string; agentConfig: JsonObject } | null;
   cassettes: CassetteSettings;
+  services: Service[];
+  /** `recorded` refuses calls to any host that is neither a provider nor a service. */
+  network: 'open' | 'recorded';
   pricing: Record<string, Price>;
   budget: Budget;
   contracts: Contract[];

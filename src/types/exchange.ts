@@ -105,13 +105,36 @@ export interface ProviderRequest extends Addressed {
   body: Body | null;
 }
 
+/** A call to a service that the spec declares. */
+export interface ServiceCall extends Addressed {
+  kind: 'service';
+  service: string;
+  method: string;
+  /** Below the service's `url`. */
+  path: string;
+  query?: Record<string, string | string[]>;
+  /** Only those that the service's `headers` names. */
+  headers?: Record<string, string>;
+  body: Body | null;
+  /** What its protocol makes of it. Fetching a token changes nothing, and depends on nothing. */
+  effect: 'read' | 'write' | 'token';
+  /** Counts up through a trial. Calls that overlapped share one. */
+  batch: number;
+}
+
 /** The `kind` names the protocol that reads, matches and answers it: see wire/protocols.ts. */
-export type Call = ModelRequest | ProviderRequest;
+export type Call = ModelRequest | ProviderRequest | ServiceCall;
 
 export type Answer =
   | { kind: 'reply'; reply: ModelReply }
   /** The response of another endpoint, or a refusal that the agent's own request caused. */
-  | { kind: 'http'; status: number; contentType: string; body: Body }
+  | {
+      kind: 'http';
+      status: number;
+      contentType: string;
+      headers?: Record<string, string>;
+      body: Body;
+    }
   /** The trial timed out, after `timeoutMs`, while this call was under way. */
   | { kind: 'unanswered'; timeoutMs: number };
 
@@ -140,4 +163,6 @@ export interface Miss {
   changes: Change[];
   /** A setting that would have made it match. */
   hint: string | null;
+  /** Present for a call to a service. `turn` then counts the trial's calls to services. */
+  service?: string;
 }

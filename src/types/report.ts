@@ -1,5 +1,6 @@
 import type { Gate } from './contract.ts';
 import type { Change } from './exchange.ts';
+import type { ServiceTraffic } from './service.ts';
 import type { TraceToolCall } from './trace.ts';
 
 export type Mode = 'auto' | 'replay' | 'record' | 'live';
@@ -59,6 +60,8 @@ export interface Divergence {
   turn: number;
   changes: Change[];
   hint: string | null;
+  /** Present for a call to a service. `turn` then counts the trial's calls to services. */
+  service?: string;
 }
 
 export interface Spend {
@@ -153,6 +156,8 @@ export interface ContractReport {
   trials: TrialReport[];
   spend: Spend;
   judgeSpend: Spend;
+  /** Present when the suite has `services` or `network: recorded`. */
+  services?: ServiceTraffic;
   warnings: string[];
   /** Of the contract's input, and of its assertions and gate. */
   hashes: { input: string; rules: string };
@@ -233,6 +238,8 @@ export interface Totals extends Spend {
   trials: number;
   /** The judge's calls, which the other figures leave out. */
   judge: Spend;
+  /** Present when the suite has `services` or `network: recorded`. */
+  services?: ServiceTraffic;
 }
 
 export interface Report {

@@ -1,6 +1,7 @@
 import type { Fetch } from './environment.ts';
 import type { Injection } from './injection.ts';
 import type { JsonValue } from './json.ts';
+import type { ServiceRequest } from './service.ts';
 
 export interface TraceToolCall {
   name: string;
@@ -41,8 +42,10 @@ export interface TrialContext {
   vars: Record<string, unknown>;
   /** Aborted when the trial must end. */
   signal: AbortSignal;
-  /** Records and replays model calls. */
+  /** Records and replays calls to models and to declared services. */
   fetch: Fetch;
+  /** Where to find each declared service, by its name. */
+  services: Record<string, string>;
 }
 
 export interface AgentAdapter {
@@ -68,6 +71,8 @@ export interface Trace {
   unreadApi?: string;
   /** A sentence on a reply that ended before the model had finished. */
   cutOff?: string;
+  /** What was sent to declared services. Absent where nothing watched them. */
+  requests?: ServiceRequest[];
 }
 
 export interface TrialTrace {

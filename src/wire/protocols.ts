@@ -5,10 +5,12 @@ import { modelProtocol, readModelCall } from './model/protocol.ts';
 import type { HttpRequest, Protocol, WireCall } from './protocol.ts';
 import { addressOf } from './provider/address.ts';
 import { providerProtocol, readProviderCall } from './provider/protocol.ts';
+import { serviceProtocol } from './service/protocol.ts';
 
 const PROTOCOLS: { [Kind in Call['kind']]: Protocol<Call & { kind: Kind }> } = {
   model: modelProtocol,
   provider: providerProtocol,
+  service: serviceProtocol,
 };
 
 const utf8 = new TextDecoder();

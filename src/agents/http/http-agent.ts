@@ -54,7 +54,10 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
     },
     async close() {
       await Promise.allSettled(
-        [...services.values()].map(async (started) => (await started).service.stop()),
+        [...services.values()].map(async (started) => {
+          const { service, ports } = await started;
+          await service.stop().finally(() => ports?.close());
+        }),
       );
       await (await loopback)?.close();
     },
@@ -95,17 +98,25 @@ async function startService(
   const switchboard = new Switchboard();
   const handle = (request: Request): Promise<Response> => switchboard.handle(request, !exclusive);
   const { env } = mountUpstreams(plan, await loopback, handle);
-  const service = createService(plan, env, {
-    url:
-      config.ready === undefined
-        ? new URL(expandUrl('url', config.url, setting)).origin
-        : expandUrl('ready', config.ready, setting),
-    anyStatus: config.ready === undefined,
-    timeoutMs: parseDuration(config.readyTimeout ?? '') ?? DEFAULT_READY_TIMEOUT_MS,
-  });
+  const { services } = setting;
+  const ports = await services?.http.listen(
+    (request) => switchboard.trialOf(request, !exclusive)?.services ?? services.outsideTrials,
+  );
+  const service = createService(
+    plan,
+    { ...env, ...ports?.env },
+    {
+      url:
+        config.ready === undefined
+          ? new URL(expandUrl('url', config.url, setting)).origin
+          : expandUrl('ready', config.ready, setting),
+      anyStatus: config.ready === undefined,
+      timeoutMs: parseDuration(config.readyTimeout ?? '') ?? DEFAULT_READY_TIMEOUT_MS,
+    },
+  );
   // A failure comes back in each trial, as its contract's error.
   await service.ensureRunning().catch(() => {});
-  return { service, switchboard, exclusive, missingKeys: plan.missingKeys };
+  return { service, ports, switchboard, exclusive, missingKeys: plan.missingKeys };
 }
 
 async function runOnService(
@@ -139,7 +150,7 @@ async function runOnService(
 
   if (!switchboard.sawUnlabelledCall.has(trial)) return trace;
   throw new InfrastructureError(
-    `the service made a model call without the ${TRIAL_HEADER} header. Pass the header on to every model call, or remove forwardsTrialHeader.`,
+    `the service made a model call without the ${TRIAL_HEADER} header, or called a declared service without it. Pass the header on to every such call, or remove forwardsTrialHeader.`,
   );
 }
 

@@ -10,10 +10,14 @@ export class Switchboard {
   readonly sawUnlabelledCall = new WeakSet<Trial>();
 
   async handle(request: Request, byHeader: boolean): Promise<Response> {
+    const trial = this.trialOf(request, byHeader);
+    return trial?.gateway.fetch(request) ?? refusal('this call belongs to no running trial.');
+  }
+
+  trialOf(request: Request, byHeader: boolean): Trial | undefined {
     const label = request.headers.get(TRIAL_HEADER);
     const trial = [...this.running].find(({ session }) => !byHeader || session === label);
-    if (trial) return trial.gateway.fetch(request);
-    if (label === null) for (const each of this.running) this.sawUnlabelledCall.add(each);
-    return refusal('this call belongs to no running trial.');
+    if (!trial && label === null) for (const each of this.running) this.sawUnlabelledCall.add(each);
+    return trial;
   }
 }

@@ -3,6 +3,8 @@ import { setImmediate } from 'node:timers/promises';
 import { loadModule } from '../../base/load-module.ts';
 import { createRedactor } from '../../redaction/redactor.ts';
 import { secretsInVariables } from '../../redaction/variable-secrets.ts';
+import type { ServiceDesk } from '../../services/trial-services.ts';
+import type { Fetch } from '../../types/environment.ts';
 import type { JsonObject } from '../../types/json.ts';
 import type { HistoryMessage, TrialContext } from '../../types/trace.ts';
 import type { AgentSetting, Trial } from '../agent.ts';
@@ -10,7 +12,7 @@ import { planKeys } from '../provider-keys.ts';
 import { noteModelCalls } from '../trace/unread-calls.ts';
 import { type MaskedOutput, maskOutput } from './masked-output.ts';
 import { describeStrayError, type Patch, patchProcess } from './patch-process.ts';
-import { routeModelCalls } from './route-fetch.ts';
+import { outsideTrials, routeModelCalls } from './route-fetch.ts';
 import { scopes } from './scope.ts';
 
 /** Runs users' code in this process. The process is left alone until some is loaded. */
@@ -31,7 +33,11 @@ export interface Host {
 }
 
 export function createHost(setting: AgentSetting): Host {
+  const { services } = setting;
   let patch: Patch | undefined;
+  let stopCatching: (() => void) | undefined;
+  const otherCalls = (desk: ServiceDesk | undefined): Fetch =>
+    desk && services ? services.http.fetchFor(desk, globalThis.fetch) : globalThis.fetch;
   const warnOfStray = (thrown: unknown): void => setting.warn(describeStrayError(thrown));
   // No request has shown a key yet, so the environment holds all that are known.
   const startRedactor = createRedactor({ redact: [] }, setting.env);
@@ -58,16 +64,19 @@ export function createHost(setting: AgentSetting): Host {
     provideKeys(ownKeys) {
       const { changes, missing } = planKeys({ ...process.env }, ownKeys, setting);
       patch ??= patchProcess(setting.warn);
-      patch.setVariables(changes);
+      patch.setVariables({ ...changes, ...services?.http.addresses().env });
+      stopCatching ??= services?.http.catchNodeHttp(() => scopes.getStore()?.desk);
       return missing;
     },
     start(work) {
       // SDK clients take their key and their `fetch` as they are built.
       if (!patch) host.provideKeys([]);
-      return scopes.run({ fetch: null, output: startOutput, crash: warnOfStray }, work);
+      const desk = services?.outsideTrials;
+      const fetch = desk ? outsideTrials(globalThis.fetch, otherCalls(desk)) : null;
+      return scopes.run({ fetch, desk, output: startOutput, crash: warnOfStray }, work);
     },
     load: (path) => host.start(() => loadModule(path)).finally(learnNewVariables),
-    async run({ index, seed, vars, gateway }, config, history, work) {
+    async run({ index, seed, vars, gateway, services: desk }, config, history, work) {
       const context: TrialContext = {
         trial: index,
         seed: seed(),
@@ -76,10 +85,11 @@ export function createHost(setting: AgentSetting): Host {
         config: structuredClone(config),
         vars: structuredClone(vars),
         signal: gateway.signal,
-        fetch: routeModelCalls(gateway.fetch, noteModelCalls(gateway, globalThis.fetch)),
+        fetch: routeModelCalls(gateway.fetch, noteModelCalls(gateway, otherCalls(desk))),
+        services: services?.http.addresses().urls ?? {},
       };
       const output = outputMaskedBy(gateway);
-      const scope = { fetch: context.fetch, output, crash: warnOfStray };
+      const scope = { fetch: context.fetch, desk, output, crash: warnOfStray };
       // Flushes the output of an agent that hangs, which never reaches the `finally` below.
       const listening = addAbortListener(gateway.signal, () => output.end());
       try {
@@ -100,6 +110,7 @@ export function createHost(setting: AgentSetting): Host {
     },
     close() {
       startOutput.end();
+      stopCatching?.();
       patch?.release();
     },
   };

@@ -19,7 +19,13 @@ export function routeModelCalls(gateway: Fetch, other: Fetch): Fetch {
 
 /** Stands in for the global `fetch`: each call goes to the trial that made it. */
 export function scopedFetch(original: Fetch): Fetch {
-  const outsideTrials = routeModelCalls(async (input, init) => {
+  const outside = outsideTrials(original, original);
+  return (input, init) => (scopes.getStore()?.fetch ?? outside)(input, init);
+}
+
+/** The `fetch` of code that runs for no trial. `other` takes the calls that are not to a model. */
+export function outsideTrials(original: Fetch, other: Fetch): Fetch {
+  return routeModelCalls(async (input, init) => {
     const url = input instanceof Request ? input.url : String(input);
     if ([url, ...headersOf(input, init).values()].some((text) => text.includes(DUMMY_KEY))) {
       throw new Error(
@@ -27,8 +33,7 @@ export function scopedFetch(original: Fetch): Fetch {
       );
     }
     return original(input, init);
-  }, original);
-  return (input, init) => (scopes.getStore()?.fetch ?? outsideTrials)(input, init);
+  }, other);
 }
 
 function headersOf(...[input, init]: Parameters<Fetch>): Headers {

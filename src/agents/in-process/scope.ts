@@ -1,11 +1,14 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { ServiceDesk } from '../../services/trial-services.ts';
 import type { Fetch } from '../../types/environment.ts';
 import type { MaskedOutput } from './masked-output.ts';
 
 /** On whose behalf the user's code is running. */
 export interface Scope {
-  /** The trial's; null while a module loads. */
+  /** The trial's; null while a module loads, unless there are services to catch. */
   fetch: Fetch | null;
+  /** Takes its calls to services. */
+  desk?: ServiceDesk;
   output: MaskedOutput;
   /** Takes an error that nothing caught. */
   crash(thrown: unknown): void;

@@ -30,7 +30,13 @@ export function openCommandAgent(setting: AgentSetting): BuiltIn<CommandConfig> 
       return {
         exclusive: false,
         missingKeys: plan.missingKeys,
-        run: (trial) => runTurns(trial, converse(plan, loopback, trial)),
+        async run(trial) {
+          const desk = trial.services;
+          const ports = desk && (await setting.services?.http.listen(() => desk));
+          const env = { ...plan.env, ...ports?.env };
+          const conversation = converse({ ...plan, env }, loopback, trial);
+          return runTurns(trial, conversation).finally(() => ports?.close());
+        },
       };
     },
     close: async () => (await starting)?.close(),

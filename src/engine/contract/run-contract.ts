@@ -38,14 +38,25 @@ export async function runContract(
       : { kind: 'replay', accepts: (recording) => !mayRenew || !isExpired(recording) };
   const keeper = new Keeper(run, contract, stored, draw);
 
-  const tally = new TrafficTally(run.suite.pricing);
+  const services = run.setting.services?.forContract(contract, () => [
+    ...stored,
+    ...run.store.others(contract.id),
+  ]);
+  const tally = new TrafficTally(run.suite.pricing, services);
   const sampling: Sampling = {
     gate: contract.gate,
     hasAlways: contract.always.length > 0,
     recorded: [...keeper.recorded.keys()],
     wantsFullSample: (trials) => streakDiffers(accepted, hashes.input, trials),
     async runTrial(index, mayGoLive) {
-      const trial = await run.slot(runTrial, run, { contract, agents, keeper, index, mayGoLive });
+      const trial = await run.slot(runTrial, run, {
+        contract,
+        agents,
+        keeper,
+        services,
+        index,
+        mayGoLive,
+      });
       if (trial) tally.add(index, trial.tracks);
       if (trial?.outcome.kind === 'done') {
         const { source } = trial.outcome.value;

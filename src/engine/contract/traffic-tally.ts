@@ -1,11 +1,15 @@
 import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import type { ContractServices } from '../../services/contract-services.ts';
 import type { ContractReport, Divergence, Spend } from '../../types/report.ts';
 import { addSpend, openingSpend, type Pricing, type TrackSpend } from '../results/spend.ts';
 import { JUDGE_TRACK } from '../trial/check.ts';
 import type { Tracks } from '../trial/tracks.ts';
 import type { Sample } from './sample-trials.ts';
 
-type Traffic = Pick<ContractReport, 'divergence' | 'spend' | 'judgeSpend' | 'warnings'>;
+type Traffic = Pick<
+  ContractReport,
+  'divergence' | 'spend' | 'judgeSpend' | 'services' | 'warnings'
+>;
 
 /** Adds up what a contract's trials sent, and gives it the names that the report has for it. */
 export class TrafficTally {
@@ -14,14 +18,18 @@ export class TrafficTally {
   readonly #divergences: Divergence[] = [];
   readonly #warnings = new Set<string>();
 
-  constructor(pricing: Pricing) {
+  readonly #services: ContractServices | undefined;
+
+  constructor(pricing: Pricing, services?: ContractServices) {
+    this.#services = services;
     this.#opening = openingSpend(pricing);
   }
 
   add(trial: number, { spend, played }: Tracks): void {
     for (const [track, more] of spend) this.#spend.set(track, addSpend(this.#spent(track), more));
     const { miss, warnings = [] } = played.get(AGENT_TRACK) ?? {};
-    if (miss) this.#divergences.push({ trial, ...miss });
+    const first = this.#services?.misses.get(trial) ?? miss;
+    if (first) this.#divergences.push({ trial, ...first });
     for (const warning of warnings) this.#warnings.add(warning);
   }
 
@@ -34,7 +42,8 @@ export class TrafficTally {
       divergence,
       spend: this.#spent(AGENT_TRACK),
       judgeSpend: this.#spent(JUDGE_TRACK),
-      warnings: [...this.#warnings].sort(),
+      ...this.#services?.report(),
+      warnings: [...this.#warnings, ...(this.#services?.warnings ?? [])].sort(),
     };
   }
 

@@ -8,6 +8,7 @@ import type { ContractReport, Report } from '../../types/report.ts';
 import { SuiteGate } from '../baseline-gate/suite-gate.ts';
 import { runContract, unrunContract } from '../contract/run-contract.ts';
 import { assembleReport } from '../results/assemble-report.ts';
+import { openServices } from './open-services.ts';
 import { createRunContext, INTERRUPTED, type RunContext, type RunSettings } from './run-context.ts';
 import { describeFilter, selectContracts } from './select-contracts.ts';
 import { shardSources } from './shard-sources.ts';
@@ -35,6 +36,7 @@ export async function gatherTrials(
   let contracts: ContractReport[];
   try {
     const wanted = selected.map(({ contract }) => contract).filter(({ skip }) => !skip);
+    await openServices(run);
     const allAgents = await openTrialAgents(run, wanted, undo);
     if ([...allAgents.values()].some(({ agent }) => agent.exclusive)) run.slot.concurrency = 1;
     const suiteGate = new SuiteGate(suite.contracts, settings.policy);

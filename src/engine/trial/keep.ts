@@ -17,6 +17,7 @@ export function newRecording(
     const exchanges = recording ?? (from !== old && from?.tracks[name]);
     return exchanges ? [[name, exchanges] as const] : [];
   });
+  live.push(...trial.others);
   if (live.length === 0 || run.mode === 'live') return null;
   const tracks = { [AGENT_TRACK]: [], ...old?.tracks, ...Object.fromEntries(live) };
   const agent = played.get(AGENT_TRACK);

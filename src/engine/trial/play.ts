@@ -9,6 +9,7 @@ import type { Contract, Suite } from '../../types/contract.ts';
 import type { Blocked, Outcome } from '../../types/outcome.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import { INTERRUPTED, type RunContext } from '../suite/run-context.ts';
+import { joinServices } from './join-services.ts';
 import type { TrialPlan } from './run-trial.ts';
 import { HELPER_TIMEOUT_MS, type Tracks } from './tracks.ts';
 
@@ -64,7 +65,10 @@ export async function play(
     timeoutMs: contract.timeoutMs,
     stages: injections?.stages,
   });
-  const outcome = await track.close(agent.run({ ...trial, gateway: track.gateway }));
+  const { gateway } = track;
+  const services = joinServices(run, plan, tracks, gateway);
+  const outcome = await track.close(agent.run({ ...trial, gateway, services: services?.desk }));
+  services?.close(outcome);
   // Cleaning up matters most after an interruption, so these hooks get no signal.
   const cleanUps = [await hook(contract, 'afterEach'), await hook(run.suite, 'afterEach')];
   const afterEachError = cleanUps.find(Boolean);

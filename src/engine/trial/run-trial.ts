@@ -2,6 +2,7 @@ import { asBlocked } from '../../base/errors.ts';
 import { trialWarnings } from '../../checks/trial-warnings.ts';
 import type { GatewayResult } from '../../gateway/trial-gateway.ts';
 import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import type { ContractServices } from '../../services/contract-services.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { Outcome } from '../../types/outcome.ts';
 import type { TrialReport } from '../../types/report.ts';
@@ -17,6 +18,7 @@ export interface TrialPlan {
   contract: Contract;
   agents: TrialAgents;
   keeper: Keeper;
+  services?: ContractServices;
   index: number;
   /** False for a trial that is tried only because it has a recording. */
   mayGoLive: boolean;

@@ -42,6 +42,8 @@ export class Tracks {
   /** What each track's gateway saw. `recording` is null unless the track's work got done. */
   readonly played = new Map<string, GatewayResult>();
   readonly spend: TrackSpend = new Map();
+  /** New tracks that no gateway made, ready to be stored. */
+  readonly others = new Map<string, Exchange[]>();
   readonly #run: RunContext;
   readonly #keeper: Keeper;
   readonly #index: number;
@@ -59,8 +61,14 @@ export class Tracks {
     return this.#followed.get(name);
   }
 
+  /** Lets the track's next play replay as its first did. */
+  rewind(name: string): void {
+    this.#plays.delete(name);
+  }
+
   open(name: string, { agent, mayGoLive, timeoutMs, questions, stages }: Player): OpenTrack {
     const { suite, mode, redactor, upstream, signal } = this.#run;
+    const { services } = this.#run.setting;
     const abandoned = this.played.get(name);
     const gateway = openTrialGateway({
       ...this.#recordingsFor(name),
@@ -73,6 +81,7 @@ export class Tracks {
       redactor,
       upstream,
       signal,
+      steady: services && ((body) => services.http.steady(body)),
     });
 
     const close = async <T>(work: Promise<T>): Promise<Outcome<T> | null> => {

@@ -27,6 +27,9 @@ export function refusal(reason: string, wire?: WireCall): Response {
   });
 }
 
-function buildResponse(body: ResponseBody, init: ResponseInit & { status: number }): Response {
+export function buildResponse(
+  body: ResponseBody,
+  init: ResponseInit & { status: number },
+): Response {
   return new Response(BODILESS_STATUSES.includes(init.status) ? null : body, init);
 }

@@ -67,7 +67,7 @@ export async function startLoopback(): Promise<Loopback> {
   };
 }
 
-function toRequest(incoming: IncomingMessage, url: URL, signal: AbortSignal): Request {
+export function toRequest(incoming: IncomingMessage, url: URL, signal?: AbortSignal): Request {
   const { method } = incoming;
   const headers = Object.entries(incoming.headersDistinct).flatMap(([name, values = []]) =>
     values.map((value): [string, string] => [name, value]),

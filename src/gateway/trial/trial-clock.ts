@@ -44,7 +44,7 @@ export class TrialClock {
     this.#excused.add(from, to);
   }
 
-  addReplayed({ startMs, latencyMs }: Exchange): void {
+  addReplayed({ startMs, latencyMs }: Pick<Exchange, 'startMs' | 'latencyMs'>): void {
     this.#replayed.add(startMs, startMs + latencyMs);
     this.#aheadMs = Math.max(this.#aheadMs, startMs + latencyMs - this.elapsed());
     this.check();

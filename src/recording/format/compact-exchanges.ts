@@ -43,14 +43,7 @@ export function createCompactor(): Compactor {
       const request =
         call.kind === 'model'
           ? { setup: setupOf(call), messages: storeMessages(turn, call.messages, answer) }
-          : {
-              request: {
-                method: call.method,
-                path: call.path,
-                address: call.address,
-                body: call.body,
-              },
-            };
+          : { request: storeRequest(call) };
       return { turn, question, ...request, ...storeAnswer(answer), startMs, latencyMs };
     };
   }
@@ -147,6 +140,11 @@ function createHistory(
   };
 }
 
+function storeRequest(call: Exclude<Exchange['call'], ModelRequest>): object {
+  const { method, path, address, body } = call;
+  return call.kind === 'service' ? { ...call, kind: undefined } : { method, path, address, body };
+}
+
 function storeAnswer(answer: Answer): object {
   switch (answer.kind) {
     case 'reply': {
@@ -154,8 +152,8 @@ function storeAnswer(answer: Answer): object {
       return { reply: { ...storeContent(parts), finishReason, usage, id, model, ...rest } };
     }
     case 'http': {
-      const { status, contentType, body } = answer;
-      return { response: { status, contentType, body } };
+      const { status, contentType, headers, body } = answer;
+      return { response: { status, contentType, headers, body } };
     }
     case 'unanswered':
       return { unanswered: { timeoutMs: answer.timeoutMs } };

@@ -1,4 +1,5 @@
 import { formatCount } from '../../base/format.ts';
+import { isObject } from '../../base/json.ts';
 import type {
   Answer,
   Body,
@@ -35,12 +36,33 @@ const asPartType = oneOf(['text', 'reasoning', 'refusal', 'toolCall', 'toolResul
 const asUsage = shape({ input: asNumber, output: asNumber });
 const asStatus = (value: unknown): number =>
   asNumber(value) >= 200 && asNumber(value) < 600 ? Number(value) : refuse(value, 'an HTTP status');
-const asResponse = shape({ status: asStatus, contentType: asString, body: expandBody });
+const asHeaders = optional((value) => {
+  const headers = asFields(value);
+  return Object.fromEntries(
+    Object.keys(headers).map((name) => [name, field(headers, name, asString)]),
+  );
+});
+const asResponse = shape({
+  status: asStatus,
+  contentType: asString,
+  headers: asHeaders,
+  body: expandBody,
+});
 const asRequest = shape({
   method: asString,
   path: asString,
   address: optional(asString),
   body: (body) => (body === null ? null : expandBody(body)),
+});
+const asServiceCall = shape({
+  service: asString,
+  method: asString,
+  path: asString,
+  query: optional((query) => asFields(query) as Record<string, string | string[]>),
+  headers: asHeaders,
+  body: (body) => (body === null ? null : expandBody(body)),
+  effect: oneOf(['read', 'write', 'token'] as const),
+  batch: asCount,
 });
 
 /** Runs can repeat runs, so a small file could otherwise fill the memory. */
@@ -70,6 +92,8 @@ export function createExpander(shared: Fields): (list: unknown) => Exchange[] {
   let messageCount = 0;
 
   function expandCall(stored: Fields, earlier: readonly Exchange[]): Call {
+    if (isObject(stored.request) && 'service' in stored.request)
+      return { kind: 'service', ...field(stored, 'request', asServiceCall) };
     if (stored.request !== undefined)
       return { kind: 'provider', ...field(stored, 'request', asRequest) };
     const readRuns = listOf((value) => {

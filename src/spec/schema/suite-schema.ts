@@ -4,6 +4,7 @@ import { duration, hints, pattern, settings } from '../../base/value-schemas.ts'
 import type { IgnoreRule } from '../../types/contract.ts';
 import { MAX_CONCURRENCY } from '../limits.ts';
 import { contractSchema, defaultsSchema } from './contract-schema.ts';
+import { servicesSchema } from './services-schema.ts';
 
 function text(expected: string): z.ZodString {
   return z.string().regex(/\S/).register(hints, { expected });
@@ -99,6 +100,11 @@ export const suiteSchema = z
       .describe('Globs of further files that hold contracts.'),
     judge: judgeSchema.optional().describe('The model behind must_satisfy.'),
     cassettes: cassettes.optional().describe('How model calls are matched and stored.'),
+    services: servicesSchema.optional().describe("What the agent's tools call, to be recorded."),
+    network: z
+      .enum(['open', 'recorded'])
+      .optional()
+      .describe('recorded refuses calls to hosts that are not declared; open.'),
     pricing: z.record(z.string(), price).optional().describe('Prices by model; none is built in.'),
     budget: z
       .strictObject({

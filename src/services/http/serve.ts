@@ -1,0 +1,28 @@
+import { createServer, type Server } from 'node:http';
+import { messageOf } from '../../base/errors.ts';
+import { toRequest } from '../../gateway/transports/loopback.ts';
+
+/** A server, not yet listening, for requests to `origin()`. A refused call is a 400: none is retried. */
+export function serve(
+  origin: () => string,
+  handle: (request: Request) => Promise<Response>,
+): Server {
+  // An idle connection is never closed from here: its client might be reusing it just then.
+  return createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
+    // The date would differ on replay, and a client may show its model the headers.
+    outgoing.sendDate = false;
+    const answer = async (): Promise<void> => {
+      // A client that believes it is talking to a proxy sends the whole URL.
+      const path = (incoming.url ?? '/').replace(/^https?:\/\/[^/]*/i, '');
+      const response = await handle(toRequest(incoming, new URL(origin() + path)));
+      const body = Buffer.from(await response.arrayBuffer());
+      for (const [name, value] of response.headers) outgoing.appendHeader(name, value);
+      outgoing.statusCode = response.status;
+      outgoing.end(body);
+    };
+    answer().catch((cause: unknown) => {
+      outgoing.writeHead(400, { 'content-type': 'application/json', connection: 'close' });
+      outgoing.end(JSON.stringify({ error: messageOf(cause) }));
+    });
+  });
+}
