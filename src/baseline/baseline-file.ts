@@ -61,6 +61,10 @@ function entryFormat(): StoredFormat<BaselineEntry> {
     latency: amount,
     error: z.string().nullable(),
     failed: z.array(z.string()).optional(),
+    toolErrors: z.array(z.string()).optional(),
+    outcome: z.string().optional(),
+    workingCalls: z.string().optional(),
+    unusedCalls: amount.optional(),
   });
   const history = z.object({
     outcomes: z

@@ -1,8 +1,10 @@
-import type { ContractReport, Report } from '../types/report.ts';
+import { plural } from '../base/format.ts';
+import type { ContractReport, DriftFinding, Report } from '../types/report.ts';
 import type { Baseline } from './baseline-file.ts';
 import { compareTrials } from './comparison.ts';
 import { findDrift } from './drift.ts';
 import { type BaselineEntry, behaviourOf, holdsTrials, wasChecked } from './entry.ts';
+import { mostSevereFirst } from './findings.ts';
 import { listSuiteChanges } from './suite-changes.ts';
 
 /**
@@ -28,6 +30,13 @@ export function compareWithBaseline(
     if (entry === undefined || !wasChecked(contract)) return [];
     return compareTrials(contract, entry, isAccepted) ?? [];
   });
+  const certain = report.contracts.flatMap((contract) => {
+    if (!contract.replayChanges || !comparableEntry(contract)) return [];
+    // An update takes in only the trials of a contract that got a verdict.
+    return certainFindings(contract, wasChecked(contract) && isAccepted(contract));
+  });
+  const isSaid = ({ contract, kind }: DriftFinding): boolean =>
+    certain.some((other) => other.contract === contract && other.kind === kind);
   const contracts = report.contracts.map((contract) => {
     const entry = comparableEntry(contract);
     const failsNow = contract.verdict === 'fail' && !contract.quarantined;
@@ -42,8 +51,23 @@ export function compareWithBaseline(
   return {
     ...report,
     baseline: contracts.some((contract) => contract.baseline !== null) ? 'compared' : 'missing',
-    drift: findDrift(comparisons),
+    drift: [...certain, ...findDrift(comparisons).filter((finding) => !isSaid(finding))].sort(
+      mostSevereFirst,
+    ),
     changes: listSuiteChanges(report, baseline),
     contracts,
   };
+}
+
+function certainFindings(
+  { name, quarantined, replayChanges = [] }: ContractReport,
+  accepted: boolean,
+): DriftFinding[] {
+  return replayChanges.map(({ kind, message, trials }) => ({
+    contract: name,
+    kind,
+    severity: quarantined ? 'medium' : 'high',
+    message: `${trials.length > 1 ? `in ${plural(trials.length, 'trial')}, ` : ''}${message}`,
+    accepted,
+  }));
 }

@@ -1,4 +1,6 @@
+import { isToolError } from '../checks/tool-errors.ts';
 import type { Behaviour, ContractReport, TrialReport } from '../types/report.ts';
+import { callsOf, nameCalls, outcomeDigest } from './digests.ts';
 import { errorKind } from './error-kind.ts';
 
 /** What a baseline keeps of a trial. Null is unknown, or for `recording` and `error`, none. */
@@ -13,6 +15,12 @@ export interface TrialSummary {
   error: string | null;
   /** Under `gate: baseline`, the keys of the assertions that it broke, if any. */
   failed?: string[];
+  /** The tools that gave an error. Absent where that is unknown, as in older files. */
+  toolErrors?: string[];
+  /** For a recorded trial: digests of where it led, and of each tool call that gave no error. */
+  outcome?: string;
+  workingCalls?: string;
+  unusedCalls?: number;
 }
 
 /** How a contract's trials have gone, for `gate: baseline`. */
@@ -52,11 +60,32 @@ export function entryOf(contract: ContractReport): BaselineEntry {
     contract: contract.name,
     hashes: { input: contract.hashes.input, rules: contract.hashes.rules },
     quarantined: contract.quarantined,
-    trials: contract.trials.map(summarise),
+    trials: contract.trials.map((trial) => ({ ...summarise(trial), ...digestsOf(trial) })),
   };
 }
 
+function digestsOf(
+  trial: TrialReport,
+): Pick<TrialSummary, 'outcome' | 'workingCalls' | 'unusedCalls'> {
+  const { recording, unusedCalls } = trial;
+  const calls = recording ? nameCalls(callsOf(trial), recording.recordedAt) : [];
+  const working = calls.flatMap(({ digest, failed }) => (failed ? [] : digest)).join(' ');
+  return {
+    ...(recording && { outcome: outcomeDigest(trial) }),
+    ...(working !== '' && { workingCalls: working }),
+    ...(unusedCalls && { unusedCalls }),
+  };
+}
+
+/** Whether an update has something to add to an entry that an earlier release wrote. */
+export function lacksDigests({ trials }: BaselineEntry): boolean {
+  return trials.some(({ recording, outcome }) => recording !== null && outcome === undefined);
+}
+
 export function summarise(trial: TrialReport): TrialSummary {
+  const calls = callsOf(trial);
+  const toolErrors = [...new Set(calls.filter(isToolError).map(({ name }) => name))];
+  const showsResults = calls.some(({ result }) => result !== undefined) || calls.length === 0;
   const failed = trial.failures.flatMap(({ key }) => key ?? []);
   return {
     recording: trial.recording?.id ?? null,
@@ -67,6 +96,7 @@ export function summarise(trial: TrialReport): TrialSummary {
     latency: Math.round(trial.latency),
     error: trial.error === null ? null : errorKind(trial.error),
     ...(failed.length > 0 && { failed }),
+    ...(trial.toolsKnown && showsResults && { toolErrors }),
   };
 }
 
@@ -83,7 +113,15 @@ export function holdsTrials(entry: BaselineEntry | undefined, contract: Contract
   const recorded = new Set(held);
   return contract.trials.every((trial, position) => {
     const identity = identityOf(summarise(trial));
-    return trial.recording === null ? held[position] === identity : recorded.has(identity);
+    if (trial.recording === null ? held[position] !== identity : !recorded.has(identity))
+      return false;
+    // Only then, or an answer that holds something random would rewrite the file at every update.
+    const changed = contract.replayChanges?.some(({ trials }) => trials.includes(trial.index));
+    if (!changed && !trial.unusedCalls) return true;
+    const now = digestsOf(trial);
+    const kept = entry.trials[trial.recording === null ? position : held.indexOf(identity)];
+    if (kept?.unusedCalls !== now.unusedCalls) return false;
+    return !changed || (kept?.outcome === now.outcome && kept?.workingCalls === now.workingCalls);
   });
 }
 

@@ -29,10 +29,12 @@ export interface DriftMeasure extends Measure {
 export function testedMeasures(trials: readonly TrialSummary[]): DriftMeasure[] {
   const tools = [...new Set(trials.flatMap((trial) => trial.tools ?? []))].sort();
   const errors = [...new Set(trials.flatMap((trial) => trial.error ?? []))].sort();
+  const failing = [...new Set(trials.flatMap((trial) => trial.toolErrors ?? []))].sort();
   return [
     costMeasure('tokens'),
     costMeasure('steps'),
     ...tools.map(toolMeasure),
+    ...failing.map(toolErrorMeasure),
     ...errors.map(errorKindMeasure),
     ...(errors.length > 0 ? [ERRORS] : []),
   ];
@@ -100,6 +102,19 @@ function toolMeasure(tool: string): DriftMeasure {
     isNotable: (shift) =>
       movedByLargeShare(shift) || (shift.before.mean === 0 && shift.after.mean > 0),
     describe: (shift) => `${describeUse(clip(tool, 80), shift)}: ${describeShares(shift)}`,
+  };
+}
+
+function toolErrorMeasure(tool: string): DriftMeasure {
+  return {
+    key: `tool error ${tool}`,
+    family: 'toolErrors',
+    isAmount: false,
+    valueOf: ({ toolErrors }) => (toolErrors ? Number(toolErrors.includes(tool)) : null),
+    isLarge: ({ before, after }) => isAbsent(before, after) && isHabit(after),
+    isNotable: (shift) =>
+      movedByLargeShare(shift) || (shift.before.mean === 0 && shift.after.mean > 0),
+    describe: (shift) => `trials in which ${clip(tool, 80)} gave an error ${describeShares(shift)}`,
   };
 }
 

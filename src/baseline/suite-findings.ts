@@ -12,6 +12,7 @@ const LARGE_CHANGES: [DriftKind, string][] = [
   ['steps', 'steps rose by half or more'],
   ['tools', 'a tool was gained or lost'],
   ['errors', 'errors are new or far more frequent'],
+  ['toolErrors', 'a tool has begun to give errors'],
 ];
 
 interface Member {

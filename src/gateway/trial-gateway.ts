@@ -1,6 +1,10 @@
 import { asBlocked, InfrastructureError } from '../base/errors.ts';
 import { type Alternatives, chooseRecording } from '../matching/choose-recording.ts';
-import { openReplaySession, type Questions } from '../matching/replay-session.ts';
+import {
+  openReplaySession,
+  type Questions,
+  type ReplaySession,
+} from '../matching/replay-session.ts';
 import type { HiddenValue } from '../matching/run-values.ts';
 import type { Redactor } from '../redaction/redactor.ts';
 import type { CassetteSettings } from '../types/contract.ts';
@@ -72,6 +76,7 @@ export interface GatewayResult {
   /** To be stored; null when nothing went live, or the outcome is not `done`. */
   recording: Exchange[] | null;
   hiddenValues: HiddenValue[];
+  leftOver: ReturnType<ReplaySession['leftOver']>;
   warnings: string[];
   personalData: ('emails' | 'phones')[];
 }
@@ -157,6 +162,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
       miss: log.miss,
       recording: null,
       hiddenValues: session.hiddenValues(),
+      leftOver: session.leftOver(),
       warnings: session.warnings(),
       personalData: [],
     };

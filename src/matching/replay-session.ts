@@ -37,6 +37,8 @@ export interface ReplaySession {
   recording(): Exchange[];
   /** What the agent got where answers hide a value. Live answers count once `recording` is called. */
   hiddenValues(): HiddenValue[];
+  /** The recorded exchanges that no call took, and whether an answer was given with other values. */
+  leftOver(): { unused: Exchange[]; answersVary: boolean };
   /** About placeholders that could not be restored, and changes that were not tested. */
   warnings(): string[];
   /** What the live exchanges hold that could be redacted and is not. */
@@ -61,6 +63,8 @@ export function openReplaySession(
   let replayed: { exchange: Exchange; recordedCall: Call }[] = [];
   const live: Exchange[] = [];
   let signatureBroken = false;
+  const unused = new Set(stored);
+  let answersVary = false;
   const untested = new Set<string>();
   let hiddenInAnswers: [string, HiddenKind][] = [];
 
@@ -79,6 +83,9 @@ export function openReplaySession(
       // A compressed model call that was recorded unread has an answer that is unread too.
       const asRead = recorded.call.kind === call.kind ? call : inOlderForm(call);
       const exchange = { ...recorded, call: asRead, answer };
+      unused.delete(recorded);
+      answersVary ||=
+        answer !== recorded.answer && JSON.stringify(answer) !== JSON.stringify(recorded.answer);
       signatureBroken ||= breaksSignature(recorded.answer, answer);
       replayed.push({ exchange, recordedCall: recorded.call });
       return { kind: 'hit', exchange };
@@ -89,6 +96,8 @@ export function openReplaySession(
       replayed = replayed.filter((entry) => entry.exchange.call !== exchange.call);
       live.push(questions ? { ...exchange, question: questions.current() } : exchange);
     },
+
+    leftOver: () => ({ unused: [...unused], answersVary }),
 
     canContinueLive: () => !signatureBroken && values.filledIn().every(({ real }) => real !== 'no'),
 

@@ -49,6 +49,8 @@ export interface TrialReport {
   source: 'replayed' | 'live' | 'mixed' | 'none';
   /** Names the recording behind this trial. No two live runs share an id. */
   recording: { id: string; recordedAt: string } | null;
+  /** Recorded model calls that the agent did not make; absent for none. */
+  unusedCalls?: number;
   conversation: ConversationTurn[];
   /** Kept for failed trials only. */
   stderr: string | null;
@@ -133,6 +135,14 @@ export interface SuiteComparison {
   fallen: string[];
 }
 
+/** A difference from the baseline that two replays showed, so the model had no part in it. */
+export interface ReplayChange {
+  kind: 'replay' | 'toolErrors';
+  message: string;
+  /** The indexes of the trials that show it. */
+  trials: number[];
+}
+
 export interface ContractReport {
   name: string;
   id: string;
@@ -154,6 +164,8 @@ export interface ContractReport {
   /** The first request that did not match its recording. */
   divergence: Divergence | null;
   trials: TrialReport[];
+  /** What becomes `high` drift with no statistics; absent for none. */
+  replayChanges?: ReplayChange[];
   spend: Spend;
   judgeSpend: Spend;
   /** Present when the suite has `services` or `network: recorded`. */
@@ -167,7 +179,8 @@ export interface ContractReport {
   history?: HistoryReport;
 }
 
-export type DriftKind = 'passRate' | 'tools' | 'steps' | 'tokens' | 'errors' | 'latency';
+export type DriftKind =
+  'passRate' | 'tools' | 'steps' | 'tokens' | 'errors' | 'latency' | ReplayChange['kind'];
 export type Severity = 'high' | 'medium' | 'low';
 
 export interface DriftFinding {

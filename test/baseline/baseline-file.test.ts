@@ -55,7 +55,8 @@ it('writes a summary of each trial, with no output, arguments or standard error'
   });
   const refund = contract('退款', [recorded, crashed], { id: 'refund' });
   await updateBaseline(project.path('baseline'), report([refund]));
-  expect(project.read('baseline/refund.json')).toBe(VERSION_1);
+  const digests = '"error": null,\n      "outcome": "eb7fb37c",\n      "workingCalls": "040985fe"';
+  expect(project.read('baseline/refund.json')).toBe(VERSION_1.replace('"error": null', digests));
 });
 
 it.each([

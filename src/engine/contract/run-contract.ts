@@ -5,12 +5,15 @@ import { unlessNeverFired } from '../../checks/unfired.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { ContractReport, TrialReport } from '../../types/report.ts';
 import type { SuiteGate } from '../baseline-gate/suite-gate.ts';
+import { ReplayWatch } from '../replay-drift/replay-watch.ts';
 import { openingSpend } from '../results/spend.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { Selected } from '../suite/select-contracts.ts';
 import type { TrialAgents } from '../suite/trial-agents.ts';
 import { type Draw, Keeper } from '../trial/keeper.ts';
+import { play } from '../trial/play.ts';
 import { runTrial } from '../trial/run-trial.ts';
+import { Tracks } from '../trial/tracks.ts';
 import { type Sample, sampleTrials, type Sampling } from './sample-trials.ts';
 import { TrafficTally } from './traffic-tally.ts';
 
@@ -43,20 +46,15 @@ export async function runContract(
     ...run.store.others(contract.id),
   ]);
   const tally = new TrafficTally(run.suite.pricing, services);
+  const watch = new ReplayWatch(run);
+  const trialPlan = { contract, agents, keeper, services, watch };
   const sampling: Sampling = {
     gate: contract.gate,
     hasAlways: contract.always.length > 0,
     recorded: [...keeper.recorded.keys()],
     wantsFullSample: (trials) => streakDiffers(accepted, hashes.input, trials),
     async runTrial(index, mayGoLive) {
-      const trial = await run.slot(runTrial, run, {
-        contract,
-        agents,
-        keeper,
-        services,
-        index,
-        mayGoLive,
-      });
+      const trial = await run.slot(runTrial, run, { ...trialPlan, index, mayGoLive });
       if (trial) tally.add(index, trial.tracks);
       if (trial?.outcome.kind === 'done') {
         const { source } = trial.outcome.value;
@@ -86,6 +84,17 @@ export async function runContract(
   // With no key, old recordings are better than none.
   const couldNotRenew = renewing && verdict === 'stale' && report.spend.liveCalls === 0;
   if (couldNotRenew) return runContract(run, plan, false);
+  await watch.finish(
+    report,
+    accepted?.hashes.input === hashes.input ? accepted : undefined,
+    (index, again) =>
+      run.slot(
+        play,
+        run,
+        { ...trialPlan, watch: again, index, mayGoLive: false },
+        new Tracks(run, keeper, index),
+      ),
+  );
   const replayedExpired = ({ recording }: TrialReport): boolean =>
     draw.kind === 'replay' && recording !== null && isExpired(recording);
   if (trials.some(replayedExpired)) {

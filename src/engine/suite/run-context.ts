@@ -11,6 +11,7 @@ import type { Environment } from '../../types/environment.ts';
 import type { Mode, Progress } from '../../types/report.ts';
 import type { Policy } from '../baseline-gate/policy.ts';
 import type { EngineOptions } from '../options.ts';
+import { CachedCalls } from '../replay-drift/cached-calls.ts';
 import type { Keeper } from '../trial/keeper.ts';
 import { type BudgetKeeper, keepBudget } from './budget.ts';
 import { KnownTools } from './known-tools.ts';
@@ -42,6 +43,7 @@ export interface RunContext {
   /** What `setting.warn` was given. */
   warnings: ReadonlySet<string>;
   knownTools: KnownTools;
+  cachedCalls: CachedCalls;
   /** Those whose trials used a recording that is not in the cassette yet. */
   unsettled: Set<Keeper>;
   /** Why cassettes could not be written. */
@@ -81,6 +83,7 @@ export function createRunContext(
     unsettled: new Set(),
     unstored: new Set(),
     knownTools: new KnownTools(),
+    cachedCalls: new CachedCalls(store, suite.contracts),
     slot: pLimit(settings.concurrency ?? suite.concurrency),
     setting: {
       dir: suite.dir,

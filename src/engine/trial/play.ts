@@ -59,16 +59,18 @@ export async function play(
   }
   const { agent } = agents;
   const injections = contract.inject && openInjections(contract.inject);
+  const watch = plan.watch.open(plan, tracks);
   const track = tracks.open(AGENT_TRACK, {
     agent,
     mayGoLive,
     timeoutMs: contract.timeoutMs,
-    stages: injections?.stages,
+    stages: (history) => [...(injections?.stages(history) ?? []), ...watch.stages],
   });
   const { gateway } = track;
   const services = joinServices(run, plan, tracks, gateway);
   const outcome = await track.close(agent.run({ ...trial, gateway, services: services?.desk }));
   services?.close(outcome);
+  watch.close();
   // Cleaning up matters most after an interruption, so these hooks get no signal.
   const cleanUps = [await hook(contract, 'afterEach'), await hook(run.suite, 'afterEach')];
   const afterEachError = cleanUps.find(Boolean);

@@ -6,6 +6,7 @@ import type { ContractServices } from '../../services/contract-services.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { Outcome } from '../../types/outcome.ts';
 import type { TrialReport } from '../../types/report.ts';
+import type { ReplayWatch } from '../replay-drift/replay-watch.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { TrialAgents } from '../suite/trial-agents.ts';
 import { playAndCheck } from './hidden-values/play-and-check.ts';
@@ -19,6 +20,7 @@ export interface TrialPlan {
   agents: TrialAgents;
   keeper: Keeper;
   services?: ContractServices;
+  watch: ReplayWatch;
   index: number;
   /** False for a trial that is tried only because it has a recording. */
   mayGoLive: boolean;
