@@ -4,6 +4,11 @@ import { isObject } from './json.ts';
 
 export const MAX_STORED_BYTES = 256 * MIB;
 
+export const CONFLICT_MARKER = /^(<{7}|>{7}) /m;
+
+/** A stored file that a merge has left unfinished. */
+export class ConflictError extends InputError {}
+
 export interface StoredFormat<T> {
   /** Such as `cassette`. */
   noun: string;
@@ -25,7 +30,8 @@ export function readStoredFile<T>(path: string, format: StoredFormat<T>): T | nu
     if (!(thrown instanceof InputError)) throw thrown;
     // Only now, since working out the shorter path costs as much as parsing a small file.
     const problems = thrown.problems.map((problem) => ({ ...problem, file: displayPath(path) }));
-    throw new InputError(problems, { cause: thrown.cause });
+    const Kind = thrown instanceof ConflictError ? ConflictError : InputError;
+    throw new Kind(problems, { cause: thrown.cause });
   }
 }
 
@@ -37,7 +43,9 @@ export function parseStoredFile<T>(text: string, file: string, format: StoredFor
   try {
     data = JSON.parse(text);
   } catch (cause) {
-    if (/^(<{7}|>{7}) /m.test(text)) throw damaged('holds merge-conflict markers', cause);
+    if (CONFLICT_MARKER.test(text)) {
+      throw new ConflictError(damaged('holds merge-conflict markers').problems, { cause });
+    }
     throw damaged(`is cut short or is not JSON (${messageOf(cause)})`, cause);
   }
   if (!isObject(data) || typeof data.schemaVersion !== 'number')

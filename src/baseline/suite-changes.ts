@@ -10,6 +10,10 @@ export function listSuiteChanges(report: Report, baseline: Baseline): SuiteChang
       contract,
       kind: 'removed',
     })),
+    ...report.contracts.flatMap(({ id, name, formerId }): SuiteChange[] => {
+      const from = formerId && baseline.get(id)?.contract;
+      return from ? [{ contract: name, kind: 'renamed', from }] : [];
+    }),
     ...report.contracts.flatMap((contract) =>
       changesOf(contract, baseline.get(contract.id)).map((kind) => ({
         contract: contract.name,

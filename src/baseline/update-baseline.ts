@@ -5,6 +5,7 @@ import { displayPath } from '../base/files.ts';
 import type { ContractReport, Report } from '../types/report.ts';
 import { type Baseline, entryPath, readBaseline, writeEntry } from './baseline-file.ts';
 import { type BaselineEntry, entryOf, holdsTrials, lacksDigests } from './entry.ts';
+import { renamesIn, withRenames } from './renames.ts';
 import { removedEntries } from './suite-changes.ts';
 
 const FILES_AT_ONCE = 16;
@@ -39,11 +40,25 @@ export async function updateBaseline(
   report: Report,
   next = nextEntry,
 ): Promise<{ written: string[]; removed: string[] }> {
-  const { written, removed } = planUpdate(readBaseline(dir), report, next);
+  const stored = readBaseline(dir);
+  const baseline = withRenames(stored, renamesIn(report));
+  // A renamed contract's entry moves, whatever its verdict.
+  const nextOrMoved: NextEntry = (entry, contract) => {
+    const moved = entry && !stored.has(contract.id) ? entry : null;
+    const kept = next(entry, contract) ?? moved;
+    return kept && moved ? { ...kept, contract: contract.name } : kept;
+  };
+  const { written, removed } = planUpdate(baseline, report, nextOrMoved);
   // Removals go first: where a disk ignores case, an old id and a new one may be the same file.
   const limit = pLimit(FILES_AT_ONCE);
   await limit.map(removed, ([id]) => removeFile(entryPath(dir, id)));
   await limit.map(written, ([id, entry]) => writeEntry(dir, id, entry));
+  // After the writes, so that a failed one loses no history; but never a file that was just written.
+  const writtenIds = new Set(written.map(([id]) => id.toLowerCase()));
+  const left = [...stored.keys()].filter(
+    (id) => !baseline.has(id) && !writtenIds.has(id.toLowerCase()),
+  );
+  await limit.map(left, (id) => removeFile(entryPath(dir, id)));
   const names = new Map(report.contracts.map(({ id, name }) => [id, name]));
   return {
     written: written.flatMap(([id]) => names.get(id) ?? []),

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { filterContracts } from '../engine/suite/select-contracts.ts';
-import { readCassette } from '../recording/format/cassette-file.ts';
-import { cassettePath, stateLayout } from '../recording/store/state-layout.ts';
+import { ContractFiles } from '../recording/store/contract-files.ts';
+import { stateLayout } from '../recording/store/state-layout.ts';
 import { plainText } from '../report/plain-text.ts';
 import { loadSuite } from '../spec/load-suite.ts';
 import { type SuiteFlags, withSuiteFlags } from './flags.ts';
@@ -23,14 +23,18 @@ async function show(name: string | undefined, flags: SuiteFlags): Promise<void> 
   const exact = suite.contracts.filter((contract) => contract.name === name);
 
   (exact.length > 0 ? exact : filterContracts(suite, name)).forEach((contract, at) => {
-    const cassette = readCassette(cassettePath(layout, contract.id));
+    const files = new ContractFiles(layout, contract.id);
+    const [stored, unwritten] = [files.cassette(), files.unwritten()];
+    const trials = unwritten.length > 0 ? unwritten : stored;
     if (at > 0) print('');
     print(
-      cassette
-        ? renderCassette({ ...cassette, contract: contract.name }, detectScreen())
+      trials.length > 0
+        ? renderCassette({ trials, contract: contract.name }, detectScreen())
         : plainText(
             `${contract.name}: nothing is recorded. "agentspec test" records an agent's model calls; mock makes none.`,
           ),
     );
+    if (unwritten.length > 0)
+      print('These are the latest recordings, which are not in the cassette yet.');
   });
 }

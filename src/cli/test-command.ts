@@ -18,6 +18,7 @@ interface TestFlags extends SuiteFlags, VerdictFlags {
   mode?: Mode;
   concurrency?: number;
   shard?: Shard;
+  resolve?: boolean;
 }
 
 /** Under npx one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
@@ -44,6 +45,7 @@ export function addTestCommand(program: Command): void {
     .option('--concurrency <n>', "trials at once (default: the spec's, or 8)", (text) =>
       parseConcurrency(text, '--concurrency'),
     )
+    .option('--resolve', 'first mend merge conflicts in cassettes and baselines')
     .option('--shard <i/n>', 'run one share of the contracts, for "agentspec merge"', (text) =>
       parseShard(text, '--shard'),
     );

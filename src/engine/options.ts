@@ -23,6 +23,8 @@ export interface EngineOptions extends RunOptions {
   fromFork?: boolean;
   /** The cassettes in `dir`, if left out. */
   store?: RecordingStore;
+  /** First mends the stored files that hold merge-conflict markers. */
+  resolve?: boolean;
   /** Further candidates, tried in this order after the cassette. */
   sources?: readonly RecordingSource[];
   /** In place of the spec's `cassettes.write`, for a `dir` that git does not track. */

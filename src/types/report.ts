@@ -47,8 +47,8 @@ export interface TrialReport {
   failures: Failure[];
   /** `mixed` went live after a replayed start; `none` made no model call that could be recorded. */
   source: 'replayed' | 'live' | 'mixed' | 'none';
-  /** Names the recording behind this trial. No two live runs share an id. */
-  recording: { id: string; recordedAt: string } | null;
+  /** Names the recording behind this trial. No two live runs share an id. `revision` names its judge's calls. */
+  recording: { id: string; recordedAt: string; revision?: string } | null;
   /** Recorded model calls that the agent did not make; absent for none. */
   unusedCalls?: number;
   conversation: ConversationTurn[];
@@ -146,6 +146,8 @@ export interface ReplayChange {
 export interface ContractReport {
   name: string;
   id: string;
+  /** Where it was renamed, the id that the baseline has for it. */
+  formerId?: string;
   file: string;
   line: number;
   /** Its place among the suite's contracts, from 0. */
@@ -197,7 +199,10 @@ export interface DriftFinding {
 /** How the suite itself differs from the one that the baseline was made with. */
 export interface SuiteChange {
   contract: string;
-  kind: 'added' | 'removed' | 'skipped' | 'quarantined' | 'input' | 'rules' | 'cassette';
+  kind:
+    'added' | 'removed' | 'renamed' | 'skipped' | 'quarantined' | 'input' | 'rules' | 'cassette';
+  /** The name that a renamed contract had. */
+  from?: string;
 }
 
 export interface Shard {

@@ -13,7 +13,7 @@ const DAMAGE: [string, (text: string) => string, string][] = [
   ],
   [
     'comes from a newer version',
-    (text) => text.replace('"schemaVersion": 1', '"schemaVersion": 2'),
+    (text) => text.replace('"schemaVersion": 1', '"schemaVersion": 99'),
     'Upgrade agent-spec',
   ],
   ['has lost a field', (text) => text.replace('"trials": [', '"trails": ['), 'is damaged'],

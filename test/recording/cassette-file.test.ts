@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { InfrastructureError, InputError } from '../../src/base/errors.ts';
-import { readCassette, saveTrial } from '../support/cassettes.ts';
 import type { ModelRequest, Exchange } from '../../src/types/exchange.ts';
-import { createProject, ROOT } from '../support/project.ts';
+import { readCassette, saveTrial } from '../support/cassettes.ts';
 import { conversation, request, text, trial, turn, user } from '../support/exchanges.ts';
+import { createProject, ROOT } from '../support/project.ts';
 
 const KEEP = { dropOthers: false };
 const setup = {
@@ -107,7 +107,7 @@ describe('reading', () => {
   it.each<[string, string | RegExp, string]>([
     ['is cut short', /"latencyMs".*/s, ''],
     ['merge-conflict markers', /^ {2}"trials"/m, '<<<<<<< HEAD\n"trials"'],
-    ['newer version', '"schemaVersion": 1', '"schemaVersion": 2'],
+    ['newer version', '"schemaVersion": 1', '"schemaVersion": 99'],
     [
       'trials[0].turns[0].setup should be one of the names under "setups"',
       '"setup": "setup"',

@@ -9,6 +9,7 @@ export interface CassetteFlags {
 
 export interface PruneFlags extends CassetteFlags {
   yes?: boolean;
+  local?: boolean;
   name?: string[];
 }
 
@@ -38,6 +39,7 @@ export function addCassettesCommand(program: Command): void {
     );
   add('prune', 'list unused cassettes, or delete the named ones')
     .option('--name <name...>', 'an unused cassette to delete, by name or path')
+    .option('--local', "the recordings that git ignores, but for the baseline's")
     .option('--yes', 'really delete them')
     .action(async (flags: PruneFlags) => (await load()).prune(flags));
 }

@@ -10,6 +10,7 @@ import { EXIT, print, table } from '../screen.ts';
 import type { CassetteFlags, PruneFlags } from './cassettes-command.ts';
 import { type Entry, sum } from './entry.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
+import { describeLocal, type LocalSize, localSize, pruneLocal } from './local.ts';
 
 export async function stats(flags: CassetteFlags): Promise<void> {
   const inventory = await takeInventory(flags);
@@ -24,6 +25,7 @@ export async function stats(flags: CassetteFlags): Promise<void> {
     replayedTurns: sum(uses, ({ replayedTurns }) => replayedTurns),
     moneySavedUsd: sum(uses, ({ moneySavedUsd }) => moneySavedUsd),
   };
+  const local = localSize(flags);
   const rows = [
     ['Cassettes', formatCount(totals.cassettes)],
     ['Recorded turns', formatCount(totals.recordedTurns)],
@@ -33,7 +35,10 @@ export async function stats(flags: CassetteFlags): Promise<void> {
     ['Turns replayed by the library', formatCount(totals.replayedTurns)],
     ['Saved by those replays', formatCost(totals.moneySavedUsd)],
   ];
-  printEither(flags, { ...totals, problems: inventory.problems }, [table(rows)]);
+  printEither(flags, { ...totals, local, problems: inventory.problems }, [
+    table(rows),
+    ...localNote(local),
+  ]);
 }
 
 export async function list(flags: CassetteFlags): Promise<void> {
@@ -47,11 +52,27 @@ export async function list(flags: CassetteFlags): Promise<void> {
     path,
   ]);
   const heading = ['NAME', 'KIND', 'TURNS', 'PROVIDER', 'UPDATED', 'FILE'];
-  printEither(flags, entries, [rows.length > 0 ? table([heading, ...rows]) : 'No cassettes.']);
+  printEither(flags, entries, [
+    rows.length > 0 ? table([heading, ...rows]) : 'No cassettes.',
+    ...localNote(localSize(flags)),
+  ]);
+}
+
+function localNote(size: LocalSize): string[] {
+  if (size.files === 0) return [];
+  return [`Git ignores ${describeLocal(size)}. See "agentspec cassettes prune --local".`];
 }
 
 export async function prune(flags: PruneFlags): Promise<void> {
   const { yes = false, name: names = [] } = flags;
+  if (flags.local) {
+    if (names.length > 0) throw new InputError('--local takes no --name. Give one or the other.');
+    await takeInventory(flags);
+    const local = pruneLocal(flags, yes);
+    const what = describeLocal(local);
+    const said = yes ? `Deleted ${what}.` : `${what} can go. To delete them, add --yes.`;
+    return printEither(flags, { local, deleted: yes }, [said]);
+  }
   if (yes && names.length === 0) {
     throw new InputError(
       '--yes deletes only what is named. Add --name for each cassette; without --yes, prune lists them.',

@@ -34,6 +34,10 @@ agentConfig:
     find_order: { number: '1042', status: shipped, arrives: Friday }
     issue_refund: { refunded: true }
 
+cassettes:
+  # Only --update changes the recordings that git tracks, so an experiment leaves git clean.
+  write: on-update
+
 defaults:
   # Fail a change only if it makes the agent worse than its history, which the first
   # "agentspec test --update" gathers. Until then a contract must pass 80% of its trials.

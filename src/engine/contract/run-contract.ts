@@ -41,6 +41,10 @@ export async function runContract(
       : { kind: 'replay', accepts: (recording) => !mayRenew || !isExpired(recording) };
   const keeper = new Keeper(run, contract, stored, draw);
 
+  // A renamed contract's trials lie under its old name, and all replay as they did there.
+  const isRenamed = draw.kind === 'replay' && accepted && accepted.contract !== contract.name;
+  const inherited = isRenamed ? accepted.trials.flatMap((it, at) => (it.recording ? at : [])) : [];
+
   const services = run.setting.services?.forContract(contract, () => [
     ...stored,
     ...run.store.others(contract.id),
@@ -51,7 +55,7 @@ export async function runContract(
   const sampling: Sampling = {
     gate: contract.gate,
     hasAlways: contract.always.length > 0,
-    recorded: [...keeper.recorded.keys()],
+    recorded: [...new Set([...keeper.recorded.keys(), ...inherited])],
     wantsFullSample: (trials) => streakDiffers(accepted, hashes.input, trials),
     async runTrial(index, mayGoLive) {
       const trial = await run.slot(runTrial, run, { ...trialPlan, index, mayGoLive });

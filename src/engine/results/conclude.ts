@@ -2,13 +2,15 @@ import { asBlocked, InputError } from '../../base/errors.ts';
 import { type Baseline, readBaseline } from '../../baseline/baseline-file.ts';
 import { compareWithBaseline } from '../../baseline/compare.ts';
 import { mostSevereFirst } from '../../baseline/findings.ts';
+import { type Renames, withRenames } from '../../baseline/renames.ts';
 import { type NextEntry, updateBaseline } from '../../baseline/update-baseline.ts';
-import { stateLayout } from '../../recording/store/state-layout.ts';
+import { type StateLayout, stateLayout } from '../../recording/store/state-layout.ts';
 import type { Report, RunFacts } from '../../types/report.ts';
 import { compareSuite, unconfirmedFalls } from '../baseline-gate/compare-suite.ts';
 import { nextEntries } from '../baseline-gate/next-entry.ts';
 import { type Policy, policyOf, type PolicyOptions } from '../baseline-gate/policy.ts';
 import type { EngineOptions } from '../options.ts';
+import { retireOldCassettes } from './accept-recordings.ts';
 import { withVerdict } from './assemble-report.ts';
 
 export type BaselineOptions = Pick<
@@ -24,12 +26,16 @@ export interface Baselines {
   proposed: Baseline | undefined;
   /** For `gate: baseline`; null when the run is neither compared nor to update. */
   policy: Policy | null;
+  renames: Renames;
+  /** Where an update is written. */
+  layout: StateLayout;
   update(report: Report, next: NextEntry): Promise<Report['updated']>;
 }
 
 export function openBaselines(
   run: Pick<RunFacts, 'spec' | 'overrides'>,
   options: BaselineOptions,
+  renamesOf: (baseline: Baseline) => Renames,
 ): Baselines {
   if (options.update && run.overrides.model !== null) {
     throw new InputError(
@@ -37,18 +43,26 @@ export function openBaselines(
     );
   }
   const { cwd = process.cwd(), baselineFrom } = options;
-  const folder = (dir: string | undefined): string =>
-    stateLayout({ config: run.spec, cwd, dir }, run.overrides).baselineDir;
-  const dir = folder(options.dir);
-  const update: Baselines['update'] = (report, next) => updateBaseline(dir, report, next);
-  if (options.noRegression) {
-    // An update must not lower a history unasked, so its gate compares all the same.
-    const policy = options.update ? policyOf(readBaseline(dir), undefined, options) : null;
-    return { accepted: null, proposed: undefined, policy, update };
-  }
-  const accepted = readBaseline(folder(baselineFrom ?? options.dir));
-  const proposed = baselineFrom === undefined ? undefined : readBaseline(dir);
-  return { accepted, proposed, policy: policyOf(accepted, proposed, options), update };
+  const layoutOf = (dir: string | undefined): StateLayout =>
+    stateLayout({ config: run.spec, cwd, dir }, run.overrides);
+  const layout = layoutOf(options.dir);
+  const update: Baselines['update'] = async (report, next) => {
+    const updated = await updateBaseline(layout.baselineDir, report, next);
+    await retireOldCassettes(layout, report);
+    return updated;
+  };
+  const none = { accepted: null, proposed: undefined, layout, update };
+  if (options.noRegression && !options.update) return { ...none, policy: null, renames: new Map() };
+
+  const from = options.noRegression ? undefined : baselineFrom;
+  const stored = readBaseline(layoutOf(from ?? options.dir).baselineDir);
+  const renames = renamesOf(stored);
+  const accepted = withRenames(stored, renames);
+  const proposed =
+    from === undefined ? undefined : withRenames(readBaseline(layout.baselineDir), renames);
+  const policy = policyOf(accepted, proposed, options);
+  // An update must not lower a history unasked, so its gate compares all the same.
+  return { ...none, policy, renames, ...(!options.noRegression && { accepted, proposed }) };
 }
 
 /** Compares a whole suite's trials with the baseline, and accepts them if asked to. */

@@ -1,6 +1,8 @@
-import { InputError } from '../../base/errors.ts';
+import { asBlocked, InputError } from '../../base/errors.ts';
+import { renamesIn } from '../../baseline/renames.ts';
 import type { Report, ShardSources } from '../../types/report.ts';
 import { checkOptions } from '../options.ts';
+import { acceptShardRecordings } from './accept-recordings.ts';
 import { assembleReport, unlessNothingRan } from './assemble-report.ts';
 import { type BaselineOptions, conclude, openBaselines } from './conclude.ts';
 
@@ -17,7 +19,9 @@ export async function mergeReports(
     throw new InputError('There is no report to merge. Give the --json reports of all shards.');
   const missing = missingShards(first, reports);
   const doubts = compareSources(reports);
-  const baselines = openBaselines(first.run, options);
+  const baselines = openBaselines(first.run, options, () =>
+    renamesIn({ contracts: reports.flatMap(({ contracts }) => contracts) }),
+  );
   const distinct = (lists: string[][]): string[] => [...new Set(lists.flat())].sort();
 
   const { sources: _sources, ...facts } = first.run;
@@ -35,7 +39,15 @@ export async function mergeReports(
     warnings: distinct([doubts, ...reports.map(({ warnings }) => warnings)]),
     unchecked: [...missing, ...distinct(reports.map(({ unchecked }) => unchecked))],
   });
-  return missing.length > 0 ? merged : unlessNothingRan(await conclude(merged, baselines, options));
+  if (missing.length > 0) return merged;
+  try {
+    if (options.update && merged.unchecked.length === 0) {
+      merged.warnings.push(...(await acceptShardRecordings(baselines.layout, merged)));
+    }
+  } catch (thrown) {
+    merged.unchecked.push(asBlocked(thrown).reason);
+  }
+  return unlessNothingRan(await conclude(merged, baselines, options));
 }
 
 /** A sentence for the shards that gave no report, if any. Refuses reports that do not belong together. */

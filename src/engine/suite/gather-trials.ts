@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { asBlocked, InputError } from '../../base/errors.ts';
+import { ConflictError } from '../../base/stored-file.ts';
 import { VERSION } from '../../base/version.ts';
 import type { Suite } from '../../types/contract.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
@@ -63,6 +64,7 @@ export async function gatherTrials(
       return report ?? [];
     });
   } catch (thrown) {
+    if (thrown instanceof ConflictError) throw thrown;
     if (thrown instanceof InputError) throw new InputError(run.redactor.maskJson(thrown.problems));
     // The agent could not be started at all.
     const { reason } = asBlocked(thrown);

@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import { VERIFY_VARIABLE } from '../../base/verify-variable.ts';
 import { type Baseline, readBaseline } from '../../baseline/baseline-file.ts';
+import type { Renames } from '../../baseline/renames.ts';
 import { diskStore } from '../../recording/store/disk-store.ts';
 import { memoryStore, type RecordingStore } from '../../recording/store/recording-store.ts';
 import type { StateLayout } from '../../recording/store/state-layout.ts';
@@ -13,6 +14,7 @@ export function openStore(
   suite: Suite,
   layout: StateLayout,
   options: EngineOptions & Pick<RunSettings, 'env' | 'mode' | 'baseline'>,
+  formerIds: Renames,
 ): RecordingStore {
   const { mode, update = false, write = suite.cassettes.write } = options;
   if (mode === 'live') return memoryStore();
@@ -20,6 +22,7 @@ export function openStore(
   const store = diskStore(layout, {
     writesCassettes: update || write === 'always',
     contractIds: new Set(suite.contracts.map(({ id }) => id)),
+    formerIds,
     sources: options.sources,
     isAccepted: acceptedIn(layout.baselineDir, options.baseline),
   });

@@ -72,7 +72,7 @@ function shardOf(contract: Contract, count: number): number {
   return (Number.parseInt(hashOf(contract.id).slice(0, 8), 16) % count) + 1;
 }
 
-function hashContract({
+export function hashContract({
   turns,
   vars,
   inject,

@@ -1,7 +1,7 @@
 import { asBlocked } from '../../base/errors.ts';
 import { trialWarnings } from '../../checks/trial-warnings.ts';
 import type { GatewayResult } from '../../gateway/trial-gateway.ts';
-import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import { AGENT_TRACK, revisionOf } from '../../recording/store/recording-store.ts';
 import type { ContractServices } from '../../services/contract-services.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { Outcome } from '../../types/outcome.ts';
@@ -54,11 +54,14 @@ export async function runTrial(run: RunContext, plan: TrialPlan): Promise<TrialR
   if (checked.kind !== 'done') return { outcome: checked, tracks };
   const source = sourceOf(exchanges);
   const evidence = source === 'none' ? undefined : recording;
+  const revision = evidence && revisionOf(evidence);
   const trial = reportTrial(played.value.trace, {
     index,
     source,
     failures: checked.value,
-    recording: evidence ? { id: evidence.id, recordedAt: evidence.recordedAt } : null,
+    recording: evidence
+      ? { id: evidence.id, recordedAt: evidence.recordedAt, ...(revision && { revision }) }
+      : null,
   });
   try {
     // Checks see the real values; whatever is shown or stored does not.

@@ -1,8 +1,9 @@
-import { readStoredFile, type StoredFormat } from '../../base/stored-file.ts';
+import { parseStoredFile, readStoredFile, type StoredFormat } from '../../base/stored-file.ts';
 import { AGENT_TRACK, type Recording } from '../store/recording-store.ts';
 import { createCompactor } from './compact-exchanges.ts';
 import { createExpander } from './expand-exchanges.ts';
 import { formatJson } from './format-json.ts';
+import { restoreLargeValues, shareLargeValues } from './large-values.ts';
 import {
   asCount,
   asFields,
@@ -11,6 +12,7 @@ import {
   field,
   type Fields,
   listOf,
+  optionalField,
   refuse,
   shape,
 } from './stored-fields.ts';
@@ -23,16 +25,23 @@ export interface ContractCassette {
 
 const FORMAT: StoredFormat<ContractCassette> = {
   noun: 'cassette',
-  version: 1,
+  version: 2,
   remedy: 'Restore it from git, or delete it to record the contract again.',
   parse: parseCassette,
 };
 
 const asChecked = shape({ trace: asString, held: listOf(asString), failed: listOf(asString) });
 
+/** The kinds of exchange that version 1 knows. */
+const FIRST_KINDS = new Set<string>(['model', 'provider']);
+
 /** Null when there is none; an InputError when it is damaged. */
 export function readCassette(path: string): ContractCassette | null {
   return readStoredFile(path, FORMAT);
+}
+
+export function parseCassetteText(text: string, file: string): ContractCassette {
+  return parseStoredFile(text, file, FORMAT);
 }
 
 export function formatCassette({ contract, trials }: ContractCassette): string {
@@ -44,8 +53,13 @@ export function formatCassette({ contract, trials }: ContractCassette): string {
     }
     return trial;
   });
-  const schemaVersion = FORMAT.version;
-  return formatJson({ schemaVersion, contract, ...compactor.shared(), trials: stored });
+  const { stored: shared, values } = shareLargeValues(stored);
+  // The lowest that can hold it, so that an upgrade makes no diff and older releases open it.
+  const hasNewKind = trials.some(({ tracks }) =>
+    Object.values(tracks).some((all) => all.some(({ call }) => !FIRST_KINDS.has(call.kind))),
+  );
+  const schemaVersion = values || hasNewKind ? 2 : 1;
+  return formatJson({ schemaVersion, contract, ...compactor.shared(), trials: shared, values });
 }
 
 /** The agent's track is stored as `turns`, and any other as in `judgeTurns`. */
@@ -53,7 +67,9 @@ function fieldOf(track: string): string {
   return track === AGENT_TRACK ? 'turns' : `${track}Turns`;
 }
 
-function parseCassette(data: Fields): ContractCassette {
+function parseCassette(file: Fields): ContractCassette {
+  const values = optionalField(file, 'values', asFields);
+  const data = values ? { ...file, trials: restoreLargeValues(file.trials, values) } : file;
   const expand = createExpander(data);
   const indexes = new Set<unknown>();
   const asNewIndex = (index: unknown): number => {

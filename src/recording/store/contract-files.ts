@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { writeFailure } from '../../base/files.ts';
 import { formatCassette, readCassette } from '../format/cassette-file.ts';
-import { LocalFolder, type LocalLayout, recordingsIn } from './local-folder.ts';
-import { afterSettling, type Recording, type Settlement, versionOf } from './recording-store.ts';
-import { cassettePath } from './state-layout.ts';
+import { LocalFolder, recordingsIn } from './local-folder.ts';
+import { afterSettling, type Recording, revisionOf, type Settlement } from './recording-store.ts';
+import { cassettePath, type StateLayout } from './state-layout.ts';
 import { updateFile } from './update-file.ts';
 
 /** What only the whole store knows, for a settlement. */
@@ -28,7 +29,7 @@ function holdsAll(holder: readonly Recording[], wanted: readonly Recording[]): b
   const byId = new Map(holder.map((recording) => [recording.id, recording]));
   return wanted.every((recording) => {
     const held = byId.get(recording.id);
-    return held === recording || (held && versionOf(held) === versionOf(recording));
+    return held === recording || (held && revisionOf(held) === revisionOf(recording));
   });
 }
 
@@ -37,7 +38,7 @@ export class ContractFiles {
   readonly path: string;
   readonly local: LocalFolder;
 
-  constructor(layout: LocalLayout, contractId: string) {
+  constructor(layout: StateLayout, contractId: string) {
     this.path = cassettePath(layout, contractId);
     this.local = new LocalFolder(layout, contractId);
   }
@@ -60,6 +61,15 @@ export class ContractFiles {
     return this.#held()
       .flatMap(({ recordings }) => recordings)
       .filter(({ id }) => !redrawn.has(id));
+  }
+
+  /** What the latest run kept out of the cassette, unless the cassette has been written since. */
+  unwritten(): Recording[] {
+    const latest = this.local.files().find(({ kind }) => kind === 'run');
+    const changedAt = (path: string): number =>
+      statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (!latest || changedAt(latest.path) < changedAt(this.path) || this.wasDeleted()) return [];
+    return recordingsIn(latest.path);
   }
 
   find(recordingId: string): Recording | undefined {
@@ -92,7 +102,11 @@ export class ContractFiles {
   async retire(): Promise<void> {
     await this.local.add('displaced', readFileSync(this.path, 'utf8'));
     await this.local.note({ hadCassette: false });
-    rmSync(this.path, { force: true });
+    try {
+      rmSync(this.path, { force: true });
+    } catch (cause) {
+      throw writeFailure(this.path, cause);
+    }
   }
 
   async settle(settlement: Settlement, around: Surroundings): Promise<void> {

@@ -3,8 +3,9 @@ import { writeFailure } from '../../base/files.ts';
 import { formatCassette } from '../format/cassette-file.ts';
 import { ContractFiles } from './contract-files.ts';
 import { Lenders } from './lenders.ts';
-import { ignoreInGit, type LocalLayout } from './local-folder.ts';
+import { ignoreInGit } from './local-folder.ts';
 import type { Recording, RecordingSource, RecordingStore } from './recording-store.ts';
+import type { StateLayout } from './state-layout.ts';
 import { checkWritable } from './update-file.ts';
 
 export interface DiskStoreOptions {
@@ -21,7 +22,7 @@ export interface DiskStoreOptions {
 }
 
 /** A cassette for each contract, and a folder that git ignores for the recordings that it lacks. */
-export function diskStore(layout: LocalLayout, options: DiskStoreOptions): RecordingStore {
+export function diskStore(layout: StateLayout, options: DiskStoreOptions): RecordingStore {
   const { writesCassettes, sources = [], isAccepted } = options;
   const filesOf = (id: string): ContractFiles => new ContractFiles(layout, id);
   const handedIn = (id: string): Recording[] => sources.flatMap((source) => source(id));
@@ -93,7 +94,7 @@ export function diskStore(layout: LocalLayout, options: DiskStoreOptions): Recor
 
 /** Adds a contract's recordings, such as those that CI made, to the local candidates. */
 export function addRecordings(
-  layout: LocalLayout,
+  layout: StateLayout,
   contract: { id: string; name: string },
   recordings: Recording[],
 ): Promise<void> {

@@ -1,16 +1,16 @@
-import { join } from 'node:path';
 import { lookUp } from '../../base/collections.ts';
 import { canonicalJson, hashOf } from '../../base/json.ts';
 import type { Call } from '../../types/exchange.ts';
 import { ContractFiles } from './contract-files.ts';
-import { localCassettesDir, type LocalLayout, namesIn, recordingsIn } from './local-folder.ts';
+import { localCassettesDir, recordingsIn } from './local-folder.ts';
 import { AGENT_TRACK, type Lender, type Recording } from './recording-store.ts';
+import { layoutsIn, namesIn, type StateLayout } from './state-layout.ts';
 
 /** How many contracts that have left the suite are tried for one trial. */
 const MOST_TRIED = 8;
 
 /** The ids of the contracts that have a cassette or local recordings here. */
-export function storedIds(layout: LocalLayout): Set<string> {
+export function storedIds(layout: StateLayout): Set<string> {
   const cassettes = namesIn(layout.cassettesDir).filter((name) => name.endsWith('.json'));
   const ids = cassettes.map((name) => name.slice(0, -'.json'.length));
   return new Set([...ids, ...namesIn(localCassettesDir(layout))]);
@@ -21,12 +21,12 @@ export function storedIds(layout: LocalLayout): Set<string> {
  * A contract that is still there lends nothing: its recordings already fill its own trials.
  */
 export class Lenders {
-  readonly #layout: LocalLayout;
+  readonly #layout: StateLayout;
   readonly #inSuite: ReadonlySet<string>;
   /** The borrower, by the id of the contract that has left. */
   readonly #claims: Map<string, string>;
   readonly #formerIds: ReadonlyMap<string, string>;
-  #models: { layout: LocalLayout; ids: Set<string> }[] | undefined;
+  #models: { layout: StateLayout; ids: Set<string> }[] | undefined;
   /** The contracts that have left, by the hash of their first call, and by each word in it. */
   #byTerm: Map<string, Set<string>> | undefined;
   /** A contract's trials ask for the same lenders, one after another. */
@@ -34,7 +34,7 @@ export class Lenders {
 
   /** `formerIds` gives, for a contract that is known to be renamed, the id that it had. */
   constructor(
-    layout: LocalLayout,
+    layout: StateLayout,
     inSuite: ReadonlySet<string>,
     formerIds: ReadonlyMap<string, string> = new Map(),
   ) {
@@ -95,13 +95,13 @@ export class Lenders {
     return lent;
   }
 
-  #allModels(): { layout: LocalLayout; ids: Set<string> }[] {
+  #allModels(): { layout: StateLayout; ids: Set<string> }[] {
     if (this.#models) return this.#models;
     const own = this.#layout;
-    const names = [own.agentDir, own.localDir].flatMap((dir) => namesIn(join(dir, 'models')));
-    const others = ['', ...new Set(names.map((name) => join('models', name)))]
-      .map((folder) => ({ ...own, cassettesDir: join(own.agentDir, folder, 'cassettes') }))
-      .filter(({ cassettesDir }) => cassettesDir !== own.cassettesDir);
+    const others = layoutsIn(own).filter(
+      ({ agentDir, cassettesDir }) =>
+        agentDir === own.agentDir && cassettesDir !== own.cassettesDir,
+    );
     this.#models = [own, ...others].map((layout) => ({ layout, ids: storedIds(layout) }));
     return this.#models;
   }

@@ -1,13 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { writeFailure, writeText } from '../../base/files.ts';
@@ -15,7 +7,7 @@ import { readStoredFile } from '../../base/stored-file.ts';
 import { readCassette } from '../format/cassette-file.ts';
 import { asString, field, type Fields, listOf } from '../format/stored-fields.ts';
 import type { Recording } from './recording-store.ts';
-import type { StateLayout } from './state-layout.ts';
+import { namesIn, type StateLayout } from './state-layout.ts';
 
 /**
  * Every local file is a cassette. A `trial` holds one trial until its contract is done, a `run`
@@ -43,8 +35,6 @@ export interface Notes {
   borrowed: string[];
 }
 
-export type LocalLayout = Pick<StateLayout, 'agentDir' | 'cassettesDir' | 'localDir'>;
-
 let lastStamp = 0;
 
 /** One contract's recordings in the folder that git ignores. All of it can be lost without harm. */
@@ -52,7 +42,7 @@ export class LocalFolder {
   readonly #root: string;
   readonly #dir: string;
 
-  constructor(layout: LocalLayout, contractId: string) {
+  constructor(layout: StateLayout, contractId: string) {
     this.#root = layout.localDir;
     this.#dir = join(localCassettesDir(layout), contractId);
   }
@@ -113,7 +103,7 @@ export class LocalFolder {
   #read<T>(name: string, parse: (data: Fields) => T): T | null {
     const path = join(this.#dir, name);
     if (!existsSync(path)) return null;
-    const remedy = 'Run "agentspec cassettes prune --local --yes", or delete it.';
+    const remedy = 'Delete it.';
     return readStoredFile(path, { noun: 'note on local recordings', version: 1, remedy, parse });
   }
 
@@ -131,7 +121,7 @@ export class LocalFolder {
 }
 
 /** Where the contracts' folders lie. The local folder repeats the layout of the tracked one. */
-export function localCassettesDir({ agentDir, cassettesDir, localDir }: LocalLayout): string {
+export function localCassettesDir({ agentDir, cassettesDir, localDir }: StateLayout): string {
   return join(localDir, relative(agentDir, cassettesDir));
 }
 
@@ -144,14 +134,6 @@ export function ignoreInGit(localDir: string): void {
     writeFileSync(path, '*\n');
   } catch (cause) {
     throw writeFailure(path, cause);
-  }
-}
-
-export function namesIn(dir: string): string[] {
-  try {
-    return readdirSync(dir).sort();
-  } catch {
-    return [];
   }
 }
 

@@ -3,13 +3,13 @@ import { basename, join } from 'node:path';
 import { MIB } from '../../base/files.ts';
 import { type LocalFile, localFilesIn, recordingsIn } from './local-folder.ts';
 
-export interface Bounds {
+interface Bounds {
   /** For each contract and model. Trials of a run that is under way, or was killed, are not counted. */
   files: number;
   bytes: number;
 }
 
-export const BOUNDS: Bounds = { files: 10, bytes: 512 * MIB };
+const BOUNDS: Bounds = { files: 10, bytes: 512 * MIB };
 
 export interface SizedFile extends LocalFile {
   bytes: number;

@@ -71,12 +71,12 @@ export interface RecordingStore {
   settle(contract: ContractName, settlement: Settlement): Promise<void>;
 }
 
-/** Tells recordings apart. The id names only what the agent did, and a judge may be asked anew. */
-export function versionOf({ id, tracks }: Recording): string {
+/** The id names only what the agent did, and a judge may be asked anew. This names the other tracks. */
+export function revisionOf({ tracks }: Recording): string | undefined {
   const others = Object.entries(tracks).filter(
     ([track, exchanges]) => track !== AGENT_TRACK && exchanges.length > 0,
   );
-  return others.length === 0 ? id : `${id} ${hashOf(Object.fromEntries(others))}`;
+  return others.length === 0 ? undefined : hashOf(Object.fromEntries(others));
 }
 
 /** What a cassette holds after a settlement. */

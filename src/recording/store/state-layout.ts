@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { dirname, join, parse, resolve, sep } from 'node:path';
 import { hashOf } from '../../base/json.ts';
 import type { RunFacts } from '../../types/report.ts';
@@ -24,10 +25,17 @@ export function stateLayout(
   const spec = resolve(where.cwd, where.config);
   const stateDir = where.dir ? resolve(where.cwd, where.dir) : join(dirname(spec), '.agentspec');
   const specDir = join(stateDir, parse(spec).name.replace(/^\.+$/, '_$&_'));
-  const agentDir = overrides.agent ? join(specDir, 'agents', folderName(overrides.agent)) : specDir;
-  const modelDir = overrides.model
-    ? join(agentDir, 'models', folderName(overrides.model))
-    : agentDir;
+  const [agent, model] = [overrides.agent, overrides.model].map((it) => it && folderName(it));
+  return layoutAt({ stateDir, specDir }, agent, model);
+}
+
+function layoutAt(
+  { stateDir, specDir }: Pick<StateLayout, 'stateDir' | 'specDir'>,
+  agentFolder?: string | null,
+  modelFolder?: string | null,
+): StateLayout {
+  const agentDir = agentFolder ? join(specDir, 'agents', agentFolder) : specDir;
+  const modelDir = modelFolder ? join(agentDir, 'models', modelFolder) : agentDir;
   return {
     stateDir,
     specDir,
@@ -36,6 +44,24 @@ export function stateLayout(
     localDir: join(agentDir, 'local'),
     baselineDir: join(agentDir, 'baseline'),
   };
+}
+
+/** The spec's layout for every agent and model that has a folder, its own first. */
+export function layoutsIn(spec: StateLayout): StateLayout[] {
+  return [null, ...namesIn(join(spec.specDir, 'agents'))].flatMap((agent) => {
+    const { agentDir, localDir } = layoutAt(spec, agent);
+    const models = [agentDir, localDir].flatMap((dir) => namesIn(join(dir, 'models')));
+    return [null, ...new Set(models)].map((model) => layoutAt(spec, agent, model));
+  });
+}
+
+/** Sorted. None for a folder that is not there. */
+export function namesIn(dir: string): string[] {
+  try {
+    return readdirSync(dir).sort();
+  } catch {
+    return [];
+  }
 }
 
 export function cassettePath(

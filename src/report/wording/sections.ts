@@ -38,6 +38,7 @@ const CHANGES: Record<SuiteChange['kind'], Status & { meaning: string }> = {
     tone: 'warn',
     meaning: 'Replayed from cassettes that came with this change',
   },
+  renamed: { label: 'renamed', tone: 'quiet', meaning: 'Keeps its recordings and history' },
   added: { label: 'added', tone: 'quiet', meaning: 'No baseline yet' },
 };
 
@@ -48,7 +49,9 @@ function changeItems({ changes }: Report): Item[] {
     if (first === undefined) return [];
     const alone = names.length === 1;
     const title = alone ? shortName(first) : plural(names.length, 'contract');
-    const blocks = [line(alone ? `${meaning}.` : `${meaning}: ${nameList(names, 20)}.`)];
+    const from = changes.find((change) => change.kind === kind)?.from;
+    const was = from === undefined ? '' : ` It was ${nameList([from], 1)}.`;
+    const blocks = [line(alone ? `${meaning}.${was}` : `${meaning}: ${nameList(names, 20)}.`)];
     return [{ ...status, title, place: null, blocks }];
   });
 }

@@ -1,0 +1,54 @@
+import { plural } from '../../base/format.ts';
+import { wasChecked } from '../../baseline/entry.ts';
+import { ContractFiles } from '../../recording/store/contract-files.ts';
+import { storedIds } from '../../recording/store/lenders.ts';
+import { recordingsIn } from '../../recording/store/local-folder.ts';
+import { type Recording, revisionOf } from '../../recording/store/recording-store.ts';
+import type { StateLayout } from '../../recording/store/state-layout.ts';
+import type { Report } from '../../types/report.ts';
+
+/** Puts what shards left in the local folder into the cassettes. Gives a warning for what is not there. */
+export async function acceptShardRecordings(
+  layout: StateLayout,
+  report: Report,
+): Promise<string[]> {
+  let lacking = 0;
+  for (const { id, name, trials } of report.contracts) {
+    const files = new ContractFiles(layout, id);
+    const wanted = trials.flatMap(({ recording }) => recording ?? []);
+    const pick = (from: Recording[]): Recording[] =>
+      wanted.flatMap(
+        ({ id: wantedId, revision }) =>
+          from.find((it) => it.id === wantedId && (!revision || revisionOf(it) === revision)) ?? [],
+      );
+    const cassette = files.cassette();
+    if (pick(cassette).length === wanted.length) continue;
+    const used = pick([...cassette, ...files.kept()]);
+    if (used.length < wanted.length) lacking++;
+    if (used.every((recording) => cassette.includes(recording))) continue;
+    // The baseline is about to change, so whatever is displaced is kept.
+    const around = { name, saved: new Map(), handedIn: () => [], isAccepted: () => true };
+    await files.settle({ used, forCassette: true }, around);
+  }
+  if (lacking === 0) return [];
+  return [
+    `The cassettes of ${plural(lacking, 'contract')} lack recordings that their shards used. Copy each shard's state folder over this one, and merge again.`,
+  ];
+}
+
+/** Moves the cassettes that renamed contracts have left behind into the local folder. */
+export async function retireOldCassettes(layout: StateLayout, report: Report): Promise<void> {
+  const checked = report.contracts.filter(wasChecked);
+  const formerIds = new Set(checked.map(({ formerId }) => formerId));
+  // Where a disk ignores case, an old id and a new one may be the same file.
+  const present = new Set(report.contracts.map(({ id }) => id.toLowerCase()));
+  const used = new Set(checked.flatMap(({ trials }) => trials.map((it) => it.recording?.id)));
+  for (const id of storedIds(layout)) {
+    // A run of part of the suite cannot tell which other contracts are gone.
+    if (present.has(id.toLowerCase()) || (report.run.filter !== null && !formerIds.has(id)))
+      continue;
+    const files = new ContractFiles(layout, id);
+    const hasMoved = (recording: Recording): boolean => formerIds.has(id) || used.has(recording.id);
+    if (recordingsIn(files.path).some(hasMoved)) await files.retire();
+  }
+}
