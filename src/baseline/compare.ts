@@ -1,7 +1,7 @@
 import { plural } from '../base/format.ts';
 import type { ContractReport, DriftFinding, Report } from '../types/report.ts';
 import type { Baseline } from './baseline-file.ts';
-import { compareTrials } from './comparison.ts';
+import { compareTrials, type Comparison } from './comparison.ts';
 import { findDrift } from './drift.ts';
 import { type BaselineEntry, behaviourOf, holdsTrials, wasChecked } from './entry.ts';
 import { mostSevereFirst } from './findings.ts';
@@ -51,9 +51,10 @@ export function compareWithBaseline(
   return {
     ...report,
     baseline: contracts.some((contract) => contract.baseline !== null) ? 'compared' : 'missing',
-    drift: [...certain, ...findDrift(comparisons).filter((finding) => !isSaid(finding))].sort(
-      mostSevereFirst,
-    ),
+    drift: [
+      ...certain,
+      ...markFailures(findDrift(comparisons), comparisons).filter((finding) => !isSaid(finding)),
+    ].sort(mostSevereFirst),
     changes: listSuiteChanges(report, baseline),
     contracts,
   };
@@ -70,4 +71,21 @@ function certainFindings(
     message: `${trials.length > 1 ? `in ${plural(trials.length, 'trial')}, ` : ''}${message}`,
     accepted,
   }));
+}
+
+/** Lets a report leave out the suite's findings that would only repeat its failures. */
+function markFailures(drift: DriftFinding[], comparisons: Comparison[]): DriftFinding[] {
+  const others = comparisons.filter(
+    ({ contract }) => contract.verdict !== 'fail' || contract.quarantined,
+  );
+  const isOfSuite = ({ contract }: DriftFinding): boolean => contract === null;
+  if (others.length === comparisons.length || !drift.some(isOfSuite)) return drift;
+  const lasting = new Set(
+    findDrift(others)
+      .filter(isOfSuite)
+      .map(({ kind }) => kind),
+  );
+  return drift.map((finding) =>
+    isOfSuite(finding) && !lasting.has(finding.kind) ? { ...finding, fromFailures: true } : finding,
+  );
 }

@@ -9,7 +9,7 @@ import type { HiddenValue } from '../matching/run-values.ts';
 import type { Redactor } from '../redaction/redactor.ts';
 import type { CassetteSettings } from '../types/contract.ts';
 import type { Fetch } from '../types/environment.ts';
-import type { Exchange, Miss } from '../types/exchange.ts';
+import type { Call, Exchange, Miss } from '../types/exchange.ts';
 import type { Outcome } from '../types/outcome.ts';
 import type { WireCall } from '../wire/protocol.ts';
 import { refusal } from './http/build-response.ts';
@@ -73,6 +73,7 @@ export interface GatewayResult {
   exchanges: LoggedExchange[];
   /** The first. */
   miss: Miss | null;
+  missed: Call | null;
   /** To be stored; null when nothing went live, or the outcome is not `done`. */
   recording: Exchange[] | null;
   hiddenValues: HiddenValue[];
@@ -160,6 +161,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
       restart,
       exchanges: log.exchanges(),
       miss: log.miss,
+      missed: log.missed,
       recording: null,
       hiddenValues: session.hiddenValues(),
       leftOver: session.leftOver(),

@@ -4,7 +4,7 @@ import type { ContractReport, Report } from '../types/report.ts';
 import { oneLine, plainText } from './plain-text.ts';
 import { blocksText } from './text-blocks.ts';
 import { type Block, type Item, line } from './wording/blocks.ts';
-import { driftItems } from './wording/drift.ts';
+import { driftItems, withoutDriftOfFailures } from './wording/drift.ts';
 import {
   assertionText,
   brokenAssertions,
@@ -55,7 +55,7 @@ function failureAnnotations(contract: ContractReport): Annotation[] {
 export function listAnnotations(report: Report): Annotation[] {
   const top: Place = { file: report.run.spec, line: 1 };
   const failures = failing(report.contracts).map(failureAnnotations);
-  const drift = driftItems(report)
+  const drift = driftItems(withoutDriftOfFailures(report))
     .filter(({ tone }) => tone !== 'quiet')
     .map((item) => annotate(item, item.place ?? top));
   return [

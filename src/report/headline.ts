@@ -1,7 +1,7 @@
 import { formatCount, plural } from '../base/format.ts';
 import type { Report, Totals } from '../types/report.ts';
 import type { Tone } from './wording/blocks.ts';
-import { failsOnDriftAlone, hasOpenHighDrift } from './wording/drift.ts';
+import { failsOnDriftAlone, hasOpenHighDrift, withoutDriftOfFailures } from './wording/drift.ts';
 import {
   acceptedDrops,
   answerOf,
@@ -63,7 +63,7 @@ export function headline(report: Report): string {
   const beside = rates ? `; pass rate ${rates}` : '';
   if (failsOnDriftAlone(report))
     return `Failed on high drift from the baseline; ${counts}${beside}`;
-  const drift = hasOpenHighDrift(report) ? ', with high drift' : '';
+  const drift = hasOpenHighDrift(withoutDriftOfFailures(report)) ? ', with high drift' : '';
   const rest = `${counts}${drift}${reviewMark(report)}${partialMark(report)}`;
   if (rates && (isSuiteWorse(report) || totals.regressions > 0)) return `Worse: ${rates}; ${rest}`;
   if (rates && verdict === 'pass') return `${answerOf(report)}: ${rates}; ${rest}`;

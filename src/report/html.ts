@@ -10,7 +10,7 @@ import { STYLE } from './html/style.ts';
 import { escapeMarkup } from './markup.ts';
 import { type Item, line, type Section } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
-import { leadingChange, runSections } from './wording/sections.ts';
+import { failureSections, runSections, whatChanged } from './wording/sections.ts';
 import { spendLine } from './wording/spend.ts';
 import { failing, withTone } from './wording/status.ts';
 
@@ -60,8 +60,10 @@ export function renderHtml(report: Report): string {
   const started = `${run.startedAt.slice(0, 16).replace('T', ' ')} UTC`;
   const facts = [`agent-spec ${run.version}`, run.spec, run.agent, `${run.mode} mode`, started];
   const hasFailures = failing(report.contracts).length > 0;
+  const changed = whatChanged(report, Infinity).map((section) => sectionHtml(section, false));
   const sections = [
-    ...leadingChange(report).map((section) => sectionHtml(section, false)),
+    ...(changed.length > 0 ? failureSections(report) : []).map((each) => sectionHtml(each, false)),
+    ...changed,
     ...runSections(report).map((section) => sectionHtml(section, hasFailures)),
   ];
   return `<!doctype html>

@@ -8,7 +8,7 @@ import { type Chapter, fitPage } from './markdown/fit.ts';
 import { type Item, line, type Section, type Tone } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
 import { proofOf, tally } from './wording/proof.ts';
-import { allSections, leadingChange } from './wording/sections.ts';
+import { allSections } from './wording/sections.ts';
 import { sourceOf, spendLine } from './wording/spend.ts';
 import { shortName, withTone } from './wording/status.ts';
 
@@ -97,9 +97,7 @@ export function renderMarkdown(report: Report, options: MarkdownOptions = {}): s
     ...scopeNotes(report).map((note) => `> ${blocksMarkdown([note])}`),
   ];
   const chapters = [
-    ...[...leadingChange(report), ...allSections(report)].flatMap((section) =>
-      sectionChapters(section, fileUrl),
-    ),
+    ...allSections(report).flatMap((section) => sectionChapters(section, fileUrl)),
     passedChapter(report),
   ];
   const evidence = blocksMarkdown(evidenceNotes(report));

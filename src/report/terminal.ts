@@ -6,7 +6,7 @@ import { blockLines, type Colors, colorsFor, indent, type Style } from './text-b
 import { type Item, placeText, type Section, type Tone } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
 import { proofOf, tally } from './wording/proof.ts';
-import { allSections, leadingChange } from './wording/sections.ts';
+import { allSections } from './wording/sections.ts';
 import { sourceOf, spendLine } from './wording/spend.ts';
 import { shortName, statusOf } from './wording/status.ts';
 
@@ -56,7 +56,7 @@ function sectionLines(
 export function renderTerminal(report: Report, style: Style): string {
   const colors = colorsFor(style);
   const notes = [...scopeNotes(report), ...baselineNotes(report), ...evidenceNotes(report)];
-  const sections = [...allSections(report), ...leadingChange(report)];
+  const sections = allSections(report);
   const lines = [
     '',
     ...sections.flatMap((section) => sectionLines(section, report, colors)),

@@ -1,5 +1,6 @@
 import type { Gate } from './contract.ts';
 import type { Change } from './exchange.ts';
+import type { JsonValue } from './json.ts';
 import type { ServiceTraffic } from './service.ts';
 import type { TraceToolCall } from './trace.ts';
 
@@ -64,6 +65,23 @@ export interface Divergence {
   hint: string | null;
   /** Present for a call to a service. `turn` then counts the trial's calls to services. */
   service?: string;
+}
+
+/** One difference between what the agent sends now and what the accepted recordings hold. */
+export interface Edit {
+  /** Such as `system`, `tools.refund.description`, `params.seed`, `model`, `input` or `results.refund`. */
+  path: string;
+  /** In a text, only the words that changed. Otherwise the whole value, or null where there is none. */
+  was: JsonValue;
+  now: JsonValue;
+  /** Only in a text: some of the unchanged text on either side. */
+  before?: string;
+  after?: string;
+  /** Their names. */
+  contracts: string[];
+  /** Where the new text is found, if in just one place. */
+  file?: string;
+  line?: number;
 }
 
 export interface Spend {
@@ -194,6 +212,8 @@ export interface DriftFinding {
   message: string;
   /** Shown, but does not fail the run. */
   accepted: boolean;
+  /** A finding about the whole suite that only its failing contracts bring about. */
+  fromFailures?: true;
 }
 
 /** How the suite itself differs from the one that the baseline was made with. */
@@ -272,6 +292,8 @@ export interface Report {
   comparison: SuiteComparison | null;
   drift: DriftFinding[];
   changes: SuiteChange[];
+  /** Absent when there are none. */
+  edits?: Edit[];
   /** What kept the run as a whole from checking everything: a rejected key, a missing shard. */
   unchecked: string[];
   /** The contracts whose baseline this run wrote or removed; null if it was not asked to. */

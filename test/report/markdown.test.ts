@@ -49,17 +49,23 @@ it('puts the verdict first, then failures, folded passes, the evidence and the c
 
 describe('after one edit that breaks many contracts', () => {
   const spend = { ...make.UNPRICED, liveCalls: 2 };
-  const broken = many(5, { verdict: 'fail', spend, divergence: divergence('Always', 'Often') });
+  const broken = make.unalike(5);
   const others = many(9, { spend, divergence: divergence('noon', 'night') }, 'other');
   const drift = [
-    ...broken.map(({ name }) => finding({ contract: name, message: 'a tool is lost' })),
+    ...others.map(({ name }) => finding({ contract: name, message: 'a tool is lost' })),
+    ...broken.map(({ name }) => finding({ contract: name, message: 'it fails' })),
     finding({ severity: 'medium', message: 'steps rose' }),
   ];
-  const text = renderMarkdown(report([...others, ...broken], { baseline: 'compared', drift }));
+  const edits = [
+    { path: 'system', was: 'Always', now: 'Often', contracts: broken.map(({ name }) => name) },
+  ];
+  const text = renderMarkdown(
+    report([...others, ...broken], { baseline: 'compared', drift, edits }),
+  );
   const unfolded = text.replace(/<details>[^]*?<\/details>/g, '');
 
-  it('shows that edit, then three failures, and folds the rest', () => {
-    expect(unfolded).toMatch(/### What changed[^]*Often[^]*### Failures/);
+  it('shows three failures, then that edit, and folds the rest', () => {
+    expect(unfolded).toMatch(/### Failures[^]*### What changed[^]*Often/);
     expect([unfolded, text].map((part) => part.match(/broken in/g)!.length)).toEqual([3, 5]);
     expect(unfolded).not.toMatch(/night|steps rose/);
     expect(text).toMatch(/night[^]*steps rose/);
@@ -67,7 +73,7 @@ describe('after one edit that breaks many contracts', () => {
 
   it('says shared drift once, and does not offer to accept it', () => {
     expect(unfolded.match(/a tool is lost/g)).toHaveLength(1);
-    expect(text).not.toContain('--update');
+    expect(text).not.toMatch(/--update|it fails/);
   });
 });
 
@@ -88,7 +94,7 @@ describe('untrusted text', () => {
         const tags = tagsOf(html);
         expect(tags.at(-1)).toEqual({ name: 'pre', depth: 0 });
         const count = (tag: string) => tags.filter(({ name }) => name === tag).length / 2;
-        expect(['h2', 'h3', 'td', 'details', 'hr'].map(count)).toEqual([1, 5, 4, 2, 0.5]);
+        expect(['h2', 'h3', 'td', 'details', 'hr'].map(count)).toEqual([1, 6, 4, 2, 0.5]);
         expect(prose(html)).not.toMatch(/[@$]|#\d|GH-\d|\/\/|www\.|:\w+:/);
       }),
       SEEDED,
@@ -110,7 +116,7 @@ describe('untrusted text', () => {
 describe('a report over the limit', () => {
   const large = report([
     ...many(300, {}, '通过的合同'),
-    ...many(20, { verdict: 'fail' }, '失败的合同'),
+    ...make.unalike(20, '失败的合同'),
     contract('old', { verdict: 'stale', reason: 'No key.' }),
   ]);
   const reproduce = ['npx agentspec test'];

@@ -110,6 +110,16 @@ export function report(
 export const many = (count: number, overrides: Partial<ContractReport> = {}, stem = 'contract') =>
   Array.from({ length: count }, (_, at) => contract(`${stem} ${at + 1}`, overrides));
 
+/** Each breaks an assertion of its own, so that no two are alike. */
+export const unalike = (count: number, stem = 'contract') =>
+  many(count, { verdict: 'fail' }, stem).map((each, at) => ({
+    ...each,
+    trials: trials('PFF').map((one) => ({
+      ...one,
+      failures: one.failures.map(() => failure({ assertion: `must_call_tool: search_${at}` })),
+    })),
+  }));
+
 export const BASELINE = {
   trials: 3,
   passes: 3,
@@ -165,7 +175,11 @@ export function reportFilledWith(text: string): Report {
     ],
     {
       run: { spec: text, agent: text, filter: text, overrides: { agent: text, model: text } },
-      drift: [finding({ contract: text, message: text })],
+      drift: [finding({ contract: `${text}.`, message: text })],
+      edits: [
+        { path: text, was: text, now: `${text}!`, before: text, after: text, file: text, line: 1 },
+        { path: text, was: null, now: { [text]: text } },
+      ].map((edit) => ({ ...edit, contracts: [`${text}.`, `${text}!`] })),
       changes: [{ contract: text, kind: 'removed' }],
       unchecked: [`${text}!`],
       warnings: [`${text}?`],

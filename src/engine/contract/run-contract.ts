@@ -5,6 +5,7 @@ import { unlessNeverFired } from '../../checks/unfired.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { ContractReport, TrialReport } from '../../types/report.ts';
 import type { SuiteGate } from '../baseline-gate/suite-gate.ts';
+import type { EditLog } from '../edits/edit-log.ts';
 import { ReplayWatch } from '../replay-drift/replay-watch.ts';
 import { openingSpend } from '../results/spend.ts';
 import type { RunContext } from '../suite/run-context.ts';
@@ -20,6 +21,7 @@ import { TrafficTally } from './traffic-tally.ts';
 export interface ContractPlan extends Selected {
   agents: TrialAgents;
   suiteGate: SuiteGate;
+  edits: EditLog;
   accepted: BaselineEntry | undefined;
 }
 
@@ -52,6 +54,7 @@ export async function runContract(
   const tally = new TrafficTally(run.suite.pricing, services);
   const watch = new ReplayWatch(run);
   const trialPlan = { contract, agents, keeper, services, watch };
+  const noteEdits = plan.edits.watch(contract, accepted, stored);
   const sampling: Sampling = {
     gate: contract.gate,
     hasAlways: contract.always.length > 0,
@@ -60,6 +63,7 @@ export async function runContract(
     async runTrial(index, mayGoLive) {
       const trial = await run.slot(runTrial, run, { ...trialPlan, index, mayGoLive });
       if (trial) tally.add(index, trial.tracks);
+      if (trial) noteEdits(index, trial);
       if (trial?.outcome.kind === 'done') {
         const { source } = trial.outcome.value;
         run.onProgress({ kind: 'trial', contract: contract.name, source });

@@ -9,9 +9,9 @@ import { addSpend, NO_SPEND } from './spend.ts';
 
 /** A report of gathered trials, not yet compared with any baseline. */
 export function assembleReport(
-  parts: Pick<Report, 'run' | 'contracts' | 'warnings' | 'unchecked'>,
+  parts: Pick<Report, 'run' | 'contracts' | 'edits' | 'warnings' | 'unchecked'>,
 ): Report {
-  const { run, contracts, warnings, unchecked } = parts;
+  const { run, contracts, edits = [], warnings, unchecked } = parts;
   const dates = contracts
     .flatMap(({ trials }) => trials.flatMap(({ recording }) => recording?.recordedAt ?? []))
     .sort();
@@ -26,6 +26,7 @@ export function assembleReport(
     comparison: null,
     drift: [],
     changes: [],
+    ...(edits.length > 0 && { edits }),
     unchecked,
     updated: null,
     warnings,

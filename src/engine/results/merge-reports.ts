@@ -1,6 +1,7 @@
 import { asBlocked, InputError } from '../../base/errors.ts';
 import { renamesIn } from '../../baseline/renames.ts';
 import type { Report, ShardSources } from '../../types/report.ts';
+import { joinEdits } from '../edits/join-edits.ts';
 import { checkOptions } from '../options.ts';
 import { acceptShardRecordings } from './accept-recordings.ts';
 import { assembleReport, unlessNothingRan } from './assemble-report.ts';
@@ -25,6 +26,9 @@ export async function mergeReports(
   const distinct = (lists: string[][]): string[] => [...new Set(lists.flat())].sort();
 
   const { sources: _sources, ...facts } = first.run;
+  const contracts = reports
+    .flatMap((report) => report.contracts)
+    .sort((a, b) => a.position - b.position);
   const merged = assembleReport({
     run: {
       ...facts,
@@ -33,9 +37,11 @@ export async function mergeReports(
       startedAt: reports.map(({ run }) => run.startedAt).sort()[0] ?? first.run.startedAt,
       durationMs: Math.max(...reports.map(({ run }) => run.durationMs)),
     },
-    contracts: reports
-      .flatMap(({ contracts }) => contracts)
-      .sort((a, b) => a.position - b.position),
+    contracts,
+    edits: joinEdits(
+      reports.flatMap(({ edits = [] }) => edits),
+      contracts.map(({ name }) => name),
+    ),
     warnings: distinct([doubts, ...reports.map(({ warnings }) => warnings)]),
     unchecked: [...missing, ...distinct(reports.map(({ unchecked }) => unchecked))],
   });

@@ -8,6 +8,7 @@ import type { Suite } from '../../types/contract.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
 import { SuiteGate } from '../baseline-gate/suite-gate.ts';
 import { runContract, unrunContract } from '../contract/run-contract.ts';
+import { EditLog } from '../edits/edit-log.ts';
 import { assembleReport } from '../results/assemble-report.ts';
 import { openServices } from './open-services.ts';
 import { createRunContext, INTERRUPTED, type RunContext, type RunSettings } from './run-context.ts';
@@ -27,6 +28,7 @@ export async function gatherTrials(
   const signal = AbortSignal.any([stop.signal, settings.signal ?? []].flat());
   setMaxListeners(0, signal);
   const run = createRunContext(suite, settings, signal);
+  const edits = new EditLog(run);
   const announce = (contract: ContractReport): ContractReport => {
     run.onProgress({ kind: 'contract', contract });
     return contract;
@@ -51,6 +53,7 @@ export async function gatherTrials(
         ...item,
         agents,
         suiteGate,
+        edits,
         accepted: settings.baseline?.get(item.contract.id),
       };
       const report = await runContract(run, plan).catch((thrown: unknown) => stop.abort(thrown));
@@ -92,6 +95,7 @@ export async function gatherTrials(
       durationMs: Date.now() - startedAt.getTime(),
     },
     contracts,
+    edits: edits.list(contracts, settings.cwd ?? process.cwd()),
     warnings: [...suite.warnings, ...run.warnings].map((text) => run.redactor.mask(text)).sort(),
     unchecked: stopReasons(run, contracts),
   });

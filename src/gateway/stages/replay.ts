@@ -13,6 +13,7 @@ export function replayStage({ session, clock, log }: TrialState): Stage {
     const found = session.find(call.wire.call, (answer) => !whyOutdated(call, answer, timeoutMs));
     if (found.kind === 'miss') {
       log.miss ??= found.miss;
+      log.missed ??= call.wire.call;
       return next(call);
     }
 

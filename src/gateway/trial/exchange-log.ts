@@ -19,6 +19,8 @@ export class ExchangeLog {
   readonly counts = { live: 0, replayed: 0 };
   /** How the first call that did not replay differs from its recording. */
   miss: Miss | null = null;
+  /** The first call that matched no recording. */
+  missed: Call | null = null;
   readonly #slots: (LoggedExchange | null)[] = [];
   readonly #session: ReplaySession;
   readonly #clock: TrialClock;

@@ -8,7 +8,7 @@ import type { Change } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
 import { placeOf } from '../match-call.ts';
 import { type Difference, formatPath } from '../structural-diff.ts';
-import { isHidden, type TextRules } from '../text-rules.ts';
+import { isHidden, type TextPlace, type TextRules } from '../text-rules.ts';
 import { excerptDifference } from './word-diff.ts';
 
 const MOST_CHANGES = 20;
@@ -52,16 +52,8 @@ export function describeChanges(differences: readonly Difference[], context: Con
     if (typeof expected !== 'string' || typeof actual !== 'string') {
       return { path: name, expected: bounded(expected), actual: bounded(actual) };
     }
-    // Values that may differ read the same on both sides, so the excerpt finds the real change.
-    const level = (text: string): string => {
-      const values = context.rules.findValues(text, placeOf(path, '', context.recorded));
-      return replaceSpans(text, values, (value, found) => {
-        const kind = placeholderKind(value) ?? found;
-        if (kind === 'placeholder') return value;
-        return isHidden(kind) ? maskOf(kind) : `<${kind}>`;
-      });
-    };
-    const [was, is] = [level(expected), level(actual)];
+    const place = placeOf(path, '', context.recorded);
+    const [was, is] = [level(expected, place, context.rules), level(actual, place, context.rules)];
     const shown = was === is ? excerptDifference(expected, actual) : excerptDifference(was, is);
     return { path: name, expected: shown[0], actual: shown[1] };
   });
@@ -69,6 +61,15 @@ export function describeChanges(differences: readonly Difference[], context: Con
   const more = worthShowing.length - changes.length;
   if (more > 0) changes.push({ path: '…', expected: null, actual: plural(more, 'more change') });
   return changes;
+}
+
+/** Values that may differ are made to read the same on both sides, so that a diff finds the real change. */
+export function level(text: string, place: TextPlace, rules: TextRules): string {
+  return replaceSpans(text, rules.findValues(text, place), (value, found) => {
+    const kind = placeholderKind(value) ?? found;
+    if (kind === 'placeholder') return value;
+    return isHidden(kind) ? maskOf(kind) : `<${kind}>`;
+  });
 }
 
 function bounded(value: JsonValue): JsonValue {

@@ -1,14 +1,9 @@
-import { diffArrays } from 'diff/lib/diff/array.js';
+import { align } from './align.ts';
 
-/** Words of alphabetic scripts, and single characters of others, which put no space between words. */
-const TOKEN = /[\w\u00C0-\u1FFF]+|\s+|./gsu;
 const CONTEXT_LENGTH = 36;
 const CHANGE_LENGTH = 160;
-/** Changes this close read as one. */
+/** Changes this close, on one line, read as one. */
 const JOINING_GAP = 12;
-/** Past these, all that lies between the first and the last difference is one change. */
-const MAX_EDITS = 400;
-const MAX_COMPARED_LENGTH = 200_000;
 
 /** An excerpt leaves texts of this length whole, and shows this many changes of longer ones. */
 const SHORT_TEXT = 200;
@@ -57,55 +52,65 @@ function sharedWords(was: string, now: string): [number, number] {
   const before = was.slice(Math.max(0, start - CONTEXT_LENGTH), start);
   const after = was.slice(was.length - end, was.length - end + CONTEXT_LENGTH);
   return [
-    start - (/[\w\u00C0-\u1FFF]+$|[\uD800-\uDBFF]$/.exec(before)?.[0].length ?? 0),
+    start - (/(\[(?=REDACTED))?[\w\u00C0-\u1FFF]+$|[\uD800-\uDBFF]$/.exec(before)?.[0].length ?? 0),
     end - (/^[\w\u00C0-\u1FFF]+|^[\uDC00-\uDFFF]/.exec(after)?.[0].length ?? 0),
   ];
 }
 
-function changedRuns(was: string, now: string, lead: ChangedRun): ChangedRun[] {
-  const parts =
-    was.length + now.length <= MAX_COMPARED_LENGTH
-      ? diffArrays(was.match(TOKEN) ?? [], now.match(TOKEN) ?? [], { maxEditLength: MAX_EDITS })
-      : undefined;
-  if (!parts) return [{ removed: was, added: now, kept: '' }];
+/** In bounded time. `lead` is the text before the first change. */
+function compareWords(was: string, now: string): { lead: string; runs: ChangedRun[] } {
+  const lead: ChangedRun = { removed: '', added: '', kept: '' };
   const runs: ChangedRun[] = [];
   let run = lead;
-  for (const { value, added, removed } of parts) {
-    const text = value.join('');
-    if (!added && !removed) {
-      run.kept += text;
+  for (const [removed, added] of align(was, now)) {
+    if (removed === added) {
+      run.kept += added;
       continue;
     }
-    if (run === lead || run.kept.length > JOINING_GAP) {
+    if (run === lead || run.kept.length > JOINING_GAP || run.kept.includes('\n')) {
       run = { removed: '', added: '', kept: '' };
       runs.push(run);
     }
-    run.removed += run.kept + (removed ? text : '');
-    run.added += run.kept + (added ? text : '');
+    run.removed += run.kept + removed;
+    run.added += run.kept + added;
     run.kept = '';
   }
-  return runs;
+  // Joining may leave the same words at the ends of both sides.
+  for (const [at, each] of runs.entries()) {
+    const { removed, added } = each;
+    const [start, end] = sharedWords(removed, added);
+    (runs[at - 1] ?? lead).kept += added.slice(0, start);
+    each.kept = added.slice(added.length - end) + each.kept;
+    each.removed = removed.slice(start, removed.length - end);
+    each.added = added.slice(start, added.length - end);
+  }
+  return { lead: lead.kept, runs };
 }
 
-/** In bounded time. `lead` is the text before the first change. */
-function compareWords(was: string, now: string): { lead: string; runs: ChangedRun[] } {
-  const [start, end] = sharedWords(was, now);
-  const lead: ChangedRun = { removed: '', added: '', kept: was.slice(0, start) };
-  const middle = (text: string): string => text.slice(start, text.length - end);
-  const runs = changedRuns(middle(was), middle(now), lead);
-  (runs.at(-1) ?? lead).kept += was.slice(was.length - end);
-  return { lead: lead.kept, runs };
+/** Every change between two texts, whole, with the unchanged text up to its neighbours. */
+export function findHunks(was: string, now: string): Hunk[] {
+  const { lead, runs } = compareWords(was, now);
+  return runs.map(({ removed, added, kept }, at) => ({
+    before: runs[at - 1]?.kept ?? lead,
+    removed,
+    added,
+    after: kept,
+  }));
+}
+
+/** A hunk that fits on a line or two. */
+export function shortHunk({ before, removed, added, after }: Hunk): Hunk {
+  return {
+    before: tail(before, CONTEXT_LENGTH),
+    removed: shorten(removed),
+    added: shorten(added),
+    after: head(after, CONTEXT_LENGTH),
+  };
 }
 
 /** The changed words of two texts, each with a little context. */
 export function wordDiff(was: string, now: string): Hunk[] {
-  const { lead, runs } = compareWords(was, now);
-  return runs.map(({ removed, added, kept }, at) => ({
-    before: tail(runs[at - 1]?.kept ?? lead, CONTEXT_LENGTH),
-    removed: shorten(removed),
-    added: shorten(added),
-    after: head(kept, CONTEXT_LENGTH),
-  }));
+  return findHunks(was, now).map(shortHunk);
 }
 
 /** Two texts, each cut down to where it differs from the other. */

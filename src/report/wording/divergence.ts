@@ -4,7 +4,7 @@ import { type Hunk, wordDiff } from '../../matching/explain/word-diff.ts';
 import type { Change } from '../../types/exchange.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { ContractReport, Divergence } from '../../types/report.ts';
-import { type Block, code, firstFew, line, point, shortList } from './blocks.ts';
+import { type Block, code, firstFew, line, point, shortList, type Span } from './blocks.ts';
 import { shortName } from './status.ts';
 
 const MAX_FIELDS = 4;
@@ -28,7 +28,7 @@ function reveal(text: string): string {
   );
 }
 
-function diffBlock({ before, removed, added, after }: Hunk): Block {
+export function diffBlock({ before, removed, added, after }: Hunk): Block {
   const hunk = {
     before: reveal(before),
     removed: reveal(removed),
@@ -38,11 +38,18 @@ function diffBlock({ before, removed, added, after }: Hunk): Block {
   return { kind: 'diff', hunk };
 }
 
+const json = (value: JsonValue): string => JSON.stringify(value);
+
+/** Null unless the field is new or gone. */
+export function describeWhole(field: Span[], was: JsonValue, now: JsonValue): Block | null {
+  if (was === null) return point([...field, ' is new: ', code(clip(json(now), 240))]);
+  return now === null ? point([...field, ' is gone: ', code(clip(json(was), 240))]) : null;
+}
+
 function describeChange({ path, expected, actual }: Change): Block {
   const field = code(clip(path, 200));
-  const json = (value: JsonValue): string => JSON.stringify(value);
-  if (expected === null) return point([field, ' is new: ', code(clip(json(actual), 240))]);
-  if (actual === null) return point([field, ' is gone: ', code(clip(json(expected), 240))]);
+  const whole = describeWhole([field], expected, actual);
+  if (whole) return whole;
   const hunks =
     typeof expected === 'string' && typeof actual === 'string'
       ? wordDiff(expected, actual)

@@ -3,13 +3,21 @@ import { clip } from '../../base/format.ts';
 import type { DriftFinding, Report, Severity } from '../../types/report.ts';
 import { type Block, firstFew, type Item, line, point, type Tone } from './blocks.ts';
 import { isSuiteWorse } from './history.ts';
-import { itemForAll, shortName } from './status.ts';
+import { failing, itemForAll, shortName } from './status.ts';
 
 const SEVERITIES: Severity[] = ['high', 'medium', 'low'];
 const MAX_FINDINGS = 12;
 
 export function hasOpenHighDrift({ drift }: Report): boolean {
   return drift.some(({ severity, accepted }) => severity === 'high' && !accepted);
+}
+
+/** A failure says how its contract differs, and drift would only say it again. A replay's finding gives a cause. */
+export function withoutDriftOfFailures(report: Report): Report {
+  const failed = new Set<string | null>(failing(report.contracts).map(({ name }) => name));
+  const isSaid = ({ contract, kind, fromFailures }: DriftFinding): boolean =>
+    fromFailures ?? (failed.has(contract) && kind !== 'replay' && kind !== 'toolErrors');
+  return { ...report, drift: report.drift.filter((finding) => !isSaid(finding)) };
 }
 
 export function failsOnDriftAlone(report: Report): boolean {

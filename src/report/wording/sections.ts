@@ -2,9 +2,17 @@ import { type Group, groupsBySize } from '../../base/collections.ts';
 import { plural } from '../../base/format.ts';
 import { wasChecked } from '../../baseline/entry.ts';
 import type { ContractReport, Report, SuiteChange } from '../../types/report.ts';
+import { failureItems } from './alike.ts';
 import { type Block, type Item, line, type Section, type Status } from './blocks.ts';
 import { describeDivergence, groupDivergences } from './divergence.ts';
-import { type DriftItem, driftItems, hasOpenHighDrift, joinAlike } from './drift.ts';
+import {
+  type DriftItem,
+  driftItems,
+  hasOpenHighDrift,
+  joinAlike,
+  withoutDriftOfFailures,
+} from './drift.ts';
+import { editItems } from './edits.ts';
 import { describeAssertions, describeFailure } from './failures.ts';
 import { acceptedDrops, improvements, isSuiteWorse, suiteItems } from './history.ts';
 import { explainVerdict } from './proof.ts';
@@ -56,41 +64,29 @@ function changeItems({ changes }: Report): Item[] {
   });
 }
 
-function wentLive({ contracts, run }: Report): ContractReport[] {
+/** `mostEdits` is for a format with more room. */
+export function whatChanged(report: Report, mostEdits?: number): Section[] {
+  return section('What changed', editItems(report, mostEdits));
+}
+
+/** For the contracts that no edit explains. */
+function wentLiveSection({ contracts, run, edits = [] }: Report): Section[] {
   if (run.mode !== 'auto') return [];
-  return contracts.filter(({ spend, judgeSpend }) => spend.liveCalls + judgeSpend.liveCalls > 0);
-}
-
-/** The changes that sent contracts live: first the widest that is behind a failure, or of all. */
-function changedRequestItems(report: Report): Item[] {
-  const broke = (same: ContractReport[]): number => Math.sign(failing(same).length);
-  return groupDivergences(wentLive(report))
-    .sort((a, b) => broke(b) - broke(a))
-    .map((same) => {
-      const blocks = describeDivergence(same);
-      return same.length > 1 && same.length === report.contracts.length
-        ? { ...WENT_LIVE, title: `All ${plural(same.length, 'contract')}`, place: null, blocks }
-        : itemFor(same, WENT_LIVE, blocks);
-    });
-}
-
-/** The likeliest cause of whatever the run found. Each format gives it the place that is seen first. */
-export function leadingChange(report: Report): Section[] {
-  return section('What changed', changedRequestItems(report).slice(0, 1));
-}
-
-function wentLiveSection(report: Report): Section[] {
+  const edited = new Set(edits.flatMap((edit) => edit.contracts));
+  const live = contracts.filter(
+    ({ name, spend, judgeSpend }) =>
+      spend.liveCalls + judgeSpend.liveCalls > 0 && !edited.has(name),
+  );
   const why = ({ spend }: ContractReport): string =>
     spend.liveCalls === 0
       ? 'The judge had no recorded answer to replay.'
       : 'Some trials had no current recording to replay.';
-  const unrecorded = wentLive(report).filter(({ divergence }) => divergence === null);
-  const [leading, ...others] = changedRequestItems(report);
+  const unrecorded = live.filter(({ divergence }) => divergence === null);
   const items = [
-    ...others,
+    ...groupDivergences(live).map((same) => itemFor(same, WENT_LIVE, describeDivergence(same))),
     ...groupsBySize(unrecorded, why).map((same) => itemFor(same, WENT_LIVE, [line(why(same[0]))])),
   ];
-  return section(`Why ${leading ? 'other ' : ''}contracts went live`, items, true);
+  return section(`Why ${edited.size > 0 ? 'other ' : ''}contracts went live`, items, true);
 }
 
 /** What happened to a contract, whatever its verdict. */
@@ -148,13 +144,14 @@ const itemsOf = (
   );
 
 /** What concerns the run or several contracts, the most important first. */
-export function runSections(report: Report): Section[] {
+export function runSections(report: Report, changed: Section[] = []): Section[] {
+  const edited = new Set(report.edits?.flatMap((edit) => edit.contracts));
   const unchecked = groupUnchecked(report.contracts).map((same) =>
-    itemFor(same, statusOf(same[0]), describeUnchecked(same)),
+    itemFor(same, statusOf(same[0]), describeUnchecked(same, edited)),
   );
   const accepted = acceptedDrops(report);
   const hadHistory = ({ history }: ContractReport): boolean => Boolean(history?.accepted?.from);
-  const drift = driftItems(report);
+  const drift = driftItems(withoutDriftOfFailures(report));
   // Beside a failure or confirmed drift, what is unconfirmed would bury it.
   const graver =
     failing(report.contracts).length > 0 || isSuiteWorse(report) || hasOpenHighDrift(report);
@@ -172,6 +169,7 @@ export function runSections(report: Report): Section[] {
       ),
     ),
     ...section('Not checked', [...runObstacles(report), ...unchecked]),
+    ...changed,
     ...section('Drift from the baseline', joinAlike(drift.filter(isNotable))),
     ...section('Improvements', itemsOf(improvements(report), explainVerdict, BETTER)),
     ...section('Changes to the suite', changeItems(report)),
@@ -185,6 +183,10 @@ function describeKnown(contract: ContractReport): Block[] {
   return [...explainVerdict(contract), ...describeAssertions(contract)];
 }
 
+export function failureSections({ contracts }: Report): Section[] {
+  return section('Failures', failureItems(failing(contracts)));
+}
+
 /** All that a reader should see beside the verdict, the most important first. */
 export function allSections(report: Report): Section[] {
   const known = report.contracts.filter(
@@ -192,8 +194,8 @@ export function allSections(report: Report): Section[] {
   );
   const shaky = withTone(report.contracts, 'good').filter(({ passRate }) => passRate < 1);
   return [
-    ...section('Failures', itemsOf(failing(report.contracts), describeContract)),
-    ...runSections(report),
+    ...failureSections(report),
+    ...runSections(report, whatChanged(report)),
     ...section('Known failures', itemsOf(known, describeKnown), true),
     ...section('Skipped or quarantined', setAsideItems(report), true),
     ...section('Passed with failed trials', itemsOf(shaky, describeAssertions), true),

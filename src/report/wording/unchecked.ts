@@ -19,10 +19,18 @@ export function groupUnchecked(contracts: readonly ContractReport[]): Group<Cont
   return groupsBySize(withTone(contracts, 'warn'), ({ verdict, reason }) => `${verdict} ${reason}`);
 }
 
-/** Why contracts with one reason got no verdict. */
-export function describeUnchecked(contracts: Group<ContractReport>): Block[] {
+/** Why contracts with one reason got no verdict. "What changed" has the changes of the `edited`. */
+export function describeUnchecked(
+  contracts: Group<ContractReport>,
+  edited?: ReadonlySet<string>,
+): Block[] {
   const [{ reason, verdict }] = contracts;
-  const divergences = verdict === 'stale' ? groupDivergences(contracts) : [];
+  const unsaid = contracts.map(({ divergence, ...contract }) => ({
+    ...contract,
+    divergence:
+      divergence && edited?.has(contract.name) ? { ...divergence, changes: [] } : divergence,
+  }));
+  const divergences = verdict === 'stale' ? groupDivergences(unsaid) : [];
   return [
     ...messageBlocks(reason ?? 'Not checked.'),
     ...firstFew(divergences, MAX_DIVERGENCES, (same) =>
