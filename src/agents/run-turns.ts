@@ -4,6 +4,7 @@ import type { TrialGateway } from '../gateway/trial-gateway.ts';
 import type { Exchange } from '../types/exchange.ts';
 import type { HistoryMessage, Trace, TrialTrace } from '../types/trace.ts';
 import type { Trial } from './agent.ts';
+import { withMcpCalls } from './trace/mcp-calls.ts';
 import { type Observed, readTraffic } from './trace/read-traffic.ts';
 import { buildTrace, hasNames, type ReportedTrace } from './trace/reported-trace.ts';
 import { takeUnrecordedApi } from './trace/unread-calls.ts';
@@ -61,18 +62,19 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
     await trial.services?.settle();
   }
   const traffic = readTraffic(finished.map((turn) => turn.traffic));
-  const turns = finished.map((turn, at) => ({
-    input: turn.input,
-    trace: {
-      ...traceOf(
-        turn,
-        turn.unrecordedApi === undefined ? traffic?.turns[at] : { unreadApi: turn.unrecordedApi },
-      ),
-      ...(requests && {
-        requests: requests.slice(turn.requestsBefore, finished[at + 1]?.requestsBefore),
-      }),
-    },
+  const traces = finished.map((turn, at) => ({
+    ...traceOf(
+      turn,
+      turn.unrecordedApi === undefined ? traffic?.turns[at] : { unreadApi: turn.unrecordedApi },
+    ),
+    ...(requests && {
+      requests: requests.slice(turn.requestsBefore, finished[at + 1]?.requestsBefore),
+    }),
   }));
+  const turns = withMcpCalls(
+    traces,
+    finished.map((turn) => turn.traffic),
+  ).map((trace, at) => ({ input: inputs[at] ?? '', trace }));
   return {
     turns,
     whole: { ...joinTraces(turns.map(({ trace }) => trace)), ...(requests && { requests }) },

@@ -7,7 +7,7 @@ export type ServiceAnswer = Answer & { kind: 'http' };
 
 /** A declared service in one run. */
 export interface KnownService extends Service {
-  /** Of the real service. Null when a variable in `url` is not set, as on a fork. */
+  /** Of the real service; empty for a stdio server. Null when a variable in `url` is not set, as on a fork. */
   origin: string | null;
   /** The path of `url`, with no last slash. */
   basePath: string;
@@ -21,6 +21,8 @@ export interface Ask {
   call: ServiceCall;
   /** What is sent besides the call and is not matched, such as credentials. */
   unmatched: string;
+  /** The real service may keep state for this caller alone, so no other trial's call stands for it. */
+  isPrivate?: boolean;
   /** Puts each value of `swaps` in place of its key. Rejects with an `InfrastructureError`. */
   send(signal: AbortSignal, swaps: ReadonlyMap<string, string>): Promise<ServiceAnswer>;
 }
@@ -62,5 +64,5 @@ export function liveAllows({ service, call }: Ask): boolean {
 }
 
 export function describeAsk({ call }: Ask): string {
-  return `${call.method} ${call.path} to the service ${call.service}`;
+  return `${[call.method, call.path].join(' ').trim()} to the service ${call.service}`;
 }

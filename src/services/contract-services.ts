@@ -15,7 +15,7 @@ import type { RunServices } from './run-services.ts';
 import { type ServicesResult, TrialServices } from './trial-services.ts';
 import { type Track, World } from './world.ts';
 
-const TRACK = 'service';
+export const TRACK = 'service';
 /** The calls of a trial that sent a write and then could not finish. The write must not go twice. */
 const UNFINISHED_TRACK = 'unfinishedService';
 
@@ -92,13 +92,16 @@ export class ContractServices {
     const stored = (): Track[] => (this.#stored ??= tracksOf(this.#readStored()));
     const setting = { ...play, run, world, own, stored, allLive, traffic, warnings };
     const desk = new TrialServices({ ...setting, fresh: this.#fresh }, stages);
+    run.mcp.startTrial(desk);
 
     const close: PlayedServices['close'] = (done, modelWentLive) => {
       const result = desk.result();
       if (result.miss && !this.misses.has(index)) this.misses.set(index, result.miss);
       if (done && !modelWentLive) this.#warnOfUnused(result);
       const restarts = allLive.size > wereLive;
-      const isNews = done ? result.changed || modelWentLive : result.wroteLive;
+      const isNews = done
+        ? result.changed || modelWentLive || run.mcp.connectedLive
+        : result.wroteLive;
       if (!isNews || run.mode === 'replay' || run.mode === 'live') return { toStore: {}, restarts };
       const real = [this.#inputs, ...(run.withTokens(result.track) as Exchange[])];
       const track = redactExchanges(real, scanner, []).slice(1);
@@ -141,7 +144,7 @@ export class ContractServices {
 
 const tracks = new WeakMap<Exchange[], Track>();
 
-function trackOf(recording: Recording | undefined, name: string): Track {
+export function trackOf(recording: Recording | undefined, name: string): Track {
   const exchanges = recording?.tracks[name] ?? [];
   return lookUp(tracks, exchanges, () =>
     exchanges.filter(

@@ -4,6 +4,7 @@ import type { Redactor } from '../redaction/redactor.ts';
 import type { CassetteSettings, Contract, Suite } from '../types/contract.ts';
 import type { Mode } from '../types/report.ts';
 import type { Service } from '../types/service.ts';
+import { isMcpCall } from '../wire/service/mcp.ts';
 import {
   answerOf,
   describeAsk,
@@ -16,6 +17,9 @@ import { ContractServices } from './contract-services.ts';
 import { Dummies } from './dummies.ts';
 import type { Entry } from './follower.ts';
 import { HttpServices } from './http/http-services.ts';
+import type { StartServer } from './mcp/link.ts';
+import { McpServices } from './mcp/mcp-services.ts';
+import { createStartup } from './mcp/startup.ts';
 import { refusedHost, type ServiceDesk } from './trial-services.ts';
 
 interface Setting {
@@ -25,6 +29,9 @@ interface Setting {
   warn: (message: string) => void;
   /** Fills in each `${VAR}`; null if one is not set. */
   expand: (text: string) => string | null;
+  startServer: StartServer;
+  /** Those of every contract. */
+  readRecordings: () => Recording[];
 }
 
 /** The suite's services in one run. Only a suite that has some loads this folder. */
@@ -37,6 +44,7 @@ export class RunServices {
   readonly signal: AbortSignal;
   readonly dummies: Dummies;
   readonly http: HttpServices;
+  readonly mcp: McpServices;
   /** For calls made while no trial runs, such as at a module's top level. */
   readonly outsideTrials: ServiceDesk;
   readonly #tokens = new Map<string, Entry>();
@@ -49,8 +57,14 @@ export class RunServices {
     this.redactor = setting.redactor;
     this.signal = setting.signal;
     this.dummies = new Dummies(setting.redactor);
-    this.http = new HttpServices(this.services, setting.redactor);
-    this.outsideTrials = deskOutsideTrials(suite.network, setting);
+    this.mcp = new McpServices(this.services, setting);
+    const overHttp = this.services.filter(({ command }) => command === null);
+    this.http = new HttpServices(overHttp, setting.redactor, this.mcp.http);
+    this.outsideTrials = deskOutsideTrials(
+      suite.network,
+      setting,
+      createStartup(this, setting.readRecordings),
+    );
   }
 
   forContract(contract: Contract, stored: () => Recording[]): ContractServices {
@@ -64,7 +78,9 @@ export class RunServices {
   withTokens(track: readonly Entry[]): Entry[] {
     const own = track.filter(({ call }) => call.effect === 'token');
     const others = [...this.#tokens].filter(([key]) => !own.some((each) => keyOf(each) === key));
-    return track.length === 0 ? [] : [...track, ...others.map(([, entry]) => entry)];
+    const kept = others.map(([, entry]) => entry);
+    // An agent that calls no tool in this trial has connected all the same.
+    return [...track, ...kept.filter(({ call }) => track.length > 0 || isMcpCall(call))];
   }
 
   noteToken(entry: Entry): void {
@@ -73,11 +89,17 @@ export class RunServices {
 }
 
 function keyOf({ call }: Entry): string {
-  return `${call.service} ${call.path}`;
+  const { service, method, path, headers, body } = call;
+  return JSON.stringify([service, path, isMcpCall(call) && [method, headers, body]]);
 }
 
 function locate(service: Service, { expand }: Setting): KnownService {
   const alias = `http://${service.name.toLowerCase().replaceAll('_', '-')}.agentspec.invalid`;
+  if (service.command !== null) {
+    const command = service.command.map(expand).filter((word) => word !== null);
+    const origin = command.length === service.command.length ? '' : null;
+    return { ...service, command, alias, origin, basePath: '' };
+  }
   const expanded = expand(service.url);
   if (expanded === null) {
     // Without `env`, calls are known only by their address, so they would slip past.
@@ -95,7 +117,11 @@ function locate(service: Service, { expand }: Setting): KnownService {
   return { ...service, alias, origin: url.origin, basePath: url.pathname.replace(/\/+$/, '') };
 }
 
-function deskOutsideTrials(network: Suite['network'], setting: Setting): ServiceDesk {
+function deskOutsideTrials(
+  network: Suite['network'],
+  setting: Setting,
+  startup: ReturnType<typeof createStartup>,
+): ServiceDesk {
   const fail = (cause: unknown): Error => {
     const message = messageOf(cause);
     setting.warn(`Outside any trial, ${message}`);
@@ -111,6 +137,13 @@ function deskOutsideTrials(network: Suite['network'], setting: Setting): Service
       const { service, call } = ask;
       const standIn = standInFor(service, call);
       if (standIn) return answerOf(standIn);
+      if (service.mcp && call.effect === 'token') {
+        const answer = await startup(ask).catch((cause: unknown) => Promise.reject(fail(cause)));
+        if (answer) return answer;
+        throw fail(
+          `${describeAsk(ask)} has no recorded answer, and may not go live. Record it in auto mode, and commit the cassettes.`,
+        );
+      }
       const advice = 'Make the call while the agent handles an input, or give it one of `answers`.';
       if (setting.mode === 'replay' || isWrite(service, call) || !liveAllows(ask)) {
         throw fail(`${describeAsk(ask)} was refused, as nothing is recorded there. ${advice}`);

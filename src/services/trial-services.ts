@@ -14,6 +14,7 @@ import {
   targetOf,
 } from './ask.ts';
 import type { Entry } from './follower.ts';
+import { noteToolResult } from './mcp/calls.ts';
 import { WorldStage, type WorldSetting } from './world-stage.ts';
 
 /** Where a transport hands what the agent sends to anything but a model. */
@@ -59,12 +60,14 @@ export class TrialServices implements ServiceDesk {
     clock.check();
     if (ending.told === null && !this.#closed) {
       const request = requestOf(ask);
+      if (ask.service.mcp) request.afterExchanges = this.#setting.trial.log.finished;
       this.requests.push(request);
       const answering = this.#handle(ask).catch((cause: unknown) => void this.fail(cause));
       this.#unsettled.add(answering);
       const answer = await answering;
       this.#unsettled.delete(answering);
       request.status = answer?.status ?? null;
+      if (answer && ask.service.mcp) noteToolResult(this.requests, request, answer);
       if (answer && ending.told === null) return answer;
     }
     throw this.#refusal();
@@ -85,6 +88,7 @@ export class TrialServices implements ServiceDesk {
   async settle(): Promise<void> {
     this.#closed = true;
     await Promise.all(this.#unsettled);
+    await this.#setting.run.mcp.endTrial();
     const { failure } = this.#last;
     if (failure) throw new InfrastructureError(this.#setting.trial.redactor.mask(failure.message));
   }

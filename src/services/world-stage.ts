@@ -98,7 +98,7 @@ export class WorldStage {
     const { service, call } = ask;
     world.add(ask);
     const replays = run.mode !== 'live' && !allLive.has(service.name);
-    const others = replays ? fresh.filter((track) => track !== this.track) : [];
+    const others = replays && !ask.isPrivate ? fresh.filter((track) => track !== this.track) : [];
     // Record mode falls back on the stored tracks only for what may not go live.
     const trusts = replays && run.mode !== 'record';
     const found = (trusts && (world.find([own()]) ?? world.find(stored()))) || world.find(others);

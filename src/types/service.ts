@@ -19,6 +19,10 @@ export interface Service {
   name: string;
   /** It may hold `${VAR}`. */
   url: string;
+  /** It speaks MCP. */
+  mcp: boolean;
+  /** What starts it, if it is a stdio server. `url` is then the same as one line. */
+  command: string[] | null;
   /** The variable in which the agent looks for the address. */
   env: string | null;
   /** What may reach the real service. */
@@ -44,6 +48,10 @@ export interface ServiceRequest {
   body?: JsonValue;
   /** Null if no answer came. */
   status: number | null;
+  /** For an MCP tool: what it gave back. */
+  tool?: { result: unknown; isError?: boolean };
+  /** For MCP: how many of the trial's model calls had been answered by then. */
+  afterExchanges?: number;
 }
 
 /** Calls to services by where their answers came from, and the hosts that are no service. */

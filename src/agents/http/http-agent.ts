@@ -104,7 +104,7 @@ async function startService(
   );
   const service = createService(
     plan,
-    { ...env, ...ports?.env },
+    { ...env, ...ports?.env, ...services?.mcp.share()?.env },
     {
       url:
         config.ready === undefined

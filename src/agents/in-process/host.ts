@@ -64,7 +64,11 @@ export function createHost(setting: AgentSetting): Host {
     provideKeys(ownKeys) {
       const { changes, missing } = planKeys({ ...process.env }, ownKeys, setting);
       patch ??= patchProcess(setting.warn);
-      patch.setVariables({ ...changes, ...services?.http.addresses().env });
+      patch.setVariables({
+        ...changes,
+        ...services?.http.addresses().env,
+        ...services?.mcp.share()?.env,
+      });
       stopCatching ??= services?.http.catchNodeHttp(() => scopes.getStore()?.desk);
       return missing;
     },
@@ -86,7 +90,7 @@ export function createHost(setting: AgentSetting): Host {
         vars: structuredClone(vars),
         signal: gateway.signal,
         fetch: routeModelCalls(gateway.fetch, noteModelCalls(gateway, otherCalls(desk))),
-        services: services?.http.addresses().urls ?? {},
+        services: { ...services?.http.addresses().urls, ...services?.mcp.share()?.urls },
       };
       const output = outputMaskedBy(gateway);
       const scope = { fetch: context.fetch, desk, output, crash: warnOfStray };

@@ -33,9 +33,12 @@ export function openCommandAgent(setting: AgentSetting): BuiltIn<CommandConfig> 
         async run(trial) {
           const desk = trial.services;
           const ports = desk && (await setting.services?.http.listen(() => desk));
-          const env = { ...plan.env, ...ports?.env };
+          const servers = desk && (await setting.services?.mcp.offer(() => desk));
+          const env = { ...plan.env, ...servers?.env, ...ports?.env };
           const conversation = converse({ ...plan, env }, loopback, trial);
-          return runTurns(trial, conversation).finally(() => ports?.close());
+          return runTurns(trial, conversation).finally(() =>
+            Promise.all([ports?.close(), servers?.close()]),
+          );
         },
       };
     },

@@ -17,6 +17,8 @@ export interface Launch {
   env: Environment;
   /** Given on standard input. Only a process that has an input has its output kept. */
   input?: string;
+  /** Takes the output as it comes. Standard input then stays open. */
+  onOutput?: (text: string) => void;
 }
 
 interface Exit {
@@ -30,6 +32,7 @@ interface Exit {
 }
 
 export interface RunningProcess {
+  stdin: NodeJS.WritableStream;
   /** Never rejects. What the process left running is ended with it. */
   exit: Promise<Exit>;
   /** The end of its standard error since this was last called. */
@@ -42,7 +45,13 @@ export function describeCommand(command: CommandLine): string {
   return `"${[command].flat().join(' ').trim()}"`;
 }
 
-export async function startProcess({ command, cwd, env, input }: Launch): Promise<RunningProcess> {
+export async function startProcess({
+  command,
+  cwd,
+  env,
+  input,
+  onOutput,
+}: Launch): Promise<RunningProcess> {
   const { execa } = await loadExeca();
   const isShellLine = typeof command === 'string';
   const [file = '', ...args] = [command].flat().map(String);
@@ -51,7 +60,7 @@ export async function startProcess({ command, cwd, env, input }: Launch): Promis
     cwd,
     env,
     extendEnv: false,
-    input: input ?? '',
+    input: onOutput ? undefined : (input ?? ''),
     buffer: false,
     reject: false,
     killDescendants: true,
@@ -67,6 +76,7 @@ export async function startProcess({ command, cwd, env, input }: Launch): Promis
       stderr = stderr.slice(-STDERR_CHARACTERS).replace(/^\S*/, '…');
     }
   });
+  if (onOutput) child.stdout.setEncoding('utf8').on('data', onOutput);
   const output: Buffer[] = [];
   let outputBytes = 0;
   child.stdout.on('data', (chunk: Buffer) => {
@@ -112,6 +122,7 @@ export async function startProcess({ command, cwd, env, input }: Launch): Promis
   }
 
   return {
+    stdin: child.stdin,
     exit,
     stop,
     takeStderr() {

@@ -1,17 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Exchange } from '../../types/exchange.ts';
 import type { ServiceRequest } from '../../types/service.ts';
 import type { Trace, TraceToolCall } from '../../types/trace.ts';
 import { isMcpCall, TOOL_CALL } from '../../wire/service/mcp.ts';
+import { readTraffic } from './read-traffic.ts';
 
 /**
  * The turns' traces, with the calls that reached an MCP server and that they do not show. A call that
- * they do show counts once, and gains the server's word that it failed. `askedBy` says how many tools
- * the model had asked for in a turn by the time of a request.
+ * they do show counts once, and gains the server's word that it failed.
  */
-export function withMcpCalls(
-  traces: Trace[],
-  askedBy: (turn: number, request: ServiceRequest) => number,
-): Trace[] {
+export function withMcpCalls(traces: Trace[], traffic: Exchange[][]): Trace[] {
   // A call that was held for approval reaches the server in a later turn.
   const unclaimed: TraceToolCall[] = [];
   return traces.map((trace, turn) => {
@@ -27,12 +25,9 @@ export function withMcpCalls(
       .filter((request) => !claim(unclaimed, request, true))
       .filter((request) => !claim(unclaimed, request, false));
     const calls = [...shown];
-    const { withPrevious, unanswered } = structuredClone({
-      withPrevious: trace.withPrevious,
-      unanswered: trace.unanswered,
-    });
+    const [withPrevious, unanswered] = [trace.withPrevious?.slice(), trace.unanswered?.slice()];
     for (const [added, request] of hidden.entries()) {
-      const at = (trace.steps ? Math.min(askedBy(turn, request), shown.length) : shown.length) + added;
+      const at = Math.min(askedBefore(request, traffic, turn), shown.length) + added;
       calls.splice(at, 0, { name: request.path, args: request.body, ...request.tool });
       for (const flags of [withPrevious, unanswered]) flags?.splice(at, 0, false);
     }
@@ -44,6 +39,14 @@ export function withMcpCalls(
       unanswered,
     };
   });
+}
+
+/** How many tools the model had asked for in the turn when the request was sent. */
+function askedBefore({ afterExchanges = 0 }: ServiceRequest, traffic: Exchange[][], turn: number) {
+  const exchanges = traffic[turn] ?? [];
+  if (exchanges.length === 0) return Infinity;
+  const before = exchanges.slice(0, afterExchanges - traffic.slice(0, turn).flat().length);
+  return readTraffic([before])?.turns[0]?.toolCalls?.length ?? 0;
 }
 
 function claim(calls: TraceToolCall[], request: ServiceRequest, sameArgs: boolean): boolean {

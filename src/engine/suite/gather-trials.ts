@@ -39,9 +39,10 @@ export async function gatherTrials(
   let contracts: ContractReport[];
   try {
     const wanted = selected.map(({ contract }) => contract).filter(({ skip }) => !skip);
-    await openServices(run);
+    await openServices(run, undo);
     const allAgents = await openTrialAgents(run, wanted, undo);
     if ([...allAgents.values()].some(({ agent }) => agent.exclusive)) run.slot.concurrency = 1;
+    if (run.setting.services?.mcp.needsTrialsInTurn) run.slot.concurrency = 1;
     const suiteGate = new SuiteGate(suite.contracts, settings.policy);
     // Enough contracts at once to keep every slot busy, and few enough to bound memory.
     const reports = await pLimit(run.slot.concurrency * 2).map(selected, async (item) => {

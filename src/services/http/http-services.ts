@@ -5,6 +5,7 @@ import { keysOf } from '../../gateway/http/request-keys.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
 import type { Fetch } from '../../types/environment.ts';
 import type { KnownService } from '../ask.ts';
+import type { StreamableHttp } from '../mcp/streamable-http.ts';
 import type { ServiceDesk } from '../trial-services.ts';
 import { catchNodeHttp } from './catch-node-http.ts';
 import { exchange, readWhole } from './exchange.ts';
@@ -23,14 +24,16 @@ export interface Listening {
 export class HttpServices {
   readonly #services: readonly KnownService[];
   readonly #redactor: Redactor;
+  readonly #mcp: StreamableHttp;
   /** Taken before any agent runs, so that live calls are not caught again. */
   readonly #fetch = globalThis.fetch;
   /** For each address that a process was given, its service's alias. */
   readonly #aliases = new Map<string, string>();
 
-  constructor(services: readonly KnownService[], redactor: Redactor) {
+  constructor(services: readonly KnownService[], redactor: Redactor, mcp: StreamableHttp) {
     this.#services = services.toSorted((a, b) => b.basePath.length - a.basePath.length);
     this.#redactor = redactor;
+    this.#mcp = mcp;
   }
 
   /** Services may share an origin. Its other paths go to the one with the shortest path. */
@@ -56,6 +59,7 @@ export class HttpServices {
     const held = { method, url, headers, contentType, body: this.steady(body), caller: request };
     // In a query, `key` and `token` often name data. Redaction goes by the field there.
     for (const key of keysOf({ ...held, url: new URL(url.origin) })) this.#redactor.addSecret(key);
+    if (service.mcp) return this.#mcp.handle(service, held, desk);
     return exchange(service, held, desk, this.#fetch);
   }
 

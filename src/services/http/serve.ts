@@ -15,10 +15,14 @@ export function serve(
       // A client that believes it is talking to a proxy sends the whole URL.
       const path = (incoming.url ?? '/').replace(/^https?:\/\/[^/]*/i, '');
       const response = await handle(toRequest(incoming, new URL(origin() + path)));
-      const body = Buffer.from(await response.arrayBuffer());
       for (const [name, value] of response.headers) outgoing.appendHeader(name, value);
       outgoing.statusCode = response.status;
-      outgoing.end(body);
+      if (response.headers.get('content-type') !== 'text/event-stream') {
+        return void outgoing.end(Buffer.from(await response.arrayBuffer()));
+      }
+      // An MCP server may wait for the client's reply to one event before it sends the next.
+      for await (const chunk of response.body ?? []) outgoing.write(chunk);
+      outgoing.end();
     };
     answer().catch((cause: unknown) => {
       outgoing.writeHead(400, { 'content-type': 'application/json', connection: 'close' });

@@ -5,9 +5,25 @@ import type { JsonObject } from '../../types/json.ts';
 import { MCP_ANSWER, TOOL_CALL } from '../../wire/service/mcp.ts';
 import { type Ask, type KnownService } from '../ask.ts';
 import type { ServiceDesk } from '../trial-services.ts';
-import { type Known, progressTokenOf, readCall, type Reply, toAnswer, toReply, versionOf } from './calls.ts';
+import {
+  type Known,
+  progressTokenOf,
+  readCall,
+  type Reply,
+  toAnswer,
+  toReply,
+  versionOf,
+} from './calls.ts';
 import type { Link, Listener } from './link.ts';
-import { type Emit, fieldsOf, type Message, METHOD_NOT_FOUND, PROBE, PROGRESS, writeMessage } from './messages.ts';
+import {
+  type Emit,
+  fieldsOf,
+  type Message,
+  METHOD_NOT_FOUND,
+  PROBE,
+  PROGRESS,
+  writeMessage,
+} from './messages.ts';
 import { type Caller, RealServer, type Step } from './real-server.ts';
 
 /** The official clients drop progress that arrives in one piece with the result. */

@@ -75,7 +75,12 @@ export const NO_HTTP_SSE =
   'The deprecated HTTP+SSE transport cannot be recorded: use Streamable HTTP or stdio.';
 const GOODBYE_MS = 1000;
 
-export function httpLink(service: KnownService, url: string, fetch: Fetch, listener: Listener): Link {
+export function httpLink(
+  service: KnownService,
+  url: string,
+  fetch: Fetch,
+  listener: Listener,
+): Link {
   const from = `an answer of the service ${service.name}`;
   const closed = new AbortController();
   const agreed = new Map<string, string>();

@@ -17,6 +17,8 @@ export class McpServices {
   readonly http = new StreamableHttp((service, path) => this.#connect(service, path));
   /** Nothing in a stdio message names its trial, so a process that serves many takes them in turn. */
   needsTrialsInTurn = false;
+  /** The agent reached a real server outside any trial, which gives each trial something to store. */
+  connectedLive = false;
   readonly #stdio: KnownService[];
   readonly #setting: Setting;
   /** Taken before any agent runs, so that live calls are not caught again. */

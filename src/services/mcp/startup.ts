@@ -41,7 +41,11 @@ export function createStartup(
     const prefersLive = mayGoLive && (mode === 'record' || mode === 'live');
     let answer = prefersLive ? undefined : await replay(ask);
     if (!answer && mayGoLive) {
-      answer = await ask.send(AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]), new Map());
+      run.mcp.connectedLive = true;
+      answer = await ask.send(
+        AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+        new Map(),
+      );
     }
     if (answer) run.noteToken({ call: ask.call, answer, startMs: 0, latencyMs: 0 });
     return answer;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { hints, onFirstUse } from '../../base/value-schemas.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { Service } from '../../types/service.ts';
-import { whenSchema } from '../../wire/service/when.ts';
+import { whenSchema, whyNeverFits } from '../../wire/service/when.ts';
 
 const NAME = /^[a-z][\w-]*$/i;
 const HEADER = /^[\w-]+$/;
@@ -12,6 +12,10 @@ function text(pattern: RegExp, expected: string): z.ZodString {
 }
 
 function serviceSchema() {
+  const url = text(
+    /^(https?:\/\/|\$\{\w+\})[^\s?#]*$/i,
+    'an http:// or https:// URL with no query',
+  );
   const standIn = z.strictObject({
     when: whenSchema().describe('The calls that it answers.'),
     status: z.int().min(200).max(599).optional().describe('The status; 200.'),
@@ -25,10 +29,12 @@ function serviceSchema() {
     body: z.unknown().optional().describe('Text, or any other value as JSON.'),
   });
   return z.strictObject({
-    url: text(
-      /^(https?:\/\/|\$\{\w+\})[^\s?#]*$/i,
-      'an http:// or https:// URL with no query',
-    ).describe('Where the real service is. ${VAR} is expanded.'),
+    url: url.optional().describe('Where the real service is. ${VAR} is expanded.'),
+    mcp: z
+      .union([url, z.array(z.union([z.string(), z.number()])).min(1)])
+      .register(hints, { expected: 'a command as a list, such as [python, server.py], or a URL' })
+      .optional()
+      .describe('An MCP server: the command of a stdio one, or the URL of a Streamable HTTP one.'),
     env: text(/^[a-z_]\w*$/i, "a variable's name, such as ORDERS_URL")
       .optional()
       .describe('The variable in which the agent finds the service.'),
@@ -50,14 +56,25 @@ export const servicesSchema = onFirstUse(() =>
   z.record(z.string(), serviceSchema()).superRefine((services, context) => {
     const taken = new Map<string, string>();
     for (const [name, service] of Object.entries(services)) {
-      const refuse = (message: string, ...path: string[]): void =>
+      const refuse = (message: string, ...path: (string | number)[]): void =>
         context.addIssue({ code: 'custom', message, path: [name, ...path] });
       if (!NAME.test(name))
         refuse('a name starts with a letter, and holds letters, digits, - and _');
-      for (const key of ['url', 'env'] as const) {
-        const other = service[key] && taken.get(service[key]);
+      const isMcp = service.mcp !== undefined;
+      if (isMcp === (service.url !== undefined)) refuse('give either `url` or `mcp`');
+      const patterns = { answers: service.answers?.map(({ when }) => when), reads: service.reads };
+      for (const [key, list = []] of Object.entries(patterns)) {
+        for (const [at, when] of list.entries()) {
+          const problem = whyNeverFits(when, isMcp);
+          if (problem) refuse(problem, key, at);
+        }
+      }
+      for (const key of ['url', 'mcp', 'env'] as const) {
+        const value = service[key];
+        if (typeof value !== 'string') continue;
+        const other = taken.get(value);
         if (other) refuse(`the service ${other} has the same. Give each its own`, key);
-        if (service[key]) taken.set(service[key], name);
+        taken.set(value, name);
       }
     }
   }),
@@ -66,7 +83,9 @@ export const servicesSchema = onFirstUse(() =>
 export function toServices(given: z.output<typeof servicesSchema> = {}): Service[] {
   return Object.entries(given).map(([name, service]) => ({
     name,
-    url: service.url,
+    url: service.url ?? [service.mcp].flat().join(' '),
+    mcp: service.mcp !== undefined,
+    command: Array.isArray(service.mcp) ? service.mcp.map(String) : null,
     env: service.env ?? null,
     live: service.live ?? 'all',
     disposable: service.disposable ?? false,

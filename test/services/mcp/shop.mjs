@@ -36,7 +36,10 @@ export async function legacyShop(log, description = 'Finds an order') {
   add('count', {}, async (_args, { _meta, sendNotification }) => {
     const params = { progressToken: _meta.progressToken, progress: 1, total: 2 };
     await sendNotification({ method: 'notifications/progress', params });
-    await sendNotification({ method: 'notifications/message', params: { level: 'info', data: 'hi' } });
+    await sendNotification({
+      method: 'notifications/message',
+      params: { level: 'info', data: 'hi' },
+    });
     return text('counted');
   });
   add('ask', {}, async (_args, { requestId }) => {
@@ -53,7 +56,8 @@ export async function legacyShop(log, description = 'Finds an order') {
 }
 
 export async function modernShop(log, description = 'Finds an order') {
-  const { McpServer, acceptedContent, inputRequired } = await import('@modelcontextprotocol/server');
+  const { McpServer, acceptedContent, inputRequired } =
+    await import('@modelcontextprotocol/server');
   const shop = new McpServer({ name: 'shop', version: '2' });
   const add = addTools(shop, log, description);
   add('count', {}, async (_args, { mcpReq }) => {
