@@ -53,6 +53,8 @@ interface Traits<R> {
   lint?(rule: R, timeoutMs: number): string | false;
   /** The tools that it names, so that a misspelt one can be pointed out. */
   tools?(rule: R): string[];
+  /** The service that it names, which the spec must declare. */
+  service?(rule: R): string;
   /** The call that it only sets a limit on, so that arguments which no call could hold are pointed out. */
   limitedCall?(rule: R): WantedCall | false;
   /** It forbids something in the output, so an empty one meets it. */

@@ -13,6 +13,7 @@ import { mustMatchSchema } from './assertions/must-match-schema.ts';
 import { mustNotError } from './assertions/must-not-error.ts';
 import { mustSatisfy } from './assertions/must-satisfy.ts';
 import { noToolErrors } from './assertions/no-tool-errors.ts';
+import { mustNotRequest, mustRequest } from './assertions/requests.ts';
 import { mustCallInOrder, mustOnlyCall } from './assertions/tool-lists.ts';
 import { maxSteps, tokenBudget } from './assertions/usage-limits.ts';
 
@@ -26,6 +27,8 @@ export const ASSERTIONS = {
   must_call_in_order: mustCallInOrder,
   must_only_call: mustOnlyCall,
   no_tool_errors: noToolErrors,
+  must_request: mustRequest,
+  must_not_request: mustNotRequest,
   must_contain_any: mustContainAny,
   must_contain_all: mustContainAll,
   must_not_contain: mustNotContain,

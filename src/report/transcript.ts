@@ -4,6 +4,8 @@ import { asText } from '../base/json.ts';
 import type { ContractCassette } from '../recording/format/cassette-file.ts';
 import { AGENT_TRACK, type Recording } from '../recording/store/recording-store.ts';
 import type { Answer, Body, Message, ModelRequest, Part, Exchange } from '../types/exchange.ts';
+import { stringifyExactly } from '../wire/exact-numbers.ts';
+import { pathAndQuery } from '../wire/service/protocol.ts';
 import { defuseCommands, oneLine, printable } from './plain-text.ts';
 import { type Colors, colorsFor, indent, type Style } from './text-blocks.ts';
 
@@ -39,7 +41,7 @@ type Preamble = Map<Entry['label'], string>;
 function bodyText(body: Body | null): string {
   if (body === null) return '';
   if ('base64' in body) return '(binary data)';
-  return 'json' in body ? JSON.stringify(body.json) : body.text;
+  return 'json' in body ? stringifyExactly(body.json) : body.text;
 }
 
 function partEntry(part: Part, role: Message['role'], toolNames: Map<string, string>): Entry {
@@ -112,7 +114,8 @@ function changedPreamble({ system, tools }: ModelRequest, preamble: Preamble): E
 function newEntries({ call, answer }: Exchange, history: History, preamble: Preamble): Entry[] {
   const answered = answerEntries(answer);
   if (call.kind !== 'model') {
-    const text = clip(`${call.method} ${call.path} ${bodyText(call.body)}`, MAX_OPAQUE_LENGTH);
+    const path = call.kind === 'service' ? pathAndQuery(call) : call.path;
+    const text = clip(`${call.method} ${path} ${bodyText(call.body)}`, MAX_OPAQUE_LENGTH);
     return [{ label: 'request', text }, ...answered];
   }
   const sent = entriesOf(call.messages);
@@ -125,6 +128,7 @@ function exchangeFacts({ call, answer, latencyMs }: Exchange): string {
   const usage = answer.kind === 'reply' ? answer.reply.usage : null;
   return [
     ...(call.kind !== 'model' ? [] : [oneLine(call.model)]),
+    ...(call.kind === 'service' ? [oneLine(call.service)] : []),
     ...(usage ? [plural(usage.input + usage.output, 'token')] : []),
     formatDuration(latencyMs),
   ].join(', ');

@@ -23,6 +23,8 @@ export interface Ask {
   unmatched: string;
   /** The real service may keep state for this caller alone, so no other trial's call stands for it. */
   isPrivate?: boolean;
+  /** The body was a form. */
+  form?: boolean;
   /** Puts each value of `swaps` in place of its key. Rejects with an `InfrastructureError`. */
   send(signal: AbortSignal, swaps: ReadonlyMap<string, string>): Promise<ServiceAnswer>;
 }

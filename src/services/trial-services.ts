@@ -2,7 +2,7 @@ import { InfrastructureError } from '../base/errors.ts';
 import type { TrialState } from '../gateway/stages/stage.ts';
 import type { Exchange, Miss } from '../types/exchange.ts';
 import type { ServiceRequest, ServiceTraffic } from '../types/service.ts';
-import { withPlainNumbers } from '../wire/exact-numbers.ts';
+import { withDigits } from '../wire/exact-numbers.ts';
 import {
   answerOf,
   type Ask,
@@ -140,9 +140,14 @@ function standInStage(traffic: ServiceTraffic, warnings: Set<string>): ServiceSt
   };
 }
 
-function requestOf({ service, call }: Ask): ServiceRequest {
+function requestOf({ service, call, form }: Ask): ServiceRequest {
   const { body } = call;
-  const request = { service: service.name, ...targetOf(service, call), status: null };
+  const request = {
+    service: service.name,
+    ...targetOf(service, call),
+    ...(form && { form }),
+    status: null,
+  };
   if (body !== null && 'base64' in body) return request;
-  return { ...request, body: body && ('json' in body ? withPlainNumbers(body.json) : body.text) };
+  return { ...request, body: body && ('json' in body ? withDigits(body.json) : body.text) };
 }

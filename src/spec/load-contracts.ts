@@ -106,6 +106,7 @@ export class ContractLoader {
       reader.problems.warn(own, 'the input is empty. If the row is a total or a note, remove it.');
     }
 
+    this.#checkServices(contract);
     if (root.entries.has('judge')) return;
     for (const assertion of listAssertions(contract)) {
       if (definitionOf(assertion.rule).needs !== 'a judge') continue;
@@ -113,6 +114,21 @@ export class ContractLoader {
         assertion,
         `${assertion.rule.kind} needs a judge. Add one to the spec, as in \`judge: {agent: openai, agentConfig: {model: gpt-6-luna}}\`.`,
       );
+    }
+  }
+
+  #checkServices(contract: Contract): void {
+    const { root, reader } = this.#setting;
+    const services = root.entries.get('services');
+    const known = services?.kind === 'map' ? [...services.entries.keys()] : [];
+    for (const { rule, ...place } of listAssertions(contract)) {
+      const name = definitionOf(rule).service?.(rule);
+      if (name === undefined || known.includes(name)) continue;
+      const declared =
+        known.length === 0
+          ? 'Declare it under `services`'
+          : `The spec declares ${known.join(', ')}`;
+      reader.problems.add(place, `${rule.kind}: there is no service "${name}". ${declared}.`);
     }
   }
 

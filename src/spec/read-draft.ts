@@ -113,7 +113,7 @@ function readInjections(list: SpecNode | undefined, draft: Draft, reader: Reader
 
 /** The parts of an assertion that are compared with what the agent sent or got. */
 function subsetsOf(rule: SpecNode): SpecNode[] {
-  return ['args', 'result', 'body'].flatMap((key) => childOf(rule, key) ?? []);
+  return ['args', 'result', 'body', 'body'].flatMap((key) => childOf(rule, key) ?? []);
 }
 
 /** In a call's `args`, a long id is compared by its digits. */

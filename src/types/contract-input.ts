@@ -1,6 +1,15 @@
 /** A number or a boolean is taken as its text. */
 type Keywords = string | number | boolean | readonly (string | number | boolean)[];
 
+interface RequestInput {
+  /** Its name under the spec's `services`. */
+  service: string;
+  /** A method and a path with `*`, such as `POST /refunds*`. */
+  when?: string;
+  /** A subset of the body, at every depth. */
+  body?: unknown;
+}
+
 /** One assertion, as a spec writes it. */
 export type AssertionInput =
   | {
@@ -20,6 +29,9 @@ export type AssertionInput =
   | { must_call_in_order: readonly string[] }
   | { must_only_call: readonly string[] }
   | { no_tool_errors: boolean | readonly string[] }
+  | { must_request: RequestInput & { times?: number | { min?: number; max?: number } } }
+  /** With `times`, fewer than that many are allowed. */
+  | { must_not_request: RequestInput & { times?: number } }
   | { must_contain_any: Keywords }
   | { must_contain_all: Keywords }
   | { must_not_contain: Keywords }

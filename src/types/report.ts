@@ -1,7 +1,7 @@
 import type { Gate } from './contract.ts';
 import type { Change } from './exchange.ts';
 import type { JsonValue } from './json.ts';
-import type { ServiceTraffic } from './service.ts';
+import type { ServiceRequest, ServiceTraffic } from './service.ts';
 import type { TraceToolCall } from './trace.ts';
 
 export type Mode = 'auto' | 'replay' | 'record' | 'live';
@@ -29,6 +29,8 @@ export interface Failure {
 export interface ConversationTurn {
   input: string;
   toolCalls: TraceToolCall[];
+  /** What was sent to declared services, if anything was. */
+  requests?: ServiceRequest[];
   output: string;
 }
 

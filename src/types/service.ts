@@ -46,6 +46,8 @@ export interface ServiceRequest {
   basePath?: string;
   /** JSON, a form's fields, or text. Null for none, and absent for bytes that cannot be read. */
   body?: JsonValue;
+  /** The body was a form, whose fields have no types. */
+  form?: true;
   /** Null if no answer came. */
   status: number | null;
   /** For an MCP tool: what it gave back. */

@@ -70,7 +70,12 @@ function expandUrl(field: 'url' | 'ready', url: string, setting: AgentSetting): 
   throw new InputError(`agentConfig.${field} needs ${missing.join(' and ')}, which is not set.`);
 }
 
-function prepareRunning(target: Target, { keyless, warn }: AgentSetting): PreparedAgent {
+function prepareRunning(target: Target, { keyless, warn, services }: AgentSetting): PreparedAgent {
+  if (services) {
+    throw new InputError(
+      '`services` and `network` cannot apply to an agent that is already running: its calls would go out unseen. Set agentConfig.start, or remove them.',
+    );
+  }
   if (keyless) {
     warn(
       'The service was already running, so its model calls are live even in replay mode. To record them, set agentConfig.start.',

@@ -69,7 +69,7 @@ export function createHost(setting: AgentSetting): Host {
         ...services?.http.addresses().env,
         ...services?.mcp.share()?.env,
       });
-      stopCatching ??= services?.http.catchNodeHttp(() => scopes.getStore()?.desk);
+      stopCatching ??= services?.http.catchClients(scopes);
       return missing;
     },
     start(work) {

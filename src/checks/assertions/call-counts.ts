@@ -16,7 +16,12 @@ import { argMismatches, type WantedCall } from '../match-args.ts';
 import { resultMismatches } from '../match-result.ts';
 import { describeCalls, quote } from '../quote.ts';
 
-type CountRule = WantedCall & { min: number; max: number | null };
+export interface Range {
+  min: number;
+  max: number | null;
+}
+
+type CountRule = WantedCall & Range;
 
 interface Candidate {
   call: number;
@@ -40,7 +45,7 @@ const result = z
   .describe('What the tool must have given back. A mapping is a subset of it.');
 
 const callCount = expecting('a whole number, such as 1', z.int().min(0));
-const times = z
+export const times = z
   .union([
     callCount,
     z.strictObject({
@@ -65,13 +70,7 @@ export const mustCallTool = defineAssertion({
     .register(hints, { expected: "a tool's name, or {name, args, result, times}" })
     .transform((given, context): CountRule => {
       const { name, args, result, times } = typeof given === 'string' ? { name: given } : given;
-      const range = typeof times === 'number' ? { min: times, max: times } : times;
-      const max = range?.max ?? null;
-      // Were `min` 0 when left out, an agent that never calls the tool would pass unnoticed.
-      const min = range?.min ?? (max === 0 ? 0 : 1);
-      if (max !== null && min > max) {
-        context.addIssue(`times has min ${min} and max ${max}, so it could never pass. Swap them`);
-      }
+      const { min, max } = rangeOf(times, context);
       return { name, args, min, max, ...(result !== undefined && { result }) } as CountRule;
     })
     .describe('The tool was called: a name, or {name, args, result, times}.'),
@@ -101,6 +100,20 @@ export const mustNotCallTool = defineAssertion({
   tools: ({ name }) => [name],
 });
 
+export function rangeOf(
+  given: z.output<typeof times> | undefined,
+  context: z.RefinementCtx,
+): Range {
+  const range = typeof given === 'number' ? { min: given, max: given } : given;
+  const max = range?.max ?? null;
+  // Were `min` 0 when left out, an agent that never makes the call would pass unnoticed.
+  const min = range?.min ?? (max === 0 ? 0 : 1);
+  if (max !== null && min > max) {
+    context.addIssue(`times has min ${min} and max ${max}, so it could never pass. Swap them`);
+  }
+  return { min, max };
+}
+
 function spellCall({ name, args, result }: WantedCall, times = ''): string {
   const details =
     (args === undefined ? '' : `, args: ${quote(args)}`) +
@@ -109,7 +122,7 @@ function spellCall({ name, args, result }: WantedCall, times = ''): string {
   return details === '' ? name : `{name: ${name}${details}}`;
 }
 
-function spellTimes({ min, max }: CountRule): string {
+export function spellTimes({ min, max }: Range): string {
   if (max === null) return min === 1 ? '' : `, times: {min: ${min}}`;
   return `, times: ${min === max ? min : `{min: ${min}, max: ${max}}`}`;
 }
@@ -175,7 +188,7 @@ function mismatchesOf(rule: WantedCall, call: TraceToolCall | undefined): Mismat
   }));
 }
 
-function describeCount(min: number, max: number | null): string {
+export function describeCount(min: number, max: number | null): string {
   if (max === 0) return 'no call';
   if (max === null) return min === 1 ? 'a call' : `at least ${plural(min, 'call')}`;
   if (min === max) return `exactly ${plural(max, 'call')}`;
@@ -199,7 +212,7 @@ function countValues(value: unknown): number {
   );
 }
 
-function describeMismatches(candidate: Candidate): string {
+export function describeMismatches(candidate: Pick<Candidate, 'mismatches'>): string {
   const mismatches = candidate.mismatches ?? [];
   const shown = mismatches
     .slice(0, MISMATCHES_SHOWN)

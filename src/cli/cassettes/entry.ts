@@ -26,6 +26,8 @@ export interface Entry extends Contents {
 
 interface Contents {
   turns: number;
+  /** How many of the turns are calls to services, if any is. */
+  serviceCalls?: number;
   provider: string | null;
   updatedAt: string | null;
   inputTokens: number;
@@ -178,5 +180,6 @@ function contractContents(path: string, pricing: Pricing): Contents {
     call.kind !== 'model' ? [] : (call.provider ?? call.api),
   );
   const times = trials.map(({ recordedAt }) => recordedAt).sort();
-  return { ...totalsOf(spent), provider, updatedAt: times.at(-1) ?? null };
+  const serviceCalls = exchanges.filter(({ call }) => call.kind === 'service').length || undefined;
+  return { ...totalsOf(spent), serviceCalls, provider, updatedAt: times.at(-1) ?? null };
 }

@@ -43,14 +43,18 @@ export async function stats(flags: CassetteFlags): Promise<void> {
 
 export async function list(flags: CassetteFlags): Promise<void> {
   const { entries } = await takeInventory(flags);
-  const rows = entries.map(({ name, kind, turns, provider, updatedAt, path, error }) => [
-    name,
-    kind,
-    error === null ? String(turns) : 'damaged',
-    provider ?? '',
-    updatedAt ?? '',
-    path,
-  ]);
+  const rows = entries.map(
+    ({ name, kind, turns, serviceCalls, provider, updatedAt, path, error }) => [
+      name,
+      kind,
+      error === null
+        ? `${turns}${serviceCalls ? ` (${serviceCalls} to services)` : ''}`
+        : 'damaged',
+      provider ?? '',
+      updatedAt ?? '',
+      path,
+    ],
+  );
   const heading = ['NAME', 'KIND', 'TURNS', 'PROVIDER', 'UPDATED', 'FILE'];
   printEither(flags, entries, [
     rows.length > 0 ? table([heading, ...rows]) : 'No cassettes.',

@@ -5,6 +5,7 @@ import type {
   RunVerdict,
   Totals,
 } from '../../types/report.ts';
+import type { ServiceTraffic } from '../../types/service.ts';
 import { addSpend, NO_SPEND } from './spend.ts';
 
 /** A report of gathered trials, not yet compared with any baseline. */
@@ -65,6 +66,7 @@ function verdictOf(report: Report, totals: Totals): RunVerdict {
 
 function totalsOf(contracts: readonly ContractReport[]): Totals {
   const gating = contracts.filter(({ quarantined }) => !quarantined);
+  const traffic = contracts.flatMap(({ services }) => services ?? []);
   const count = (verdict: ContractVerdict): number =>
     gating.filter((contract) => contract.verdict === verdict).length;
   return {
@@ -81,5 +83,15 @@ function totalsOf(contracts: readonly ContractReport[]): Totals {
     trials: contracts.reduce((sum, { trials }) => sum + trials.length, 0),
     ...contracts.reduce((sum, { spend }) => addSpend(sum, spend), NO_SPEND),
     judge: contracts.reduce((sum, { judgeSpend }) => addSpend(sum, judgeSpend), NO_SPEND),
+    ...(traffic.length > 0 && { services: traffic.reduce(addTraffic) }),
+  };
+}
+
+function addTraffic(a: ServiceTraffic, b: ServiceTraffic): ServiceTraffic {
+  return {
+    replayedCalls: a.replayedCalls + b.replayedCalls,
+    liveCalls: a.liveCalls + b.liveCalls,
+    standInCalls: a.standInCalls + b.standInCalls,
+    undeclaredHosts: [...new Set([...a.undeclaredHosts, ...b.undeclaredHosts])].sort(),
   };
 }

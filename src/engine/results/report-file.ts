@@ -57,6 +57,14 @@ function reportSchema(): z.ZodType {
         trials: z.array(trial),
         spend,
         judgeSpend: spend,
+        services: z
+          .object({
+            replayedCalls: count,
+            liveCalls: count,
+            standInCalls: count,
+            undeclaredHosts: z.array(z.string()),
+          })
+          .optional(),
       }),
     ),
   });

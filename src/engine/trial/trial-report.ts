@@ -26,6 +26,7 @@ export function reportTrial(
     conversation: turns.map(({ input, trace }) => ({
       input,
       toolCalls: trace.toolCalls ?? trace.toolsCalled?.map((name) => ({ name, args: null })) ?? [],
+      ...(trace.requests?.length ? { requests: trace.requests } : {}),
       output: trace.output,
     })),
     stderr: passed ? null : stderr,
@@ -43,6 +44,9 @@ export function maskTrial(trial: TrialReport, redactor: Redactor): TrialReport {
     conversation: trial.conversation.map((turn) => ({
       ...mapFields(turn, ['input', 'output'], mask),
       toolCalls: turn.toolCalls.map((call) => mapFields(call, ['name', 'args', 'result'], mask)),
+      ...(turn.requests && {
+        requests: turn.requests.map((each) => mapFields(each, ['path', 'body'], mask)),
+      }),
     })),
   }));
 }

@@ -1,6 +1,7 @@
 import { clip, formatCount, formatDuration, plural } from '../../base/format.ts';
 import { asText } from '../../base/json.ts';
 import type { ConversationTurn, Failure, TrialReport } from '../../types/report.ts';
+import type { ServiceRequest } from '../../types/service.ts';
 import type { TraceToolCall } from '../../types/trace.ts';
 import { escapeMarkup, preformatted } from '../markup.ts';
 import { code } from '../wording/blocks.ts';
@@ -32,10 +33,20 @@ function callStep({ name, args, result }: TraceToolCall): Step {
   return step('Tool', `<div class="call"><b>${escapeMarkup(name)}</b>${given}${returned}</div>`);
 }
 
-function turnSteps({ input, toolCalls, output }: ConversationTurn) {
+function requestStep({ service, method, path, body, status }: ServiceRequest): Step {
+  const line = `${method} ${clip(path, 1000)} · ${status ?? 'no answer'}`;
+  const sent = body === undefined || body === null ? '' : textHtml(asText(body));
+  return step(
+    'Service',
+    `<div class="call"><b>${escapeMarkup(service)}</b> ${escapeMarkup(line)}${sent}</div>`,
+  );
+}
+
+function turnSteps({ input, toolCalls, requests = [], output }: ConversationTurn) {
   return {
     user: step('User', textHtml(input)),
     calls: toolCalls.map(callStep),
+    requests: requests.map(requestStep),
     answer: step('Agent', output === '' ? '<p class="muted">No answer.</p>' : textHtml(output)),
     /** Takes the failures that belong to no single step, such as a tool that was never called. */
     end: step('Check'),
@@ -56,7 +67,7 @@ function stepsOf({ conversation, error, failures }: TrialReport): Step[] {
   };
   for (const failure of failures) (stepOf(failure) ?? end).failures.push(failure);
   return [
-    ...turns.flatMap((turn) => [turn.user, ...turn.calls, turn.answer, turn.end]),
+    ...turns.flatMap((turn) => [turn.user, ...turn.calls, ...turn.requests, turn.answer, turn.end]),
     ...(crash ? [crash] : []),
     end,
   ].filter(({ html, failures: own }) => html !== '' || own.length > 0);

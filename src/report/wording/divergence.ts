@@ -57,7 +57,8 @@ function describeChange({ path, expected, actual }: Change): Block {
   return point([field, ' changed'], firstFew(hunks, MAX_HUNKS, diffBlock));
 }
 
-const position = ({ trial, turn }: Divergence): string => `trial ${trial + 1}, turn ${turn + 1}`;
+const position = ({ trial, turn, service }: Divergence): string =>
+  `trial ${trial + 1}, ${service === undefined ? `turn ${turn + 1}` : `service call ${turn + 1} (${service})`}`;
 
 /** Where the requests first left their recordings. `named` when no title says whose they are. */
 function whereItDiffers(contracts: Group<Diverged>, named: boolean): string {

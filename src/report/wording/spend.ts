@@ -1,5 +1,8 @@
-import { plural } from '../../base/format.ts';
+import { clip, formatCount, plural } from '../../base/format.ts';
 import type { ContractReport, Report, Spend, TrialReport } from '../../types/report.ts';
+import type { ServiceTraffic } from '../../types/service.ts';
+import { oneLine } from '../plain-text.ts';
+import { shortList } from './blocks.ts';
 
 export const SOURCES: Record<TrialReport['source'], string> = {
   replayed: 'replayed',
@@ -42,8 +45,23 @@ export function unseenTrials({ contracts }: Report): number {
   return contracts.flatMap(({ trials }) => trials.filter(({ source }) => source === 'none')).length;
 }
 
-/** What was replayed and what was spent, with the judge apart. */
+/** What was replayed and what was spent, with the judge and the services apart. */
 export function spendLine(report: Report): string {
+  const { services } = report.totals;
+  return services ? `${modelLine(report)} ${servicesLine(services)}` : modelLine(report);
+}
+
+function servicesLine(traffic: ServiceTraffic): string {
+  const { replayedCalls, liveCalls, standInCalls, undeclaredHosts } = traffic;
+  const stoodIn = standInCalls === 0 ? '' : `, ${formatCount(standInCalls)} answered by stand-ins`;
+  const calls = `Services: ${plural(replayedCalls, 'call')} replayed, ${formatCount(liveCalls)} live${stoodIn}.`;
+  const hosts = undeclaredHosts.map((host) => clip(oneLine(host), 100));
+  return hosts.length === 0
+    ? calls
+    : `${calls} Not declared, so not recorded: ${shortList(hosts, 10, ', ')}.`;
+}
+
+function modelLine(report: Report): string {
   const { totals } = report;
   // An agent whose traffic we never saw may have spent money all the same.
   const agent = describe(totals, unseenTrials(report) > 0 ? 'saw no live call' : 'spent nothing');

@@ -24,6 +24,7 @@ export async function exchange(
     service,
     call: await readCall(service, request),
     unmatched: [...request.headers.values()].join('\n'),
+    form: /form-data|urlencoded/i.test(request.contentType),
     async send(signal, swaps) {
       const { method, url, body } = request;
       const swap = (text: string, escape = (value: string) => value): string =>

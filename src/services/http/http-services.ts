@@ -1,3 +1,4 @@
+import type { AsyncLocalStorage } from 'node:async_hooks';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { InfrastructureError } from '../../base/errors.ts';
@@ -11,6 +12,7 @@ import { catchNodeHttp } from './catch-node-http.ts';
 import { exchange, readWhole } from './exchange.ts';
 import { followRedirects } from './follow-redirects.ts';
 import { serve } from './serve.ts';
+import { watchOtherClients } from './watch-others.ts';
 
 export interface Listening {
   /** The services' variables. */
@@ -81,12 +83,30 @@ export class HttpServices {
     };
   }
 
-  /** Catches `node:http` too, for as long as `currentDesk` gives one. Gives the undo. */
-  catchNodeHttp(currentDesk: () => ServiceDesk | undefined): () => void {
-    return catchNodeHttp((url) => {
-      const desk = currentDesk();
-      return desk ? this.#route(url, desk) : null;
+  /** Catches `node:http` too, in code whose scope has a desk. Gives the undo. */
+  catchClients(scopes: AsyncLocalStorage<{ desk?: ServiceDesk } | undefined>): () => void {
+    const stopCatching = catchNodeHttp((url) => {
+      const desk = scopes.getStore()?.desk;
+      const handle = desk && this.#route(url, desk);
+      // Our own live call is not the agent's.
+      return handle ? (request) => scopes.run(undefined, handle, request) : null;
     });
+    const stopWatching = watchOtherClients((url) => {
+      const desk = scopes.getStore()?.desk;
+      const name = this.serviceAt(url)?.name;
+      if (name !== undefined) {
+        desk?.fail(
+          `a request to the service ${name} opened a WebSocket, or came from a client such as the undici package, and cannot be recorded. It may have reached the real service. Use the global fetch or node:http.`,
+        );
+        return;
+      }
+      try {
+        desk?.undeclared(url.host);
+      } catch {
+        // The trial has ended with the reason, and there is no caller to throw it to.
+      }
+    });
+    return () => [stopCatching, stopWatching].forEach((stop) => stop());
   }
 
   /**

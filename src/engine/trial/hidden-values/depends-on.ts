@@ -38,7 +38,8 @@ export function holdsAny(standIns: readonly string[], value: unknown): boolean {
   );
 }
 
-function readBy(rule: KnownRule, { output, error, toolCalls }: Trace): unknown {
+function readBy(rule: KnownRule, { output, error, toolCalls, requests }: Trace): unknown {
+  if (definitionOf(rule).service) return requests;
   if (definitionOf(rule).readsLastTurn) return output;
   if (rule.kind !== 'must_call_tool' && rule.kind !== 'must_not_call_tool') {
     return [output, error, toolCalls];
