@@ -1,10 +1,6 @@
 import { asBlocked, InfrastructureError } from '../base/errors.ts';
-import { type Alternatives, chooseRecording } from '../matching/choose-recording.ts';
-import {
-  openReplaySession,
-  type Questions,
-  type ReplaySession,
-} from '../matching/replay-session.ts';
+import { type Choices, chooseRecording } from '../matching/choose-recording.ts';
+import { openReplaySession, type ReplaySession } from '../matching/replay-session.ts';
 import type { HiddenValue } from '../matching/run-values.ts';
 import type { Redactor } from '../redaction/redactor.ts';
 import type { CassetteSettings } from '../types/contract.ts';
@@ -26,15 +22,14 @@ import type { Upstream } from './upstream/upstream.ts';
 
 const ENDED = 'the trial has ended.';
 
-export interface TrialGatewayOptions extends Admission {
+export interface TrialGatewayOptions extends Admission, Choices {
   recorded: readonly Exchange[];
   /** Whether `recorded` must match strictly, whatever the settings say. */
   strict?: boolean;
-  /** Tried where `recorded` has no answer, before the call goes live. */
-  alternatives?: Alternatives;
+  /** Asked at the end: whether calls left over in the recording are to be reported, whatever else fits. */
+  isAccepted?: () => boolean;
   timeoutMs: number;
   settings: CassetteSettings;
-  questions?: Questions;
   redactor: Redactor;
   upstream: Upstream;
   stages?: EarlyStages;
@@ -84,15 +79,15 @@ export interface GatewayResult {
 
 export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
   const { redactor, upstream } = options;
-  const { settings, questions, alternatives = () => [] } = options;
-  const open = ({ recorded, strict }: Pick<TrialGatewayOptions, 'recorded' | 'strict'>) =>
+  const { settings } = options;
+  const session = chooseRecording(options, options, ({ recorded, strict }, questions) =>
     openReplaySession(
       recorded,
       strict ? { ...settings, match: 'strict' } : settings,
       redactor,
       questions,
-    );
-  const session = chooseRecording(open(options), alternatives, open);
+    ),
+  );
   const ending = new TrialEnding(redactor, () => clock.stop());
   const clock = new TrialClock(options.timeoutMs, timeOut);
   const log = new ExchangeLog(session, clock);
@@ -156,6 +151,7 @@ export function openTrialGateway(options: TrialGatewayOptions): TrialGateway {
     ending.told ??= ENDED;
     stopped?.removeEventListener('abort', onStop);
     const { outcome, restart } = ending;
+    if (outcome.kind === 'done' && options.isAccepted?.() === false) session.preferUsedUp();
     const result: GatewayResult = {
       outcome,
       restart,

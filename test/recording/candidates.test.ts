@@ -11,13 +11,19 @@ const ID = idFromName('refund');
 const CASSETTE = `${STATE}/cassettes/${ID}.json`;
 const ON_UPDATE = { cassettes: { write: 'on-update' } };
 const layoutOf = (cwd: string) => stateLayout({ config: 'agent-spec.yaml', cwd });
-const judged = (criterion: string) => ({ contract: { assertions: [{ must_satisfy: criterion }] } });
+const judged = (criterion: string) => ({
+  contract: { assertions: [{ must_satisfy: 'It is English.' }, { must_satisfy: criterion }] },
+});
+const talk = (...inputs: string[]) => ({
+  contract: { input: undefined, turns: inputs.map((input) => ({ input })) },
+});
 
 describe.each(['always', 'on-update'])('with write: %s', (write) => {
   it.each([
     ['the prompt', { system: 'Be kind.' }, { system: 'Be curt.' }, 6],
     ['a tool, which shows at the second call', { result: 'paid' }, { result: 'PAID' }, 3],
-    ["the judge's question", judged('It is polite.'), judged('It is brief.'), 3],
+    ['a further turn', talk('Hi'), talk('Hi', 'Bye'), 6],
+    ["the judge's second question", judged('It is polite.'), judged('It is brief.'), 3],
   ])('pays once for an edit of %s, and nothing to undo it', async (_what, was, now, calls) => {
     await using team = await startTeam({ ...was, cassettes: { write } });
     const { ids } = await team.run({ update: true });

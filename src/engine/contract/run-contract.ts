@@ -40,7 +40,7 @@ export async function runContract(
   const draw: Draw =
     renewing || run.mode === 'record'
       ? { kind: 'again', inPlaceOf: renewing ? 'all' : 'same' }
-      : { kind: 'replay', accepts: (recording) => !mayRenew || !isExpired(recording) };
+      : { kind: 'replay', accepted, allows: (recording) => !mayRenew || !isExpired(recording) };
   const keeper = new Keeper(run, contract, stored, draw);
 
   // A renamed contract's trials lie under its old name, and all replay as they did there.

@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
 import { asBlocked } from '../../base/errors.ts';
+import type { BaselineEntry } from '../../baseline/entry.ts';
 import { openReplaySession } from '../../matching/replay-session.ts';
 import { AGENT_TRACK, type Lender, type Recording } from '../../recording/store/recording-store.ts';
 import type { Contract } from '../../types/contract.ts';
@@ -15,7 +16,7 @@ export interface Candidate {
 
 /** Which of a contract's recordings may replay. */
 export type Draw =
-  | { kind: 'replay'; accepts(recording: Recording): boolean }
+  | { kind: 'replay'; allows(recording: Recording): boolean; accepted: BaselineEntry | undefined }
   /** None. The new ones take the place of those with the same first request, or of all. */
   | { kind: 'again'; inPlaceOf: 'same' | 'all' };
 
@@ -62,14 +63,19 @@ export class Keeper {
       groupBy(store.others(id), (each) => String(each.index)).map((all) => [all[0].index, all]),
     );
     for (const recording of this.#others.get(index) ?? []) {
-      if (draw.accepts(recording)) yield { recording };
+      if (draw.allows(recording)) yield { recording };
     }
     if (!opening) return;
     for (const lender of store.lenders(id, opening())) {
       for (const recording of lender.recordings) {
-        if (recording.index === index && draw.accepts(recording)) yield { recording, lender };
+        if (recording.index === index && draw.allows(recording)) yield { recording, lender };
       }
     }
+  }
+
+  isAccepted(recording: Recording | undefined): boolean {
+    const entry = this.#draw.kind === 'replay' ? this.#draw.accepted : undefined;
+    return entry?.trials.some((trial) => trial.recording === recording?.id) ?? false;
   }
 
   /** A new recording is safe once this resolves. */

@@ -72,6 +72,7 @@ export class Tracks {
     const abandoned = this.played.get(name);
     const gateway = openTrialGateway({
       ...this.#recordingsFor(name),
+      isAccepted: () => this.#keeper.isAccepted(this.followed(name)?.recording),
       live: mayGoLive && mode !== 'replay',
       missingKeys: agent.missingKeys,
       timeoutMs,
