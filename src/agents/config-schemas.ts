@@ -136,6 +136,7 @@ const processShape = () => ({
     .union([name, z.array(name)])
     .optional()
     .describe("More variables that hold a model provider's key."),
+  proxy: z.boolean().optional().describe("Also records calls to a provider's address in the code."),
 });
 
 export const mockConfig = z.looseObject({ script });

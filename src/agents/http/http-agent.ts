@@ -7,6 +7,7 @@ import type { TrialTrace } from '../../types/trace.ts';
 import type { AgentSetting, BuiltIn, PreparedAgent, Trial } from '../agent.ts';
 import type { CommandLine, HttpConfig } from '../config-schemas.ts';
 import { mountUpstreams, planProcess } from '../process/process-plan.ts';
+import { ProcessProxy } from '../process/process-proxy.ts';
 import { withStderr } from '../process/start-process.ts';
 import { runTurns } from '../run-turns.ts';
 import { checkUrl, expand, expandAll } from '../variables.ts';
@@ -25,6 +26,7 @@ const SERVICE_KEYS = [
   'env',
   'upstreams',
   'keyEnv',
+  'proxy',
   'model',
   'forwardsTrialHeader',
 ] as const;
@@ -34,6 +36,7 @@ type StartedService = Awaited<ReturnType<typeof startService>>;
 export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
   const services = new Map<string, Promise<StartedService>>();
   let loopback: Promise<Loopback> | undefined;
+  const proxy = new ProcessProxy(setting);
   return {
     async prepare(config) {
       const headers = expandAll(config.headers, setting).value;
@@ -44,7 +47,7 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
       const { start } = config;
       const key = JSON.stringify(SERVICE_KEYS.map((name) => config[name]));
       const started = await lookUp(services, key, () =>
-        startService(start, config, (loopback ??= startLoopback()), setting),
+        startService(start, config, (loopback ??= startLoopback()), proxy, setting),
       );
       return {
         exclusive: started.exclusive,
@@ -55,10 +58,12 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
     async close() {
       await Promise.allSettled(
         [...services.values()].map(async (started) => {
-          const { service, ports } = await started;
+          const { service, ports, proxied } = await started;
+          proxied?.close();
           await service.stop().finally(() => ports?.close());
         }),
       );
+      await proxy.close();
       await (await loopback)?.close();
     },
   };
@@ -96,9 +101,11 @@ async function startService(
   command: CommandLine,
   config: HttpConfig,
   loopback: Promise<Loopback>,
+  proxy: ProcessProxy,
   setting: AgentSetting,
 ) {
   const plan = await planProcess(command, config, setting);
+  const openProxy = await proxy.prepare(plan, config);
   const exclusive = !config.forwardsTrialHeader;
   const switchboard = new Switchboard();
   const handle = (request: Request): Promise<Response> => switchboard.handle(request, !exclusive);
@@ -107,9 +114,16 @@ async function startService(
   const ports = await services?.http.listen(
     (request) => switchboard.trialOf(request, !exclusive)?.services ?? services.outsideTrials,
   );
+  const proxied = await openProxy?.(
+    {
+      running: switchboard.running,
+      trialOf: (request) => switchboard.trialOf(request, !exclusive),
+    },
+    { ...env, ...ports?.env },
+  );
   const service = createService(
     plan,
-    { ...env, ...ports?.env, ...services?.mcp.share()?.env },
+    { ...env, ...ports?.env, ...services?.mcp.share()?.env, ...proxied?.env },
     {
       url:
         config.ready === undefined
@@ -121,7 +135,7 @@ async function startService(
   );
   // A failure comes back in each trial, as its contract's error.
   await service.ensureRunning().catch(() => {});
-  return { service, ports, switchboard, exclusive, missingKeys: plan.missingKeys };
+  return { service, ports, proxied, switchboard, exclusive, missingKeys: plan.missingKeys };
 }
 
 async function runOnService(

@@ -16,6 +16,7 @@ import {
   type ReportedTrace,
 } from '../trace/reported-trace.ts';
 import { mountUpstreams, planProcess, type ProcessPlan } from './process-plan.ts';
+import { ProcessProxy } from './process-proxy.ts';
 import { describeCommand, type RunningProcess, startProcess, withStderr } from './start-process.ts';
 
 /** `EX_TEMPFAIL` in sysexits.h. */
@@ -23,10 +24,12 @@ const INFRASTRUCTURE_FAILED = 75;
 
 export function openCommandAgent(setting: AgentSetting): BuiltIn<CommandConfig> {
   let starting: Promise<Loopback> | undefined;
+  const proxy = new ProcessProxy(setting);
   return {
     async prepare(config) {
       const plan = await planProcess(config.command, config, setting);
       const loopback = await (starting ??= startLoopback());
+      const openProxy = await proxy.prepare(plan, config);
       return {
         exclusive: false,
         missingKeys: plan.missingKeys,
@@ -34,20 +37,26 @@ export function openCommandAgent(setting: AgentSetting): BuiltIn<CommandConfig> 
           const desk = trial.services;
           const ports = desk && (await setting.services?.http.listen(() => desk));
           const servers = desk && (await setting.services?.mcp.offer(() => desk));
-          const env = { ...plan.env, ...servers?.env, ...ports?.env };
-          const conversation = converse({ ...plan, env }, loopback, trial);
-          return runTurns(trial, conversation).finally(() =>
-            Promise.all([ports?.close(), servers?.close()]),
-          );
+          const mounted = mountUpstreams(plan, loopback, trial.gateway.fetch);
+          const env = { ...mounted.env, ...servers?.env, ...ports?.env };
+          const proxied = await openProxy?.({ running: [trial], trialOf: () => trial }, env);
+          const conversation = converse({ ...plan, env: { ...env, ...proxied?.env } }, trial);
+          return runTurns(trial, conversation).finally(() => {
+            mounted.unmount();
+            proxied?.close();
+            return Promise.all([ports?.close(), servers?.close()]);
+          });
         },
       };
     },
-    close: async () => (await starting)?.close(),
+    async close() {
+      await proxy.close();
+      await (await starting)?.close();
+    },
   };
 }
 
-function converse(plan: ProcessPlan, loopback: Loopback, trial: Trial): Conversation {
-  const { env, unmount } = mountUpstreams(plan, loopback, trial.gateway.fetch);
+function converse(plan: ProcessPlan, trial: Trial): Conversation {
   const folders: string[] = [];
   let starting: Promise<RunningProcess> | undefined;
   let stderr = '';
@@ -74,7 +83,7 @@ function converse(plan: ProcessPlan, loopback: Loopback, trial: Trial): Conversa
         ...plan,
         input,
         env: {
-          ...env,
+          ...plan.env,
           AGENTSPEC_TRIAL: String(trial.index),
           AGENTSPEC_SESSION: trial.session,
           AGENTSPEC_INPUT_FILE: inputFile,
@@ -101,7 +110,6 @@ function converse(plan: ProcessPlan, loopback: Loopback, trial: Trial): Conversa
     async end() {
       const running = await starting?.catch(() => undefined);
       await running?.stop();
-      unmount();
       // A folder that cannot be removed, as on Windows while a file is open, must not fail the trial.
       await Promise.allSettled(folders.map((path) => rm(path, { recursive: true, force: true })));
       return stderr + (running?.takeStderr() ?? '');

@@ -39,14 +39,9 @@ export async function startLoopback(): Promise<Loopback> {
   }
 
   // An idle connection is never closed from here: its client might be reusing it just then.
-  const server = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
-    const hungUp = new AbortController();
-    outgoing.once('close', () => outgoing.writableEnded || hungUp.abort());
-    answer(incoming, hungUp.signal)
-      .then((response) => writeResponse(response, outgoing))
-      // A stream that broke must not look whole, but what came before the break is still sent.
-      .catch(() => outgoing.socket?.destroySoon());
-  });
+  const server = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) =>
+    respondAsGateway(outgoing, (signal) => answer(incoming, signal)),
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
 
@@ -65,6 +60,19 @@ export async function startLoopback(): Promise<Loopback> {
       await closed;
     },
   };
+}
+
+/** `answer` is given a signal that says when the client has hung up. */
+export function respondAsGateway(
+  outgoing: ServerResponse,
+  answer: (signal: AbortSignal) => Promise<Response>,
+): void {
+  const hungUp = new AbortController();
+  outgoing.once('close', () => outgoing.writableEnded || hungUp.abort());
+  answer(hungUp.signal)
+    .then((response) => writeResponse(response, outgoing))
+    // A stream that broke must not look whole, but what came before the break is still sent.
+    .catch(() => outgoing.socket?.destroySoon());
 }
 
 export function toRequest(incoming: IncomingMessage, url: URL, signal?: AbortSignal): Request {

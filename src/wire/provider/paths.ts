@@ -63,6 +63,11 @@ export function isProviderPath(method: string, pathname: string, userAgent: () =
   return STORED.test(pathname) || (SHARED.test(pathname) && PROVIDER_SDK.test(userAgent()));
 }
 
+/** The same for a call to a provider's own host, where `/v1/files` can be nothing else. */
+export function isPathAtProvider(method: string, pathname: string): boolean {
+  return SHARED.test(pathname) || isProviderPath(method, pathname, () => '');
+}
+
 /** Whether a call that no codec reads has a model answer, unlike embeddings or an upload. */
 export function asksModel({ method, path }: ProviderRequest): boolean {
   return method === 'POST' && GENERATING.test(path);
