@@ -1,8 +1,9 @@
 import type { Contract } from '../types/contract.ts';
 import type { Breakage } from '../types/injection.ts';
 import type { ContractReport, Failure } from '../types/report.ts';
-import type { TrialTrace } from '../types/trace.ts';
-import { describeCalls } from './quote.ts';
+import type { Trace, TrialTrace } from '../types/trace.ts';
+import { spellWhen } from '../wire/service/when.ts';
+import { describeCalls, excerpt } from './quote.ts';
 import { INJECT_KEY } from './registry.ts';
 
 /** A trial that never met its injected trouble has shown nothing about it. */
@@ -11,7 +12,7 @@ export function unfiredFailures(
   { unfired = [], whole }: TrialTrace,
 ): Failure[] {
   return unfired.map(({ breakage, file, line }) => {
-    const [label, why] = describe(breakage, whole.toolsCalled);
+    const [label, why] = describe(breakage, whole);
     return {
       assertion: `${INJECT_KEY}: ${label}`,
       file,
@@ -25,9 +26,22 @@ export function unfiredFailures(
   });
 }
 
-function describe(breakage: Breakage, toolsCalled: string[] | null): [label: string, why: string] {
+function describe(
+  breakage: Breakage,
+  { toolsCalled, requests = [] }: Trace,
+): [label: string, why: string] {
   if (breakage.kind === 'model') {
     return [`{model: {status: ${breakage.status}}}`, 'no model call was seen that it could fail'];
+  }
+  if (breakage.kind === 'service') {
+    const { service, when } = breakage;
+    const sent = requests
+      .filter((request) => request.service === service)
+      .map(({ method, path }) => `${method} ${path}`);
+    return [
+      `{service: ${service}, when: ${spellWhen(when)}}`,
+      `it found no such call (the agent sent ${service} ${excerpt(sent.join(', ')) || 'nothing'})`,
+    ];
   }
   const seen = toolsCalled
     ? describeCalls(toolsCalled)

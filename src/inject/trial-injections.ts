@@ -1,12 +1,15 @@
 import type { EarlyStages } from '../gateway/stages/stage.ts';
+import type { ServiceStage } from '../services/ask.ts';
 import type { Injection } from '../types/injection.ts';
 import type { TrialTrace } from '../types/trace.ts';
 import { Injections } from './injections.ts';
 import { modelFailureStage } from './model-failure.ts';
+import { serviceFailureStage } from './service-failure.ts';
 import { ToolResults } from './tool-results.ts';
 
 export interface TrialInjections {
   stages: EarlyStages;
+  serviceStage: ServiceStage;
   /** The trace as the assertions are to see it. `isScripted` is for the mock agent. */
   finish(trace: TrialTrace, isScripted: boolean): TrialTrace;
 }
@@ -17,6 +20,7 @@ export function openInjections(all: readonly Injection[]): TrialInjections {
   const results = new ToolResults(injections);
   return {
     stages: (history) => [modelFailureStage(injections), results.stage(history)],
+    serviceStage: serviceFailureStage(injections),
     finish(trace, isScripted) {
       const calls = trace.turns.flatMap((turn) => turn.trace.toolCalls ?? []);
       if (isScripted) results.fireFor(calls);

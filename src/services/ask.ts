@@ -25,6 +25,8 @@ export interface Ask {
   isPrivate?: boolean;
   /** The body was a form. */
   form?: boolean;
+  /** Its signal is aborted if the agent gives up on the call. */
+  caller?: { signal?: AbortSignal | null };
   /** Puts each value of `swaps` in place of its key. Rejects with an `InfrastructureError`. */
   send(signal: AbortSignal, swaps: ReadonlyMap<string, string>): Promise<ServiceAnswer>;
 }
@@ -32,8 +34,24 @@ export interface Ask {
 /** Null when the call has ended the trial. */
 export type ServiceHandler = (ask: Ask) => Promise<ServiceAnswer | null>;
 
-/** It answers a call, ends the trial, or hands the call to `next`. */
-export type ServiceStage = (ask: Ask, next: ServiceHandler) => ReturnType<ServiceHandler>;
+/**
+ * It answers a call, ends the trial, or hands the call to `next`. The signal from `unwanted` is
+ * aborted once nobody waits for the answer.
+ */
+export type ServiceStage = (
+  ask: Ask,
+  next: ServiceHandler,
+  unwanted: () => AbortSignal,
+) => ReturnType<ServiceHandler>;
+
+/** Thrown by a stage to drop the connection. The trial goes on. It reads as `fetch` words that. */
+export class Disconnected extends TypeError {
+  constructor() {
+    super('fetch failed', {
+      cause: Object.assign(new Error('read ECONNRESET'), { code: 'ECONNRESET' }),
+    });
+  }
+}
 
 export function targetOf(
   { basePath }: KnownService,

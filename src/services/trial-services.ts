@@ -6,6 +6,7 @@ import { withDigits } from '../wire/exact-numbers.ts';
 import {
   answerOf,
   type Ask,
+  Disconnected,
   isWrite,
   type ServiceAnswer,
   type ServiceHandler,
@@ -44,13 +45,13 @@ export class TrialServices implements ServiceDesk {
   readonly #last: WorldStage;
   readonly #handle: ServiceHandler;
   readonly #unsettled = new Set<Promise<unknown>>();
-  #closed = false;
+  readonly #closing = new AbortController();
 
   constructor(setting: WorldSetting, stages: readonly ServiceStage[] = []) {
     this.#setting = setting;
     this.#last = new WorldStage(setting);
     this.#handle = [...stages, standInStage(setting.traffic, setting.warnings)].reduceRight(
-      (next: ServiceHandler, stage) => (ask) => stage(ask, next),
+      (next: ServiceHandler, stage) => (ask) => stage(ask, next, () => this.#unwanted(ask)),
       (ask) => this.#last.answer(ask),
     );
   }
@@ -58,14 +59,17 @@ export class TrialServices implements ServiceDesk {
   async ask(ask: Ask): Promise<ServiceAnswer> {
     const { clock, ending }: TrialState = this.#setting.trial;
     clock.check();
-    if (ending.told === null && !this.#closed) {
+    if (ending.told === null && !this.#closing.signal.aborted) {
       const request = requestOf(ask);
       if (ask.service.mcp) request.afterExchanges = this.#setting.trial.log.finished;
       this.requests.push(request);
-      const answering = this.#handle(ask).catch((cause: unknown) => void this.fail(cause));
+      const answering = this.#handle(ask).catch((cause: unknown) =>
+        cause instanceof Disconnected ? cause : void this.fail(cause),
+      );
       this.#unsettled.add(answering);
       const answer = await answering;
       this.#unsettled.delete(answering);
+      if (answer instanceof Disconnected) throw ask.caller?.signal?.reason ?? answer;
       request.status = answer?.status ?? null;
       if (answer && ask.service.mcp) noteToolResult(this.requests, request, answer);
       if (answer && ending.told === null) return answer;
@@ -86,7 +90,7 @@ export class TrialServices implements ServiceDesk {
 
   /** Waits for calls under way, which the agent need not have waited for. */
   async settle(): Promise<void> {
-    this.#closed = true;
+    this.#closing.abort();
     await Promise.all(this.#unsettled);
     await this.#setting.run.mcp.endTrial();
     const { failure } = this.#last;
@@ -107,6 +111,11 @@ export class TrialServices implements ServiceDesk {
       wroteLive: track.some((entry) => entry.sent && writes(entry)),
       unusedWrites: world.unused(own()).flatMap((entry) => (writes(entry) ? entry.call : [])),
     };
+  }
+
+  #unwanted({ caller }: Ask): AbortSignal {
+    const signals = [this.#closing.signal, this.#setting.trial.ending.signal];
+    return AbortSignal.any(caller?.signal ? [caller.signal, ...signals] : signals);
   }
 
   #refusal(): Error {

@@ -4,7 +4,7 @@ import { listAdapters } from '../agents/registry.ts';
 import { InputError } from '../base/errors.ts';
 import { displayPath, readText } from '../base/files.ts';
 import { nearestName } from '../base/nearest-name.ts';
-import type { Suite } from '../types/contract.ts';
+import type { Contract, Suite } from '../types/contract.ts';
 import { AgentConfigs } from './agent-config.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 import { ContractLoader } from './load-contracts.ts';
@@ -68,6 +68,8 @@ async function readSuite(options: LoadOptions, reader: Reader): Promise<Suite> {
     );
   }
 
+  checkInjectedServices(loader.contracts, childOf(root, 'services'), reader);
+
   const {
     match = 'strict',
     ignore = [],
@@ -95,6 +97,23 @@ async function readSuite(options: LoadOptions, reader: Reader): Promise<Suite> {
     budget: { tokens: values.budget?.tokens ?? null, cost: values.budget?.cost ?? null },
     contracts: loader.contracts,
   };
+}
+
+function checkInjectedServices(
+  contracts: readonly Contract[],
+  services: SpecNode | undefined,
+  { problems }: Reader,
+): void {
+  const declared = services?.kind === 'map' ? [...services.entries.keys()] : [];
+  for (const { breakage, file, line } of new Set(contracts.flatMap(({ inject = [] }) => inject))) {
+    if (breakage.kind !== 'service' || declared.includes(breakage.service)) continue;
+    const nearest = nearestName(breakage.service, declared);
+    const advice = nearest ? `Did you mean "${nearest}"?` : 'Add it under `services`.';
+    problems.add(
+      { file, line },
+      `inject names the service "${breakage.service}", which is not declared. ${advice}`,
+    );
+  }
 }
 
 function readTopLevel(path: string, cwd: string, schema: z.ZodObject, reader: Reader): MapNode {

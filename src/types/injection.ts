@@ -1,4 +1,5 @@
 import type { JsonValue } from './json.ts';
+import type { StandIn, When } from './service.ts';
 
 export type ToolOutcome = { result: JsonValue } | { error: JsonValue };
 
@@ -9,6 +10,14 @@ export type Breakage = {
 } & (
   | { kind: 'tool'; tool: string; outcome: ToolOutcome }
   | { kind: 'model'; status: number; body?: JsonValue }
+  /** With no `answer`, the call goes on as usual after its delay. */
+  | {
+      kind: 'service';
+      service: string;
+      when: When;
+      delayMs?: number;
+      answer?: Omit<StandIn, 'when'> | 'disconnect';
+    }
 );
 
 export interface Injection {

@@ -52,7 +52,7 @@ export interface TrialReport {
   source: 'replayed' | 'live' | 'mixed' | 'none';
   /** Names the recording behind this trial. No two live runs share an id. `revision` names its judge's calls. */
   recording: { id: string; recordedAt: string; revision?: string } | null;
-  /** Recorded model calls that the agent did not make; absent for none. */
+  /** Recorded model calls and writes that the agent did not make; absent for none. */
   unusedCalls?: number;
   conversation: ConversationTurn[];
   /** Kept for failed trials only. */

@@ -10,6 +10,7 @@ import {
   type RecordingStore,
 } from '../../recording/store/recording-store.ts';
 import { findPlaceholders } from '../../redaction/placeholders.ts';
+import type { ServiceStage } from '../../services/ask.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { Call, Exchange } from '../../types/exchange.ts';
 import type { GivenAnswer } from '../../wire/protocol.ts';
@@ -47,10 +48,20 @@ export class CachedCalls {
     };
   }
 
+  /** Notes the writes that are sent, as a session may be opened once for all trials. */
+  readonly serviceStage: ServiceStage = (ask, next) => {
+    if (ask.call.effect === 'write') this.#asked.add(keyOf(ask.call));
+    return next(ask);
+  };
+
+  wasMade(call: Call): boolean {
+    return this.#asked.has(keyOf(call));
+  }
+
   /** Those of a recording's unused calls that no other trial has made in its place. */
   notMoved(unused: readonly Exchange[]): Exchange[] {
     const openings = unused.filter(({ call }) => opensConversation(call));
-    const dropped = openings.filter(({ call }) => !this.#asked.has(keyOf(call)));
+    const dropped = openings.filter(({ call }) => !this.wasMade(call));
     // The rest of a conversation goes where its opening went.
     if (openings.length > 0 && dropped.length === 0) return [];
     return unused.filter((exchange) => dropped.includes(exchange) || !openings.includes(exchange));

@@ -13,6 +13,8 @@ export interface Replay {
   callsBeforeMiss: TraceToolCall[] | null;
   /** Recorded calls that it did not make: in all, and without those that another trial made. */
   unused: { all: number; dropped: number };
+  /** Recorded writes to services that it did not send. */
+  unsent: string[];
   /** An answer held a value that is hidden or ignored, so the agent may have got another. */
   answersVary: boolean;
 }
@@ -37,7 +39,7 @@ export function findChanges(
   const inPlace = entry?.trials[trial.index];
   const before =
     entry?.trials.find(({ recording }) => recording === replay.recording.id) ??
-    (trial.source === 'none' && inPlace?.recording === null ? inPlace : undefined);
+    (trial.recording === null && inPlace?.recording === null ? inPlace : undefined);
   const change =
     unusedCalls(before, replay, trial) ??
     (entry && before && otherOutcome(entry, before, replay, trial));
@@ -64,10 +66,14 @@ function newToolErrors(
 
 function unusedCalls(
   before: TrialSummary | undefined,
-  { unused: { dropped } }: Replay,
+  { unused: { dropped }, unsent }: Replay,
   trial: TrialReport,
 ): Suspect | undefined {
-  if (dropped <= (before?.unusedCalls ?? 0)) return undefined;
+  if (dropped + unsent.length <= (before?.unusedCalls ?? 0)) return undefined;
+  if (dropped === 0) {
+    const message = `the agent no longer sends ${clip(unsent.join(', '), 160)} as recorded, and ${endOf(trial)}`;
+    return { kind: 'replay', sign: unsent.join(), group: 'unsent', message };
+  }
   // An older baseline does not count them, but its steps show whether they were made.
   if (before && before.outcome === undefined && before.steps === trial.steps) return undefined;
   return {

@@ -16,7 +16,7 @@ import type { Tracks } from '../trial/tracks.ts';
 import { maskTrial, reportTrial } from '../trial/trial-report.ts';
 import { findChanges, type Replay, type Suspect } from './find-changes.ts';
 
-type Noted = Omit<Replay, 'unused'> & { unused: Exchange[] };
+type Noted = Omit<Replay, 'unused' | 'unsent'> & { unused: Exchange[]; unusedWrites: Call[] };
 
 /** Plays a trial once more, with no live call, no check and nothing kept. */
 type PlayAgain = (index: number, watch: ReplayWatch) => Promise<Outcome<{ trace: TrialTrace }>>;
@@ -38,13 +38,13 @@ export class ReplayWatch {
   open(
     { contract, keeper, index }: { contract: Contract; keeper: Keeper; index: number },
     tracks: Tracks,
-  ): { stages: Stage[]; close(): void } {
+  ): { stages: Stage[]; close(unusedWrites: Call[]): void } {
     const asked: Call[] = [];
     const listen: Stage = (call, next) => {
       asked.push(call.wire.call);
       return next(call);
     };
-    const close = (): void => {
+    const close = (unusedWrites: Call[]): void => {
       const seen = tracks.played.get(AGENT_TRACK);
       // Another contract's recording may well hold more calls than this one makes.
       const { recording, lender } = tracks.followed() ?? {};
@@ -57,6 +57,7 @@ export class ReplayWatch {
         recording: { id: recording.id, recordedAt: recording.recordedAt },
         callsBeforeMiss: stayed ? null : this.#replayedCalls(asked, replayed),
         unused: stayed ? seen.leftOver.unused : [],
+        unusedWrites: stayed ? unusedWrites : [],
         answersVary: seen.leftOver.answersVary || seen.hiddenValues.length > 0,
       });
     };
@@ -80,7 +81,8 @@ export class ReplayWatch {
       );
     const groups = groupBy(suspects, ({ group }) => group);
     if (!entry) {
-      for (const [{ message }] of groups) {
+      // The services have their own warning.
+      for (const [{ message }] of groups.filter(([{ group }]) => group !== 'unsent')) {
         report.warnings.push(
           `On replay, ${message}. If that is meant, run with --update or --mode record.`,
         );
@@ -108,8 +110,19 @@ export class ReplayWatch {
     const noted = this.#noted.get(index);
     if (!noted) return [];
     const dropped = this.#run.cachedCalls.notMoved(noted.unused).length;
-    if (trial && dropped > 0) trial.unusedCalls = dropped;
-    return findChanges(entry, { ...noted, unused: { all: noted.unused.length, dropped } }, trial);
+    // An answer from the agent's cache skips its writes too.
+    const writes = dropped === noted.unused.length ? noted.unusedWrites : [];
+    const unsent = writes.flatMap((call) =>
+      call.kind === 'service' && !this.#run.cachedCalls.wasMade(call)
+        ? `${call.method} ${call.path} to ${call.service}`
+        : [],
+    );
+    if (trial && dropped + unsent.length > 0) trial.unusedCalls = dropped + unsent.length;
+    return findChanges(
+      entry,
+      { ...noted, unsent, unused: { all: noted.unused.length, dropped } },
+      trial,
+    );
   }
 
   async #playAgain(

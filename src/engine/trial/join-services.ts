@@ -1,5 +1,6 @@
 import type { TrialGateway } from '../../gateway/trial-gateway.ts';
 import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import type { ServiceStage } from '../../services/ask.ts';
 import type { TrialServices } from '../../services/trial-services.ts';
 import type { Outcome } from '../../types/outcome.ts';
 import type { RunContext } from '../suite/run-context.ts';
@@ -12,12 +13,14 @@ export function joinServices(
   { contract, services, index, mayGoLive }: TrialPlan,
   tracks: Tracks,
   gateway: TrialGateway,
+  stages: ServiceStage[],
 ): { desk: TrialServices; close(outcome: Outcome<unknown> | null): void } | undefined {
   const opened = services?.open({
     trial: gateway.state,
     index,
     own: () => tracks.followed()?.recording,
     mayGoLive,
+    stages,
     hasHooks: [suite, contract].some(({ beforeEach, afterEach }) => beforeEach || afterEach),
   });
   if (!opened) return undefined;

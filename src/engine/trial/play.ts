@@ -67,10 +67,13 @@ export async function play(
     stages: (history) => [...(injections?.stages(history) ?? []), ...watch.stages],
   });
   const { gateway } = track;
-  const services = joinServices(run, plan, tracks, gateway);
+  const services = joinServices(run, plan, tracks, gateway, [
+    ...(injections ? [injections.serviceStage] : []),
+    run.cachedCalls.serviceStage,
+  ]);
   const outcome = await track.close(agent.run({ ...trial, gateway, services: services?.desk }));
   services?.close(outcome);
-  watch.close();
+  watch.close(services?.desk.result().unusedWrites ?? []);
   // Cleaning up matters most after an interruption, so these hooks get no signal.
   const cleanUps = [await hook(contract, 'afterEach'), await hook(run.suite, 'afterEach')];
   const afterEachError = cleanUps.find(Boolean);

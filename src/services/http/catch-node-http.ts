@@ -27,9 +27,19 @@ export function catchNodeHttp(route: Route): () => void {
 
     const [client, server] = duplexPair();
     client.once('close', () => server.destroy());
+    server.once('close', () => client.push(null));
     const nothing = (): unknown => client;
-    const methods = ['setTimeout', 'setNoDelay', 'setKeepAlive', 'ref', 'unref'];
+    const methods = ['setNoDelay', 'setKeepAlive', 'ref', 'unref'];
     Object.assign(client, Object.fromEntries(methods.map((name) => [name, nothing])));
+    // A client's own time-out must still end a call that is kept waiting.
+    let timer: NodeJS.Timeout | undefined;
+    const limitWait = (ms: number): unknown => {
+      clearTimeout(timer);
+      if (ms > 0) timer = setTimeout(() => client.emit('timeout'), ms).unref();
+      return client;
+    };
+    limitWait(options.timeout ?? 0);
+    Object.assign(client, { setTimeout: limitWait }).once('close', () => clearTimeout(timer));
     // Nothing pools this socket, so it is closed once the response has been read.
     client.once('free', () => client.destroy());
     serve(() => url.origin, handle).emit('connection', server);

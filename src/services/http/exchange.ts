@@ -25,6 +25,7 @@ export async function exchange(
     call: await readCall(service, request),
     unmatched: [...request.headers.values()].join('\n'),
     form: /form-data|urlencoded/i.test(request.contentType),
+    caller: request.caller,
     async send(signal, swaps) {
       const { method, url, body } = request;
       const swap = (text: string, escape = (value: string) => value): string =>

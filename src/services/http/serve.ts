@@ -1,6 +1,7 @@
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import { messageOf } from '../../base/errors.ts';
 import { toRequest } from '../../gateway/transports/loopback.ts';
+import { Disconnected } from '../ask.ts';
 
 /** A server, not yet listening, for requests to `origin()`. */
 export function serve(
@@ -11,12 +12,19 @@ export function serve(
   return createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
     // A client that believes it is talking to a proxy sends the whole URL.
     const path = (incoming.url ?? '/').replace(/^https?:\/\/[^/]*/i, '');
-    respond(outgoing, async () => handle(toRequest(incoming, new URL(origin() + path))));
+    respond(outgoing, async (hungUp) =>
+      handle(toRequest(incoming, new URL(origin() + path), hungUp)),
+    );
   });
 }
 
 /** Sends a service's answer. A refused call is a 400: none is retried. */
-export function respond(outgoing: ServerResponse, answer: () => Promise<Response>): void {
+export function respond(
+  outgoing: ServerResponse,
+  answer: (hungUp: AbortSignal) => Promise<Response>,
+): void {
+  const hungUp = new AbortController();
+  outgoing.once('close', () => outgoing.writableEnded || hungUp.abort());
   // The date would differ on replay, and a client may show its model the headers.
   outgoing.sendDate = false;
   const send = async (response: Response): Promise<void> => {
@@ -29,9 +37,10 @@ export function respond(outgoing: ServerResponse, answer: () => Promise<Response
     for await (const chunk of response.body ?? []) outgoing.write(chunk);
     outgoing.end();
   };
-  answer()
+  answer(hungUp.signal)
     .then(send)
     .catch((cause: unknown) => {
+      if (cause instanceof Disconnected) return void outgoing.destroy();
       outgoing.writeHead(400, { 'content-type': 'application/json', connection: 'close' });
       outgoing.end(JSON.stringify({ error: messageOf(cause) }));
     });
