@@ -83,9 +83,7 @@ export function callsNotSeen(expected: string, { unreadApi }: Trace): Violation 
   };
 }
 
-export const NO_RESULT = 'asked for, but no result came back';
-
 /** A banned call that a framework held for approval was still asked for, though it may not have run. */
 export function noteOnResult({ unanswered }: Trace, call = -1): string {
-  return unanswered?.[call] ? ` (${NO_RESULT})` : '';
+  return unanswered?.[call] ? ' (asked for, but no result came back)' : '';
 }

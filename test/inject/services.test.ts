@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { runEngine } from '../../src/engine/run-suite.ts';
+import { startMcp } from '../services/mcp/support.ts';
 import { startShop } from '../services/shop.ts';
 
 const REFUND = `const { status } = await fetch(base + '/refunds', { method: 'POST' }); return String(status);`;
@@ -93,4 +94,23 @@ it('is high drift when a recorded write is no longer sent', async () => {
   ]);
   await runEngine({ cwd: shop.project.dir, env: {}, update: true });
   expect((await shop.report(`return 'done';`)).drift).toEqual([]);
+});
+
+it("breaks an MCP server's tool by its name", async () => {
+  await using shop = await startMcp('json', 'modern');
+  const code = `
+    const { client, call } = await open();
+    const said = [await call('refund'), await call('find'), await call('find').catch(() => 'dropped')];
+    await client.close();
+    return said.join('|');`;
+  const inject = [
+    { service: 'shop', when: 'refund', error: 'down' },
+    { service: 'shop', when: 'find', body: 'planted', times: 1 },
+    { service: 'shop', when: 'find', disconnect: true },
+  ];
+  const { output, trial } = await shop.run(code, {
+    contract: { inject, assertions: [{ no_tool_errors: ['refund'] }] },
+  });
+  expect([output, shop.ran()]).toEqual(['{"error":"down"}|planted|dropped', []]);
+  expect(trial?.failures).toMatchObject([{ message: expect.stringContaining('refund gave') }]);
 });

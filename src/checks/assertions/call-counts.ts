@@ -7,7 +7,6 @@ import type { Trace, TraceToolCall } from '../../types/trace.ts';
 import {
   callsNotSeen,
   defineAssertion,
-  NO_RESULT,
   noteOnResult,
   type Violation,
   notSupplied,
@@ -162,7 +161,7 @@ function checkCallCount(rule: CountRule, trace: Trace): Violation | null {
     const args = toolCalls?.[firstUnread.call]?.args;
     if (argMismatches(rule, args) !== null) {
       return trace.unanswered?.[firstUnread.call]
-        ? found(`it was ${NO_RESULT}`, firstUnread)
+        ? found(`what it gave is unknown${noteOnResult(trace, firstUnread.call)}`, firstUnread)
         : { ...notSupplied(expected(), 'tool results'), call: firstUnread.call };
     }
     return args === undefined

@@ -72,8 +72,8 @@ export class Router {
     }
     if (!services || !service) return null;
     return (outgoing) =>
-      respond(outgoing, async () => {
-        const request = toRequest(incoming, url);
+      respond(outgoing, async (hungUp) => {
+        const request = toRequest(incoming, url, hungUp);
         const desk = this.#trials.trialOf(request)?.services ?? services.outsideTrials;
         return services.http.handle(service, request, desk);
       });
