@@ -1,5 +1,6 @@
 import { isObject, parseJson } from '../base/json.ts';
 import type { Call } from '../types/exchange.ts';
+import { markLongNumbers } from './exact-numbers.ts';
 import { inUtf8, readForm } from './http/decode-body.ts';
 import { modelProtocol, readModelCall } from './model/protocol.ts';
 import type { HttpRequest, Protocol, WireCall } from './protocol.ts';
@@ -40,11 +41,20 @@ type DecodedCall = Call & { [UNDECODED]?: Undecoded };
 export function readCall(request: HttpRequest): WireCall {
   const { body, decompressed = body, contentType } = request;
   const form = decompressed.length > 0 ? readForm(decompressed, contentType) : null;
-  const decoded = form ? Buffer.from(JSON.stringify(form)) : inUtf8(decompressed, contentType);
+  const decoded = form
+    ? Buffer.from(JSON.stringify(form))
+    : withExactNumbers(inUtf8(decompressed, contentType));
   if (decoded === body) return readAsItIs(request);
   const wire = readAsItIs({ ...request, body: decoded, ...(form && { contentType: '' }) });
   (wire.call as DecodedCall)[UNDECODED] = new Undecoded(request);
   return wire;
+}
+
+/** Parsing would round a 19-digit id, and two requests that differ in it would match. */
+function withExactNumbers(body: Uint8Array): Uint8Array {
+  const text = utf8.decode(body);
+  const marked = /^\s*[[{]/.test(text) ? markLongNumbers(text) : text;
+  return marked === text || parseJson(text) === undefined ? body : Buffer.from(marked);
 }
 
 /** The call as recordings that have no `address` hold it: without one, and with its body as sent. */

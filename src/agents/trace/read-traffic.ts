@@ -10,7 +10,7 @@ import type {
 import type { JsonValue } from '../../types/json.ts';
 import type { Trace, TraceToolCall } from '../../types/trace.ts';
 import { APIS } from '../../wire/apis/registry.ts';
-import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
+import { parseKeepingDigits, withDigits } from '../../wire/exact-numbers.ts';
 import type { OwnCall } from '../../wire/model/codec.ts';
 import { isCutOff } from '../../wire/model/reply-text.ts';
 import { argumentsText } from '../../wire/model/tool-call.ts';
@@ -164,7 +164,7 @@ function attachResults({ messages }: ModelRequest, open: OpenCall[]): void {
   const answer = (result: ToolResultPart, fits: (call: OpenCall) => boolean): boolean => {
     const at = open.findIndex(fits);
     const [answered] = at < 0 ? [] : open.splice(at, 1);
-    if (answered) answered.call.result = structured(unwrapped(result));
+    if (answered) answered.call.result = structured(withDigits(unwrapped(result)));
     if (answered && result.isError) answered.call.isError = true;
     return at >= 0;
   };

@@ -6,6 +6,7 @@ import { maskOf, placeholderKind } from '../../redaction/placeholders.ts';
 import { type HiddenKind, replaceSpans } from '../../redaction/spans.ts';
 import type { Change } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
+import { withDigits } from '../../wire/exact-numbers.ts';
 import { placeOf } from '../match-call.ts';
 import { type Difference, formatPath } from '../structural-diff.ts';
 import { isHidden, type TextPlace, type TextRules } from '../text-rules.ts';
@@ -38,8 +39,8 @@ export function describeChanges(differences: readonly Difference[], context: Con
         const key = path.findLast((step) => typeof step === 'string');
         return {
           path: mapTexts(path, map),
-          expected: mapTexts(expected ?? null, map, key),
-          actual: mapTexts(actual ?? null, map, key),
+          expected: mapTexts(withDigits(expected ?? null), map, key),
+          actual: mapTexts(withDigits(actual ?? null), map, key),
         };
       });
     },
