@@ -2,12 +2,14 @@ import type { Contract } from '../types/contract.ts';
 import type { TrialTrace } from '../types/trace.ts';
 import { withoutReasoning } from '../wire/model/reply-text.ts';
 import { asksForSomething, isEmptyAnswer } from './empty-answer.ts';
+import { nearMiss } from './near-misses.ts';
 import { definitionOf, listAssertions } from './registry.ts';
 
 /** What makes a trial's pass worth less than it looks. */
-export function trialWarnings(contract: Contract, { turns, whole }: TrialTrace): string[] {
+export function trialWarnings(contract: Contract, trial: TrialTrace): string[] {
+  const { turns, whole } = trial;
   const assertions = listAssertions(contract);
-  const warnings: string[] = [];
+  const warnings = assertions.flatMap((assertion) => nearMiss(assertion, trial) ?? []);
   for (const { trace } of turns) {
     if (trace.cutOff !== undefined && trace.error === null) {
       warnings.push(`${trace.cutOff} Raise the limit on output tokens, if that is the cause.`);

@@ -33,6 +33,8 @@ describe('a keyword', () => {
     ["can't", 'I can´t'],
     ['"ja" & "oui"', '„Ja“ &amp; «oui»'],
     ["**don't**", '**Don’t**'],
+    ["can't take 3-5", 'can&rsquo;t take 3&ndash;5'],
+    ['Status: shipped', '<tr><td>Status:</td><td>shipped</td></tr>'],
   ])('%j is found in %j', (keyword, output) => {
     expect(holds({ must_contain_all: keyword }, output)).toBe(true);
     expect(holds({ must_not_contain: keyword }, output)).toBe(false);
@@ -95,6 +97,8 @@ describe('reasoning', () => {
     '```\n</think>\n```',
     '{"tag": "a </think> b"}',
     'analysis shows a rise',
+    'Sorry, the tag </think> ends it.',
+    'Sorry. Use `text.split(</think>)` for it.',
     'Here is my thought process: buy low.',
   ])('is not seen in %j', (text) => {
     expect(withoutReasoning(text)).toBe(text);
@@ -164,6 +168,7 @@ describe("a judge's verdict", () => {
     `I would say ${PASS} if it had been kind.`,
     `${PASS}\nNo, wait:\n{"reason": "Rude", "verdict": "fa`,
     `${FAIL}\n${PASS}`,
+    `${PASS}\nOn reflection, my verdict is **fail**.`,
   ])('is not read from %j', async (answer) => {
     await expect(passes(answer)).rejects.toThrow('could not be read');
   });

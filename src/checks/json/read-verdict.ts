@@ -11,6 +11,7 @@ interface Verdict {
 }
 
 const VERDICT_KEY = /\bverdict["']\s*:/i;
+const FAIL_IN_WORDS = /\bverdict\W+(?:(?:is|to|should be)\W+)?fail/i;
 
 /** The judge's one verdict, however it is wrapped. `run` is what the judge was shown. */
 export function readVerdict(given: string, run: unknown): Verdict {
@@ -57,7 +58,9 @@ function verdictsIn(answer: string): Verdict[] {
     verdicts.push(verdict);
     lastEnd = end;
   }
-  return VERDICT_KEY.test(answer.slice(lastEnd)) ? [] : verdicts;
+  const rest = answer.slice(lastEnd);
+  const isOverturned = verdicts.at(-1)?.passed && FAIL_IN_WORDS.test(rest);
+  return isOverturned || VERDICT_KEY.test(rest) ? [] : verdicts;
 }
 
 /** Part of a sentence, as in `I would say {…} if it had`. `before` and `after` are the rest of its line. */

@@ -6,7 +6,10 @@ import { parseFencedJson } from '../json/fenced-json.ts';
 export type Search = (keyword: string) => number;
 
 const NOT_ASCII = /[\u0080-\uFFFF]/;
-const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+const ENTITIES: Record<string, string> = {
+  ...{ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ', ndash: '–', mdash: '—' },
+  ...{ lsquo: '‘', rsquo: '’', ldquo: '“', rdquo: '”', hellip: '…', euro: '€', pound: '£' },
+};
 
 /** A keyword is found in the output as it is written, or as a reader would see it. */
 export function searchIn(output: string): Search {
@@ -36,9 +39,18 @@ export function foldText(text: string): string {
     .normalize('NFKC');
 }
 
-/** On one line, with the quotes and hyphen of a keyboard: `can’t` and `3–5` as `can't` and `3-5`. */
+/** The output as a reader would copy it out, in its own letter case. */
+export function asRead(output: string): string {
+  return onOneLine(withKeyboardMarks(withoutMarkup(output)));
+}
+
 function asTyped(text: string): string {
-  const plain = NOT_ASCII.test(text)
+  return onOneLine(foldText(withKeyboardMarks(text)));
+}
+
+/** `can’t` and `3–5` as `can't` and `3-5`. */
+function withKeyboardMarks(text: string): string {
+  return NOT_ASCII.test(text)
     ? text
         .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
         .replace(/[‘’‚‛ʼ´′‹›]/g, "'")
@@ -48,8 +60,11 @@ function asTyped(text: string): string {
         // Chinese and Japanese wrap with no space.
         .replace(/(?<=[\u3000-\u9FFF])\r?\n(?=[\u3000-\u9FFF])/g, '')
     : text;
-  // Space at a keyword's ends is meant, as in "\n- " for a bullet.
-  return foldText(plain).replace(/(?<=\S)\s+(?=\S)/g, ' ');
+}
+
+/** Space at a keyword's ends is meant, as in "\n- " for a bullet. */
+function onOneLine(text: string): string {
+  return text.replace(/(?<=\S)\s+(?=\S)/g, ' ');
 }
 
 /**
@@ -64,13 +79,13 @@ function withoutMarkup(output: string): string {
   return stripVTControlCharacters(text)
     .replace(/^ {0,3}(?:> ?)+/gm, '')
     .replace(/\[([^[\]]+)\]\([^()]*\)/g, '$1')
-    .replace(/<br ?\/?>|\\$/gim, ' ')
+    .replace(/<\/?(?:br|p|div|td|th|dt|dd)(?: [^<>]*)?\/?>|\\$/gim, ' ')
     .replace(/<\/?(?:a|b|i|u|em|strong|code|mark|span)(?: [^<>]*)?>|`/gi, '')
     .replace(/\\([!-/:-@[-`{-~])/g, '$1')
     .replace(/\*+|_+/g, (marks, at: number, whole: string) =>
       isEmphasis(marks, `${whole[at - 1] ?? ' '}${whole[at + marks.length] ?? ' '}`) ? '' : marks,
     )
-    .replace(/&(?:#(\d{1,5}|x[\da-f]{1,4})|(amp|lt|gt|quot|apos|nbsp));/g, entityText);
+    .replace(/&(?:#(\d{1,5}|x[\da-f]{1,4})|([a-z]{2,6}));/g, entityText);
 }
 
 /** `sides` are the characters before and after. Not `2*3`, `2 * 3`, `41**11` or `order_id`. */
@@ -79,6 +94,6 @@ function isEmphasis(marks: string, sides: string): boolean {
   return marks.startsWith('**') || !/^[a-z\d]{2}$/i.test(sides);
 }
 
-function entityText(_entity: string, code: string | undefined, name = ''): string {
-  return code ? String.fromCodePoint(Number(`0${code}`)) : (ENTITIES[name] ?? ' ');
+function entityText(entity: string, code: string | undefined, name = ''): string {
+  return code ? String.fromCodePoint(Number(`0${code}`)) : (ENTITIES[name] ?? entity);
 }

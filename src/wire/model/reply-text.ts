@@ -72,8 +72,12 @@ function reasoningLength(text: string): number {
   const before = text.slice(0, end.index);
   const after = text.slice(end.index + end[0].length);
   const isQuoted = /["'`]/.test(before.at(-1) ?? '') && after.startsWith(before.slice(-1));
-  const isInCode = before.split('```').length % 2 === 0;
-  return isQuoted || isInCode || before.search(ANY_START) !== -1 ? 0 : text.length - after.length;
+  const isInCode =
+    before.split('```').length % 2 === 0 || (/ `[^`\n]+$/.test(before) && /^[^`\n]+`/.test(after));
+  const isInSentence = /\p{L} $/u.test(before) && /^(?: \p{Ll}|[.,;)])/u.test(after);
+  return isQuoted || isInCode || isInSentence || before.search(ANY_START) !== -1
+    ? 0
+    : text.length - after.length;
 }
 
 /** Whether a provider's word for the end of a reply means that the model had not finished. */
