@@ -40,7 +40,12 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
   return {
     async prepare(config) {
       const headers = expandAll(config.headers, setting).value;
-      const target = { ...config, url: expandUrl('url', config.url, setting), headers };
+      const target = {
+        ...config,
+        url: expandUrl('url', config.url, setting),
+        headers,
+        warn: setting.warn,
+      };
       if (config.start === undefined) return prepareRunning(target, setting);
 
       // Contracts that differ only in their requests share one service.

@@ -10,12 +10,14 @@ import {
   parseReportedTrace,
   type ReportedTrace,
 } from '../trace/reported-trace.ts';
+import { doubtfulReply, isSignInOrErrorPage } from './not-an-answer.ts';
 import { postFollowing } from './post-following.ts';
 import { TRIAL_HEADER } from './switchboard.ts';
 
 /** The settings of a request, with their variables expanded. */
 export interface Target extends Pick<HttpConfig, 'url' | 'body' | 'output' | 'trace'> {
   headers: Record<string, string>;
+  warn: (message: string) => void;
 }
 
 const DEFAULT_BODY = { input: '{{input}}', session: '{{session}}', history: '{{history}}' };
@@ -37,10 +39,12 @@ export async function postTurn(
   const name = `the service at ${url.origin}`;
 
   let status: number;
+  let type: string;
   let text: string | null;
   try {
     const response = await postFollowing(url, { headers, body, signal });
     status = response.status;
+    type = response.headers.get('content-type') ?? '';
     text = await readUpToLimit(response);
   } catch (cause) {
     if (cause instanceof InfrastructureError) throw cause;
@@ -54,6 +58,17 @@ export async function postTurn(
   }
   if (text === null) return { error: OUTPUT_TOO_LARGE };
   if (status >= 300) return { output: text, error: `the service answered with status ${status}` };
+  if (isSignInOrErrorPage(text, type)) {
+    throw new InfrastructureError(
+      `${name} answered with a sign-in or error page. Check agentConfig's url and headers. If the page is the agent's answer, send it as text/plain.`,
+    );
+  }
+  const doubt = target.output === undefined && target.trace === undefined && doubtfulReply(text);
+  if (doubt) {
+    target.warn(
+      `${name} answered with ${doubt}, which was checked as the agent's answer. Check agentConfig.url, or have it reply with JSON and name the answer in agentConfig.output.`,
+    );
+  }
   return readReply(text, target);
 }
 
