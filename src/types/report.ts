@@ -128,6 +128,8 @@ export interface HistoryReport {
   now: Tally | null;
   /** The trials that it would have had however they went. The suite is compared on these. */
   planned: Tally | null;
+  /** Where the contract was too far down to fall: the fall in those of its assertions that still could. */
+  others?: { before: Tally; now: Tally };
   /** The keys of its assertions. */
   assertions: string[];
   /** Those with no history fell short of `passRate`. */

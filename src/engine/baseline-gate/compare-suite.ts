@@ -124,7 +124,7 @@ export function unconfirmedFalls({ contracts, comparison }: Report): DriftFindin
     history?.finding === 'unconfirmed' && history.before && history.now
       ? finding(
           name,
-          `${share(history.before)} -> ${share(history.now)}`,
+          `${share(history.others?.before ?? history.before)} -> ${share(history.others?.now ?? history.now)}`,
           history.accepted !== null,
         )
       : [],

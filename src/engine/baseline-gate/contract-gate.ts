@@ -11,7 +11,7 @@ import { ROUND } from './levels.ts';
 import type { Policy } from './policy.ts';
 import { AcceptedTrials } from './replays.ts';
 import { TrialPool } from './trial-pool.ts';
-import { mostTrials, weighTrials } from './weigh-trials.ts';
+import { mostTrials, weighOthers, weighTrials } from './weigh-trials.ts';
 
 export interface GatePlan {
   contract: Contract;
@@ -79,7 +79,7 @@ export class ContractGate {
         this.#pool.first(this.#firstRound),
         ...later.map((index) => this.#pool.run(index, false)),
       ]);
-      await this.#weigh(report.before);
+      await this.#weigh(this.#history, report.before);
     }
     const uncovered = report.assertions.filter((key) => !this.#covered.includes(key));
     if (uncovered.length > 0 && !this.#wanting) await this.#holdToThreshold(uncovered);
@@ -154,7 +154,7 @@ export class ContractGate {
     return looked ? `More trials are needed to tell whether it got worse. ${reason}` : reason;
   }
 
-  async #weigh(before: Tally): Promise<void> {
+  async #weigh(history: History, before: Tally): Promise<void> {
     const assertions = this.#covered;
     const firstRound = this.#firstRound;
     const { level } = this.#plan;
@@ -170,10 +170,16 @@ export class ContractGate {
     this.#wanting = weighed === null;
     const { finding = 'same', trials = [] } = weighed ?? {};
     this.report.finding = finding;
-    if (trials.length === 0) return;
-    this.report.now = tallyTrials(trials, assertions);
-    this.report.planned =
-      finding === 'replay' ? this.report.now : tallyTrials(trials.slice(0, firstRound), assertions);
+    if (trials.length > 0) {
+      this.report.now = tallyTrials(trials, assertions);
+      const planned = finding === 'replay' ? trials : trials.slice(0, firstRound);
+      this.report.planned = tallyTrials(planned, assertions);
+    }
+    if (weighed && (finding === 'same' || finding === 'repeated')) {
+      const others = await weighOthers(this.#pool, scales, history);
+      this.#wanting = others === null;
+      Object.assign(this.report, others);
+    }
     if (finding !== 'better') return;
     this.report.renew = true;
     this.report.replacement = indexesOf(trials.slice(-this.#gate.history));

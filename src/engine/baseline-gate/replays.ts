@@ -16,6 +16,10 @@ export class AcceptedTrials {
     this.#assertions = assertions;
   }
 
+  on(assertions: readonly string[]): AcceptedTrials {
+    return new AcceptedTrials(this.#trials, assertions);
+  }
+
   /** The accepted trial whose recording this one replayed. */
   originalOf({ recording }: TrialReport): TrialSummary | undefined {
     return this.#trials.find((accepted) => recording && accepted.recording === recording.id);

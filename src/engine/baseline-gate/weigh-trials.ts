@@ -1,9 +1,9 @@
-import { brokeAlways } from '../../baseline/entry.ts';
+import { brokeAlways, type History } from '../../baseline/entry.ts';
 import { exactTest } from '../../stats/exact-test.ts';
 import { rateOf } from '../../stats/mean-rate.ts';
 import type { Gate } from '../../types/contract.ts';
 import type { HistoryReport, Tally, TrialReport } from '../../types/report.ts';
-import { tallyTrials } from './history.ts';
+import { tallyHistory, tallyTrials } from './history.ts';
 import { UNLIKELY, looksBetter, looksWorse, MOST_TRIALS, SUGGESTIVE, ROUND } from './levels.ts';
 import type { AcceptedTrials } from './replays.ts';
 import type { TrialPool } from './trial-pool.ts';
@@ -27,6 +27,14 @@ export interface Weighed {
 
 export const mostTrials = ({ sample, recheck }: Gate): number =>
   Math.max(MOST_TRIALS, sample, recheck ?? 0);
+
+/** Whether a history is high enough for any fall from it to be followed up, and shown. */
+function canFall(before: Tally, { gate, firstRound, level }: Scales): boolean {
+  const toNothing = (trials: number) => ({ before, now: { passes: 0, trials } });
+  return (
+    looksWorse(toNothing(firstRound)) && exactTest([toNothing(mostTrials(gate))]).fall <= level
+  );
+}
 
 /** Runs trials until it is clear how they stand to the history. Null if needed ones could not run. */
 export async function weighTrials(pool: TrialPool, scales: Scales): Promise<Weighed | null> {
@@ -53,6 +61,32 @@ export async function weighTrials(pool: TrialPool, scales: Scales): Promise<Weig
     if (more.length < count) return worse ? null : { finding: 'same', trials };
     trials = more;
   }
+}
+
+/**
+ * One assertion that always fails would hide a break in all the others. A contract that is too far
+ * down to fall has spent none of its allowance, so those that can still fall are weighed by themselves.
+ */
+export async function weighOthers(
+  pool: TrialPool,
+  scales: Scales,
+  history: History,
+): Promise<Partial<HistoryReport> | null> {
+  const assertions = scales.assertions.filter((key) =>
+    canFall(tallyHistory(history, [key]), scales),
+  );
+  const before = tallyHistory(history, assertions);
+  if (assertions.length === 0 || canFall(scales.before, scales) || !canFall(before, scales))
+    return {};
+  const accepted = scales.accepted.on(assertions);
+  // A rise is not looked for.
+  const gate = { ...scales.gate, passRate: 0 };
+  const weighed = await weighTrials(pool, { ...scales, gate, assertions, before, accepted });
+  if (weighed === null) return null;
+  const { finding, trials } = weighed;
+  if (finding !== 'worse' && finding !== 'replay' && finding !== 'unconfirmed') return {};
+  const others = { before, now: tallyTrials(trials, assertions) };
+  return { finding, now: tallyTrials(trials, scales.assertions), others };
 }
 
 /**

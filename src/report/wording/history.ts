@@ -82,7 +82,7 @@ export function explainHistory(
   history: HistoryReport,
   bar: string,
 ): Block[] {
-  const { finding, before, now, accepted, belowThreshold } = history;
+  const { finding, before, now, others, accepted, belowThreshold } = history;
   if (accepted) {
     const was = accepted.from ? `${share(accepted.from)} before` : `${bar} needed`;
     return [
@@ -104,6 +104,8 @@ export function explainHistory(
     belowThreshold &&
       `A new or edited assertion has no history, and fell short of the ${bar} needed. On the other assertions:`,
     trials,
+    others &&
+      `On the assertions that used to hold: ${percent(others.before)} -> ${percent(others.now)}, or ${share(others.now)} trials against ${share(others.before)}.`,
     FINDINGS[finding],
     verdict === 'known' && `Its history is below the ${bar} needed.`,
   ];

@@ -44,7 +44,15 @@ export async function playAndCheck(
 
   // A track that is opened again leaves the recording that it had.
   const again = await playAndCheck(run, plan, tracks);
-  if (again.played.kind !== 'stale') return again;
+  const isStale = again.played.kind === 'stale';
+  // A trial that may not go live is left out, and gives no reason.
+  if (!isStale || !plan.mayGoLive) {
+    const { file, line } = plan.contract;
+    run.setting.warn(
+      `${file}:${line}: a recorded answer held a secret or another redacted value, and may have broken ${unknown}. That cannot be checked now, so the verdict rests on other trials. Look for [REDACTED_ in the cassette as it was before this run.`,
+    );
+  }
+  if (!isStale) return again;
   const reason = `The recorded answer holds a placeholder for a redacted value, and ${unknown} was never checked against the value itself. Run in auto mode with a key, and commit the cassettes.`;
   return { played: { kind: 'stale', reason }, checked: { kind: 'stale', reason } };
 }

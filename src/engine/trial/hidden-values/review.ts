@@ -9,7 +9,7 @@ import { resolve } from 'node:path';
 import { MIB, readText } from '../../../base/files.ts';
 import { hashOf } from '../../../base/json.ts';
 import type { CheckContext, Violation } from '../../../checks/assertion.ts';
-import { describeRule, type KnownRule, NO_ERROR } from '../../../checks/registry.ts';
+import { assertionKey, describeRule, type KnownRule, NO_ERROR } from '../../../checks/registry.ts';
 import type { HiddenValue } from '../../../matching/run-values.ts';
 import type { Checked } from '../../../recording/store/recording-store.ts';
 import { mapTexts } from '../../../redaction/map-texts.ts';
@@ -74,12 +74,16 @@ export class HiddenValueReview {
   }
 
   /** An error that only the real value caused, where no assertion speaks of errors. */
-  lostCrash({ file, line }: Contract): Failure[] {
+  lostCrash({ file, line, gate }: Contract): Failure[] {
     const key = this.#keyOf(NO_ERROR, null);
     const { held, failed } = this.#now;
     if (!this.#before?.failed.includes(key) || [...held, ...failed].includes(key)) return [];
     const assertion = describeRule(NO_ERROR);
-    return [{ assertion, file, line, message: FAILED_LIVE, always: false, turn: null, call: null }];
+    const failure = { assertion, file, line, message: FAILED_LIVE, always: false, turn: null };
+    const inHistory = gate.history !== undefined && {
+      key: assertionKey({ rule: NO_ERROR, turn: null }),
+    };
+    return [{ ...failure, call: null, ...inHistory }];
   }
 
   /** An assertion that could change the trial's result, and was never checked on the real value. */
