@@ -69,7 +69,7 @@ it('describes every top-level key, contract key and assertion', () => {
     part.$ref ? schema.definitions[part.$ref.split('/').at(-1)] : part;
   const contract = follow(follow(schema.properties.contracts).items);
   const assertion = follow(follow(contract.properties.assertions).items);
-  expect(Object.keys(assertion.properties)).toHaveLength(17);
+  expect(Object.keys(assertion.properties)).toHaveLength(19);
   const all = [schema, contract, assertion].flatMap(({ properties }) =>
     Object.entries<any>(properties),
   );
