@@ -23,7 +23,7 @@ interface Play {
   trial: TrialState;
   index: number;
   /** The recording that the model's calls follow, which may change on the way. */
-  own(): Recording | undefined;
+  own: () => Recording | undefined;
   mayGoLive: boolean;
   hasHooks: boolean;
   stages?: ServiceStage[];

@@ -31,7 +31,7 @@ export interface Matching {
   policy: MatchPolicy;
   scanner: Scanner;
   /** The values that a recording's first placeholders stand for: those in the contract's inputs. */
-  fromInputs(): Binding[];
+  fromInputs: () => Binding[];
 }
 
 /** Follows one trial's calls through one recording. */

@@ -211,7 +211,7 @@ describe('assertions on requests', () => {
     });
     const { trials } = await shop.run(CODE);
     expect(trials[0]?.failures.map((failure) => failure.message)).toEqual(
-      message ? [expect.stringContaining(message)] : [],
+      [message ?? []].flat().map((part) => expect.stringContaining(part)),
     );
   });
 });

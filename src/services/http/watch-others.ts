@@ -6,7 +6,9 @@ import type { ClientRequest } from 'node:http';
  * client that brings its own socket, as `ws` does. They cannot be stopped from here. Gives the undo.
  */
 export function watchOtherClients(onRequest: (url: URL) => void): () => void {
-  const tell = (url: string): void => void (URL.canParse(url) && onRequest(new URL(url)));
+  const tell = (url: string): void => {
+    if (URL.canParse(url)) onRequest(new URL(url));
+  };
   const listeners = Object.entries({
     'undici:request:create'(message: unknown) {
       const { origin, path } = (message as { request: { origin: unknown; path: string } }).request;
