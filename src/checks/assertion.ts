@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { Contract, Rule } from '../types/contract.ts';
+import type { When } from '../types/service.ts';
 import type { Trace, TrialTrace } from '../types/trace.ts';
 import type { WantedCall } from './match-args.ts';
 
@@ -53,8 +54,8 @@ interface Traits<R> {
   lint?(rule: R, timeoutMs: number): string | false;
   /** The tools that it names, so that a misspelt one can be pointed out. */
   tools?(rule: R): string[];
-  /** The service that it names, which the spec must declare. */
-  service?(rule: R): string;
+  /** The service that it names, which the spec must declare, and which of its calls. */
+  service?(rule: R): { service: string; when: When | undefined };
   /** The call that it only sets a limit on, so that arguments which no call could hold are pointed out. */
   limitedCall?(rule: R): WantedCall | false;
   /** It forbids something in the output, so an empty one meets it. */

@@ -14,6 +14,11 @@ export function trialWarnings(contract: Contract, trial: TrialTrace): string[] {
     if (trace.cutOff !== undefined && trace.error === null) {
       warnings.push(`${trace.cutOff} Raise the limit on output tokens, if that is the cause.`);
     }
+    if (trace.onlyMcp) {
+      warnings.push(
+        'no model call was seen, so only calls to MCP servers count as tool calls. If the agent has other tools, have it report its trace.',
+      );
+    }
     if (withoutReasoning(trace.output) !== trace.output) {
       warnings.push(
         "the agent's answer holds the model's reasoning, and was checked with it. Have the agent take it out.",

@@ -1,10 +1,11 @@
 import { lookUp } from '../base/collections.ts';
 import { clip, formatDuration, plural } from '../base/format.ts';
-import { asText } from '../base/json.ts';
+import { asText, isObject } from '../base/json.ts';
 import type { ContractCassette } from '../recording/format/cassette-file.ts';
 import { AGENT_TRACK, type Recording } from '../recording/store/recording-store.ts';
 import type { Answer, Body, Message, ModelRequest, Part, Exchange } from '../types/exchange.ts';
 import { stringifyExactly } from '../wire/exact-numbers.ts';
+import { CONTINUE, MCP_ANSWER, TOOL_CALL, toolOutcome } from '../wire/service/mcp.ts';
 import { pathAndQuery } from '../wire/service/protocol.ts';
 import { defuseCommands, oneLine, printable } from './plain-text.ts';
 import { type Colors, colorsFor, indent, type Style } from './text-blocks.ts';
@@ -88,6 +89,23 @@ function answerEntries(answer: Answer): Entry[] {
   }
 }
 
+/** Null for an answer that is not an MCP server's. */
+function mcpEntries({ call, answer }: Pick<Exchange, 'call' | 'answer'>): Entry[] | null {
+  if (call.kind !== 'service' || answer.kind !== 'http') return null;
+  const reply = answer.contentType === MCP_ANSWER && 'json' in answer.body && answer.body.json;
+  if (!isObject(reply)) return null;
+  const { result, error, request } = reply;
+  const isOfTool = error !== undefined || [TOOL_CALL, CONTINUE].includes(call.method);
+  const outcome = isOfTool ? toolOutcome(reply) : null;
+  if (outcome)
+    return [{ label: outcome.isError ? 'error' : 'result', text: asText(outcome.result) }];
+  if (isObject(result) && Array.isArray(result.tools)) {
+    const names = result.tools.map((tool) => asText(isObject(tool) ? tool.name : tool));
+    return [{ label: 'tools', text: names.join(', ') }];
+  }
+  return [{ label: 'response', text: clip(asText(request ?? result), MAX_OPAQUE_LENGTH) }];
+}
+
 /** Adds the entries to the history, and gives those that it did not hold yet. */
 function remember(entries: readonly Entry[], history: History): Entry[] {
   let node = history;
@@ -112,10 +130,11 @@ function changedPreamble({ system, tools }: ModelRequest, preamble: Preamble): E
 }
 
 function newEntries({ call, answer }: Exchange, history: History, preamble: Preamble): Entry[] {
-  const answered = answerEntries(answer);
+  const answered = mcpEntries({ call, answer }) ?? answerEntries(answer);
   if (call.kind !== 'model') {
     const path = call.kind === 'service' ? pathAndQuery(call) : call.path;
-    const text = clip(`${call.method} ${path} ${bodyText(call.body)}`, MAX_OPAQUE_LENGTH);
+    const words = [call.method, path, bodyText(call.body)].filter(Boolean);
+    const text = clip(words.join(' '), MAX_OPAQUE_LENGTH);
     return [{ label: 'request', text }, ...answered];
   }
   const sent = entriesOf(call.messages);

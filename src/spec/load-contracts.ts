@@ -5,6 +5,7 @@ import { definitionOf, listAssertions } from '../checks/registry.ts';
 import { foldText } from '../checks/text/find-keyword.ts';
 import type { Contract, Place } from '../types/contract.ts';
 import type { JsonObject } from '../types/json.ts';
+import { whyNeverFits } from '../wire/service/when.ts';
 import type { AgentConfigs } from './agent-config.ts';
 import { buildContract } from './build-contract.ts';
 import { fillTemplate, requiredColumns, type Template, usableRows } from './cases/expand-cases.ts';
@@ -122,8 +123,12 @@ export class ContractLoader {
     const services = root.entries.get('services');
     const known = services?.kind === 'map' ? [...services.entries.keys()] : [];
     for (const { rule, ...place } of listAssertions(contract)) {
-      const name = definitionOf(rule).service?.(rule);
-      if (name === undefined || known.includes(name)) continue;
+      const { service: name, when } = definitionOf(rule).service?.(rule) ?? {};
+      if (name === undefined) continue;
+      const node = services && childOf(services, name);
+      const problem = node && when && whyNeverFits(when, childOf(node, 'mcp') !== undefined);
+      if (problem) reader.problems.add(place, `${rule.kind}: when: ${problem}.`);
+      if (node) continue;
       const declared =
         known.length === 0
           ? 'Declare it under `services`'

@@ -71,6 +71,8 @@ export interface Trace {
   unreadApi?: string;
   /** A sentence on a reply that ended before the model had finished. */
   cutOff?: string;
+  /** No model call was seen and no trace given, so the tool calls are only those to MCP servers. */
+  onlyMcp?: true;
   /** What was sent to declared services. Absent where nothing watched them. */
   requests?: ServiceRequest[];
 }

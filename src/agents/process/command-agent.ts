@@ -44,7 +44,8 @@ export function openCommandAgent(setting: AgentSetting): BuiltIn<CommandConfig> 
           return runTurns(trial, conversation).finally(() => {
             mounted.unmount();
             proxied?.close();
-            return Promise.all([ports?.close(), servers?.close()]);
+            ports?.close();
+            return servers?.close();
           });
         },
       };

@@ -37,6 +37,7 @@ export function withMcpCalls(traces: Trace[], traffic: Exchange[][]): Trace[] {
       toolCalls: trace.toolCalls || shown.length === 0 ? calls : null,
       withPrevious,
       unanswered,
+      ...(trace.toolsCalled === null && { onlyMcp: true }),
     };
   });
 }

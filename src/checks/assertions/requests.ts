@@ -7,6 +7,7 @@ import { hints, onFirstUse, words } from '../../base/value-schemas.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { ServiceRequest, When } from '../../types/service.ts';
 import type { Trace } from '../../types/trace.ts';
+import { isMcpCall, TOOL_CALL } from '../../wire/service/mcp.ts';
 import { fitsWhen, spellWhen, whenSchema } from '../../wire/service/when.ts';
 import { defineAssertion, type Violation } from '../assertion.ts';
 import { matchesCell, spelledValue } from '../match-args.ts';
@@ -33,14 +34,16 @@ const REQUESTS_SHOWN = 5;
 function requestSchema() {
   return z.strictObject({
     service: words("a service's name").describe('Its name under `services`.'),
-    when: whenSchema().optional().describe('A method and a path with *; any, if left out.'),
+    when: whenSchema()
+      .optional()
+      .describe("A method and a path with *, or an MCP tool's name; any, if left out."),
     body: z.unknown().superRefine(checkConditions).optional().describe('A subset of its body.'),
   });
 }
 
 const traits = {
   check: checkRequests,
-  service: ({ service }: RequestRule) => service,
+  service: ({ service, when }: RequestRule) => ({ service, when }),
   lint: ({ min, max, body }: RequestRule) =>
     min === 0 && max === null
       ? 'times has min 0 and no max, so it could never fail. Add a max.'
@@ -87,7 +90,10 @@ function checkRequests(rule: RequestRule, { requests }: Trace): Violation | null
     );
   }
 
-  const sent = requests.filter((request) => request.service === service);
+  // Of what an MCP server is sent, only calls to its tools count.
+  const sent = requests.filter(
+    (each) => each.service === service && (!isMcpCall(each) || each.method === TOOL_CALL),
+  );
   const candidates = sent
     .filter((request) => !when || fitsWhen(when, request))
     .map((request) => ({ request, mismatches: bodyMismatches(rule, request) }));

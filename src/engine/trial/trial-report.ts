@@ -1,6 +1,7 @@
 import type { Redactor } from '../../redaction/redactor.ts';
 import { fingerprintOf } from '../../stats/fingerprint.ts';
 import type { TrialReport } from '../../types/report.ts';
+import type { ServiceRequest } from '../../types/service.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import { mapFields } from '../../wire/fields.ts';
 
@@ -26,7 +27,7 @@ export function reportTrial(
     conversation: turns.map(({ input, trace }) => ({
       input,
       toolCalls: trace.toolCalls ?? trace.toolsCalled?.map((name) => ({ name, args: null })) ?? [],
-      ...(trace.requests?.length ? { requests: trace.requests } : {}),
+      ...(trace.requests?.length ? { requests: trace.requests.map(forReport) } : {}),
       output: trace.output,
     })),
     stderr: passed ? null : stderr,
@@ -49,4 +50,13 @@ export function maskTrial(trial: TrialReport, redactor: Redactor): TrialReport {
       }),
     })),
   }));
+}
+
+/** What an MCP tool gave back is among the tool calls. */
+function forReport({
+  tool: _tool,
+  afterExchanges: _after,
+  ...request
+}: ServiceRequest): ServiceRequest {
+  return request;
 }

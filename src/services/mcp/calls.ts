@@ -1,10 +1,9 @@
 // How MCP's messages are put as a service's calls and answers.
-import { asText, isObject } from '../../base/json.ts';
 import type { ServiceCall } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
 import type { ServiceRequest } from '../../types/service.ts';
-import { stringifyExactly, withPlainNumbers } from '../../wire/exact-numbers.ts';
-import { CONTINUE, MCP_ANSWER, TOOL_CALL } from '../../wire/service/mcp.ts';
+import { stringifyExactly, withDigits } from '../../wire/exact-numbers.ts';
+import { CONTINUE, MCP_ANSWER, TOOL_CALL, toolOutcome } from '../../wire/service/mcp.ts';
 import type { ServiceAnswer } from '../ask.ts';
 import { fieldsOf, type Message } from './messages.ts';
 
@@ -116,12 +115,7 @@ export function noteToolResult(
     each.path === request.path &&
     !each.tool;
   const start = request.method === CONTINUE ? requests.find(isStart) : request;
-  const { result, error, request: asked } = withPlainNumbers(toReply(answer));
-  const { content, structuredContent, isError, resultType } = fieldsOf(result);
-  if (start?.method !== TOOL_CALL || asked || resultType === 'input_required') return;
-  const texts = [content ?? []].flat().map((block) => fieldsOf(block).text);
-  const text = texts.every((each) => typeof each === 'string') ? texts.join('\n') : content;
-  start.tool = isObject(error)
-    ? { result: asText(error.message ?? error), isError: true }
-    : { result: structuredContent ?? text, ...(isError === true && { isError }) };
+  const outcome = toolOutcome(toReply(answer));
+  if (outcome && start?.method === TOOL_CALL)
+    start.tool = { ...outcome, result: withDigits(outcome.result) };
 }

@@ -13,14 +13,17 @@ import { type Emit, messageReader, writeMessage } from './messages.ts';
 const SECRET_LENGTH = 32;
 
 /** What the agent starts in place of the server. It joins its standard streams to this process. */
-const RELAY = `const [port, secret] = process.argv.slice(2);
-const socket = require('node:net').connect({ port, host: '127.0.0.1', noDelay: true });
-socket.write(secret);
+const relayTo = (port: number, secret: string): string => `
+const socket = require('node:net').connect({ port: ${port}, host: '127.0.0.1', noDelay: true });
+socket.write('${secret}');
 process.stdin.pipe(socket).pipe(process.stdout);
 socket.on('close', () => process.stdin.destroy());
-socket.on('error', () => console.error('agent-spec: the trial of this MCP server has ended.'));
+socket.on('error', () => {});
 process.stdout.on('error', () => socket.destroy());
 `;
+
+/** The file is gone if the trial has ended meanwhile, which needs no stack trace. */
+const START_RELAY = 'try { require(process.argv[1]) } catch { process.exitCode = 1 }';
 
 export interface Executables extends Omit<Listening, 'close'> {
   /** Stops the real servers, and leaves the agent its connections for the next trial. */
@@ -65,7 +68,7 @@ export async function offerExecutables(
     sockets.add(socket);
     socket.setEncoding('utf8').on('error', () => socket.destroy());
     socket.on('readable', function greet() {
-      const secret: string | null = socket.read(SECRET_LENGTH);
+      const secret = socket.read(SECRET_LENGTH) as string | null;
       if (secret === null) return;
       socket.off('readable', greet);
       const service = bySecret.get(secret);
@@ -74,15 +77,15 @@ export async function offerExecutables(
     });
   });
   const folder = mkdtempSync(join(tmpdir(), 'agentspec-mcp-'));
-  const relay = join(folder, 'relay.cjs');
-  writeFileSync(relay, RELAY);
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const { port } = server.address() as AddressInfo;
 
   const executables: Executables = {
     env: {},
     urls: {},
-    release: async () => void (await Promise.all([...connections].map((each) => each.release()))),
+    async release() {
+ await Promise.all([...connections].map((each) => each.release()));
+},
     async close() {
       server.close();
       for (const socket of sockets) socket.destroy();
@@ -91,7 +94,9 @@ export async function offerExecutables(
     },
   };
   for (const [secret, { name, env }] of bySecret) {
-    const path = writeExecutable(join(folder, name), [relay, String(port), secret]);
+    const relay = join(folder, `${name}.cjs`);
+    writeFileSync(relay, relayTo(port, secret));
+    const path = writeExecutable(join(folder, name), ['-e', START_RELAY, relay]);
     executables.urls[name] = path;
     if (env !== null) executables.env[env] = path;
   }

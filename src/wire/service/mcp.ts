@@ -1,4 +1,6 @@
+import { asText, isObject } from '../../base/json.ts';
 import type { ServiceCall } from '../../types/exchange.ts';
+import type { JsonObject, JsonValue } from '../../types/json.ts';
 
 /** A call with this method has the tool's name as its path, and the arguments as its body. */
 export const TOOL_CALL = 'tools/call';
@@ -10,4 +12,18 @@ export const MCP_ANSWER = 'application/mcp+json';
 /** The path of a call over HTTP starts with a slash. */
 export function isMcpCall({ path }: Pick<ServiceCall, 'path'>): boolean {
   return !path.startsWith('/');
+}
+
+/** What a tool gave back: its structured content, else its text. Null while it waits for the client. */
+export function toolOutcome(reply: {
+  result?: JsonValue;
+  error?: JsonValue;
+}): { result: JsonValue; isError?: true } | null {
+  const { result, error } = reply;
+  if (isObject(error)) return { result: asText(error.message ?? error), isError: true };
+  if (!isObject(result) || result.resultType === 'input_required') return null;
+  const { content = [], structuredContent, isError }: JsonObject = result;
+  const texts = [content].flat().map((block) => (isObject(block) ? block.text : undefined));
+  const text = texts.every((each) => typeof each === 'string') ? texts.join('\n') : content;
+  return { result: structuredContent ?? text, ...(isError === true && { isError }) };
 }

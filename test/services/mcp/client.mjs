@@ -2,7 +2,7 @@
 const capabilities = { sampling: {}, elicitation: {}, roots: {} };
 const handlers = {
   'roots/list': () => ({ roots: [{ uri: 'file:///tmp', name: 'root' }] }),
-  'elicitation/create': () => ({ action: 'accept', content: { sure: !process.env.UNSURE } }),
+  'elicitation/create': () => ({ action: 'accept', content: { sure: true } }),
   'sampling/createMessage': () => ({
     model: 'm',
     role: 'assistant',

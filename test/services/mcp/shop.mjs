@@ -49,7 +49,7 @@ export async function legacyShop(log, description = 'Finds an order') {
     const messages = [{ role: 'user', content: { type: 'text', text: 'Say it' } }];
     // Not tied to the call, so over HTTP it goes on the stream of the GET.
     const said = await shop.server.createMessage({ messages, maxTokens: 5 });
-    return text(`${roots[0].name} ${content.sure} ${said.content.text}`);
+    return text(`${roots[0].name} ${String(content.sure)} ${said.content.text}`);
   });
   add('unlock', {}, () => (add('extra', {}, () => text('extra')), text('unlocked')));
   return shop;
@@ -67,7 +67,7 @@ export async function modernShop(log, description = 'Finds an order') {
   });
   add('ask', {}, (_args, { mcpReq }) => {
     const given = acceptedContent(mcpReq.inputResponses, 'sure');
-    if (given) return text(`sure ${given.sure}`);
+    if (given) return text(`sure ${String(given.sure)}`);
     const inputRequests = { sure: inputRequired.elicit(confirmation) };
     return inputRequired({ inputRequests, requestState: `state ${Math.random()}` });
   });
