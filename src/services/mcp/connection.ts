@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
-import { InfrastructureError } from '../../base/errors.ts';
+import { InfrastructureError, messageOf } from '../../base/errors.ts';
 import { mapTexts } from '../../redaction/map-texts.ts';
 import type { JsonObject } from '../../types/json.ts';
 import { MCP_ANSWER, TOOL_CALL } from '../../wire/service/mcp.ts';
-import { type Ask, type KnownService } from '../ask.ts';
+import { type Ask, Disconnected, type KnownService } from '../ask.ts';
 import type { ServiceDesk } from '../trial-services.ts';
 import {
   type Known,
@@ -29,6 +29,8 @@ import { type Caller, RealServer, type Step } from './real-server.ts';
 /** The official clients drop progress that arrives in one piece with the result. */
 const AFTER_PROGRESS_MS = 20;
 const UNKNOWN_METHOD = { code: METHOD_NOT_FOUND, message: 'Method not found' };
+/** What the official clients make of a lost connection. Ours stays open for the next call. */
+const CLOSED = { code: -32000, message: 'Connection closed' };
 const NO_SUBSCRIPTIONS = {
   code: METHOD_NOT_FOUND,
   message: 'agent-spec: subscriptions/listen never ends, so it cannot be recorded.',
@@ -40,6 +42,8 @@ export interface Origin {
   headers: Headers;
   /** Sends the client a message ahead of the response. */
   emit: Emit;
+  /** Over HTTP, closing the response cancels a request too. */
+  signal?: AbortSignal | null;
 }
 
 export interface Target {
@@ -59,6 +63,7 @@ export class Connection {
   #isPrivate: boolean;
   readonly #awaited = new Map<Message['id'], (response: Message) => void>();
   readonly #underWay = new Set<Promise<unknown>>();
+  readonly #cancels = new Map<Message['id'], AbortController>();
   readonly #stopping = new Set<Promise<void>>();
   readonly #left = new AbortController();
   #lastId = 0;
@@ -73,7 +78,8 @@ export class Connection {
   async receive(message: Message, origin: Origin): Promise<[Message, status: number] | null> {
     const { id, method } = message;
     if (method === undefined) this.#awaited.get(id)?.(message);
-    // A cancellation is not passed on: a write that is under way must still be recorded.
+    // It ends an injected delay, but is not passed on: a write under way must still be recorded.
+    if (method === 'notifications/cancelled') this.#cancels.get(message.params?.requestId)?.abort();
     if (method === undefined || id === undefined) return null;
     if (method === 'ping') return [{ id, result: {} }, 200];
     if (method === 'subscriptions/listen') {
@@ -82,12 +88,21 @@ export class Connection {
       );
       return [{ id, error: NO_SUBSCRIPTIONS }, 200];
     }
-    const answering = this.#answer(message, origin).catch((cause: Error): [Message, number] => [
-      { id, error: { code: -32603, message: cause.message } },
-      200,
-    ]);
+    const cancel = new AbortController();
+    this.#cancels.set(id, cancel);
+    const signal = AbortSignal.any([cancel.signal, origin.signal ?? []].flat());
+    const answering = this.#answer(message, { ...origin, signal }).catch(
+      (cause: unknown): [Message, number] => {
+        const error =
+          cause instanceof Disconnected ? CLOSED : { code: -32603, message: messageOf(cause) };
+        return [{ id, error }, 200];
+      },
+    );
     this.#underWay.add(answering);
-    return answering.finally(() => this.#underWay.delete(answering));
+    const answer = await answering;
+    this.#underWay.delete(answering);
+    this.#cancels.delete(id);
+    return cancel.signal.aborted ? null : answer;
   }
 
   /** Stops the real server. A later live call starts it again. */
@@ -130,6 +145,7 @@ export class Connection {
         call,
         unmatched: [...origin.headers.values(), writeMessage(request)].join('\n'),
         isPrivate: this.#isPrivate,
+        caller: origin,
         send: async (signal, swaps) => {
           const swap = (text: string): string =>
             [...swaps].reduce((all, [dummy, real]) => all.replaceAll(dummy, () => real), text);

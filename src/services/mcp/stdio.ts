@@ -84,8 +84,8 @@ export async function offerExecutables(
     env: {},
     urls: {},
     async release() {
- await Promise.all([...connections].map((each) => each.release()));
-},
+      await Promise.all([...connections].map((each) => each.release()));
+    },
     async close() {
       server.close();
       for (const socket of sockets) socket.destroy();

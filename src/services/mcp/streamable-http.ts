@@ -62,7 +62,12 @@ export class StreamableHttp {
         }
         events.write(`event: message\ndata: ${writeMessage(each)}\n\n`).catch(() => {});
       };
-      const origin = { desk, headers: headersForProvider(headers), emit };
+      const origin = {
+        desk,
+        headers: headersForProvider(headers),
+        emit,
+        signal: request.caller?.signal,
+      };
       void connection.receive(message, origin).then(async (answer) => {
         if (!answer) resolve(new Response(null, { status: 202 }));
         else if (events) emit(answer[0]);

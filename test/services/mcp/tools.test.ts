@@ -169,6 +169,19 @@ describe('MCP calls as tool calls', () => {
     expect(shop.ran()).toEqual(['ask 1', 'ask 1']);
   });
 
+  it('fails the one call for an injected disconnect, and drops a delayed one that is cancelled', async () => {
+    await using shop = await startMcp('json', 'legacy');
+    const inject = [
+      { service: 'shop', when: 'find', disconnect: true },
+      { service: 'shop', when: 'refund', delay: '1h' },
+    ];
+    const agent = `${OPEN} const why = ({ message }) => message;
+      return [await call('find').catch(why), await call('refund', 1, { timeout: 50 }).catch(why), await call('slow')].join()`;
+    const { output } = await shop.run(agent, { contract: { inject } });
+    expect(output).toMatch(/Connection closed,.*timed out,slow 1$/);
+    expect(shop.ran()).toEqual(['slow 1']);
+  });
+
   it('shows the exchanges, and keeps secrets out of the cassette and the reports', async () => {
     await using shop = await startMcp('json', 'modern');
     const secret = 'The ledger';
