@@ -192,6 +192,15 @@ describe('a host that nobody declared', () => {
     expect([secure, plain, exempt].map(({ requests }) => requests.length)).toEqual([1, 0, 1]);
   });
 
+  it('is told to use a tunnel for a WebSocket, and not left waiting', async () => {
+    await using other = await startServer(() => 'good');
+    const command = `curl -s -H 'Connection: Upgrade' -H 'Upgrade: websocket' ${other.url}`;
+    const assertions = [{ must_contain_all: 'must use CONNECT' }];
+    using project = projectOf(command, { services }, { assertions });
+    const { exitCode, output } = await project.test();
+    expect(exitCode, output).toBe(0);
+  });
+
   it('is not reached without the password', async () => {
     await using other = await startServer(() => 'good');
     const bare = 'http://${HTTPS_PROXY#*@}';

@@ -5,7 +5,7 @@
  */
 export const NODE_PRELOAD = `'use strict';
 const address = process.env.HTTPS_PROXY;
-if (address && !process.allowedNodeEnvironmentFlags.has('--use-env-proxy')) {
+if (address?.startsWith('http://agentspec:') && !process.allowedNodeEnvironmentFlags.has('--use-env-proxy')) {
   const [http, https, net, tls] = ['http', 'https', 'net', 'tls'].map((name) => require(name));
   const proxy = new URL(address);
   const login = Buffer.from(proxy.username + ':' + proxy.password).toString('base64');
@@ -38,7 +38,7 @@ if (address && !process.allowedNodeEnvironmentFlags.has('--use-env-proxy')) {
 
   // Node does not export the class of fetch's dispatcher, but makes one when Headers is first read.
   const DISPATCHER = Symbol.for('undici.globalDispatcher.1');
-  if (globalThis.Headers && globalThis[DISPATCHER]) {
+  if (globalThis.Headers && /^_?Agent/.test(globalThis[DISPATCHER]?.constructor.name)) {
     const connect = (options, done) => tunnel(options, options.protocol === 'https:', done);
     globalThis[DISPATCHER] = new globalThis[DISPATCHER].constructor({ connect });
   }

@@ -50,7 +50,11 @@ export async function startProxyServer({
     asked.add(url.origin);
     const listener = router.listenerFor(incoming, url);
     if (listener) return listener(outgoing);
-    await passOn(incoming, outgoing, url, admit(url), signal);
+    const way = admit(url);
+    if (/websocket/i.test(incoming.headers.upgrade ?? '')) {
+      throw new Refusal(501, 'agent-spec: to pass this proxy, a WebSocket must use CONNECT.');
+    }
+    await passOn(incoming, outgoing, url, way, signal);
   }
 
   async function onConnect(incoming: IncomingMessage, client: Duplex): Promise<void> {
