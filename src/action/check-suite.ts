@@ -1,12 +1,14 @@
 import { InputError } from '../base/errors.ts';
 import { displayPath } from '../base/files.ts';
 import { formatDuration } from '../base/format.ts';
+import { FAILURES_FILE } from '../baseline/base-failures.ts';
 import { withVerdict } from '../engine/results/assemble-report.ts';
 import { mergeReports } from '../engine/results/merge-reports.ts';
 import { runEngine } from '../engine/run-suite.ts';
 import { renderContractLine } from '../report/terminal.ts';
 import type { Progress, Report, SuiteChange } from '../types/report.ts';
 import { ACCEPT_LABEL, presentLabels } from './github/acceptance.ts';
+import { revisionOf } from './github/revision.ts';
 import { isolate } from './isolate.ts';
 import { log } from './log.ts';
 import { acceptsEveryDrop, coveredDrops, type Drops, keepDrops } from './state/accepted-drops.ts';
@@ -39,6 +41,7 @@ export async function checkSuite(
     dir: state.dir,
     write: 'always' as const,
     baselineFrom: state.baselineFrom,
+    revision: shard || state.unread.length > 0 ? undefined : revisionOf(job, update),
     acceptDrift: labels.includes(ACCEPT_LABEL),
     acceptDrop: acceptsEveryDrop(job, update),
     acceptedDrops: covered ?? [],
@@ -82,7 +85,9 @@ function amend({ inputs, paths }: SpecJob, { state, update }: Check, report: Rep
     .filter((contract) => state.checkout.has(paths.cassetteOf(contract)))
     .map(({ name }): SuiteChange => ({ contract: name, kind: 'cassette' }));
   // The report also says `missing` when every contract that ran is new or has a new input.
-  const hasNone = report.baseline === 'missing' && state.compared.size === 0;
+  const hasNone =
+    report.baseline === 'missing' &&
+    [...state.compared.keys()].every((name) => name.endsWith(`/${FAILURES_FILE}`));
   // The run that makes the first baseline cannot have one.
   const lacking = inputs.requireBaseline && hasNone && !update && state.unread.length === 0;
   const reason =

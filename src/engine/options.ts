@@ -14,6 +14,8 @@ export interface EngineOptions extends RunOptions {
   onProgress?: (event: Progress) => void;
   /** A state folder to read the baseline from. The baseline in `dir` is then the proposed one. */
   baselineFrom?: string;
+  /** Names the base branch's files, or in an update the branch's own. Failures are noted under it. */
+  revision?: string;
   acceptDrift?: boolean;
   /** The ids of the contracts whose drops a label accepts. */
   acceptedDrops?: readonly string[];

@@ -1,4 +1,5 @@
 import { formatCount, plural } from '../base/format.ts';
+import { culprits } from '../baseline/base-failures.ts';
 import type { Report, Totals } from '../types/report.ts';
 import type { Tone } from './wording/blocks.ts';
 import { failsOnDriftAlone, hasOpenHighDrift, withoutDriftOfFailures } from './wording/drift.ts';
@@ -10,6 +11,7 @@ import {
   isInDoubt,
   isSuiteWorse,
 } from './wording/history.ts';
+import { ALREADY_FAILING } from './wording/status.ts';
 
 function countsOf(totals: Totals): string {
   const { contracts, regressions } = totals;
@@ -65,9 +67,14 @@ export function headline(report: Report): string {
     return `Failed on high drift from the baseline; ${counts}${beside}`;
   const drift = hasOpenHighDrift(withoutDriftOfFailures(report)) ? ', with high drift' : '';
   const rest = `${counts}${drift}${reviewMark(report)}${partialMark(report)}`;
-  if (rates && (isSuiteWorse(report) || totals.regressions > 0)) return `Worse: ${rates}; ${rest}`;
+  const causes = culprits(report);
+  const old = causes.filter(({ alreadyFailing }) => alreadyFailing).length;
+  if (old > 0 && old === causes.length) return `${ALREADY_FAILING}: ${rest}${beside}`;
+  const mixed = old > 0 ? `; ${formatCount(old)} already failing on the base branch` : '';
+  if (rates && (isSuiteWorse(report) || totals.regressions > 0))
+    return `Worse: ${rates}; ${rest}${mixed}`;
   if (rates && verdict === 'pass') return `${answerOf(report)}: ${rates}; ${rest}`;
-  return `${leadOf(report)}${rest}${beside}`;
+  return `${leadOf(report)}${rest}${mixed}${beside}`;
 }
 
 /** Green only for a run that checked something and found nothing. */

@@ -179,6 +179,8 @@ export interface ContractReport {
   reason: string | null;
   quarantined: boolean;
   regression: boolean;
+  /** The base branch's own run failed it in the same way, so it is no regression. It still counts. */
+  alreadyFailing?: true;
   gate: Gate;
   /** Of the trials that were judged; 0 with none. */
   passRate: number;

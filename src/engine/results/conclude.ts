@@ -1,4 +1,5 @@
 import { asBlocked, InputError } from '../../base/errors.ts';
+import { noteFailures, withBaseFailures } from '../../baseline/base-failures.ts';
 import { type Baseline, readBaseline } from '../../baseline/baseline-file.ts';
 import { compareWithBaseline } from '../../baseline/compare.ts';
 import { mostSevereFirst } from '../../baseline/findings.ts';
@@ -15,7 +16,14 @@ import { withVerdict } from './assemble-report.ts';
 
 export type BaselineOptions = Pick<
   EngineOptions,
-  'cwd' | 'dir' | 'update' | 'noRegression' | 'failOnDrift' | 'baselineFrom' | 'acceptDrift'
+  | 'cwd'
+  | 'dir'
+  | 'update'
+  | 'noRegression'
+  | 'failOnDrift'
+  | 'baselineFrom'
+  | 'revision'
+  | 'acceptDrift'
 > &
   PolicyOptions;
 
@@ -29,6 +37,8 @@ export interface Baselines {
   renames: Renames;
   /** Where an update is written. */
   layout: StateLayout;
+  /** Marks what already fails on the base branch. */
+  blame(report: Report): Report;
   update(report: Report, next: NextEntry): Promise<Report['updated']>;
 }
 
@@ -42,16 +52,21 @@ export function openBaselines(
       `The baseline belongs to the spec's own model, so a run with "${run.overrides.model}" cannot update it. To switch, set agentConfig.model in the spec and update then.`,
     );
   }
-  const { cwd = process.cwd(), baselineFrom } = options;
+  const { cwd = process.cwd(), baselineFrom, revision } = options;
   const layoutOf = (dir: string | undefined): StateLayout =>
     stateLayout({ config: run.spec, cwd, dir }, run.overrides);
   const layout = layoutOf(options.dir);
   const update: Baselines['update'] = async (report, next) => {
     const updated = await updateBaseline(layout.baselineDir, report, next);
     await retireOldCassettes(layout, report);
+    if (revision) await noteFailures(layout.baselineDir, report, revision);
     return updated;
   };
-  const none = { accepted: null, proposed: undefined, layout, update };
+  const blame: Baselines['blame'] = (report) =>
+    revision && baselineFrom
+      ? withBaseFailures(report, layoutOf(baselineFrom).baselineDir, revision)
+      : report;
+  const none = { accepted: null, proposed: undefined, layout, blame, update };
   if (options.noRegression && !options.update) return { ...none, policy: null, renames: new Map() };
 
   const from = options.noRegression ? undefined : baselineFrom;
@@ -77,7 +92,7 @@ export async function conclude(
   const gated = policy ? compareSuite(gathered, policy) : gathered;
   const compared = accepted ? compareWithBaseline(gated, accepted, { proposed, acceptAll }) : gated;
   const drift = [...compared.drift, ...unconfirmedFalls(compared)].sort(mostSevereFirst);
-  const report = withVerdict({ ...compared, drift });
+  const report = withVerdict(baselines.blame({ ...compared, drift }));
   if (!update) return report;
   const notUpdated = (why: string): Report =>
     withVerdict({

@@ -57,7 +57,7 @@ function describeChange({ path, expected, actual }: Change): Block {
   return point([field, ' changed'], firstFew(hunks, MAX_HUNKS, diffBlock));
 }
 
-const position = ({ trial, turn, service }: Divergence): string =>
+export const position = ({ trial, turn, service }: Divergence): string =>
   `trial ${trial + 1}, ${service === undefined ? `turn ${turn + 1}` : `service call ${turn + 1} (${service})`}`;
 
 /** Where the requests first left their recordings. `named` when no title says whose they are. */

@@ -2,9 +2,9 @@ import { groupBy } from '../../base/collections.ts';
 import { clip, plural } from '../../base/format.ts';
 import { asText } from '../../base/json.ts';
 import { shortHunk } from '../../matching/explain/word-diff.ts';
-import type { Edit, Report } from '../../types/report.ts';
+import type { ContractReport, Edit, Report } from '../../types/report.ts';
 import { type Block, code, type Item, line, point, type Span, type Status } from './blocks.ts';
-import { describeWhole, diffBlock } from './divergence.ts';
+import { describeWhole, diffBlock, position } from './divergence.ts';
 import { failing, itemFor, itemForAll } from './status.ts';
 
 const CHANGED: Status = { label: 'changed', tone: 'quiet' };
@@ -24,9 +24,22 @@ function describeEdit({ path, was, now, before = '', after = '', file, line: at 
   return describeWhole(field, was, now) ?? point(field, [diffBlock(hunk)]);
 }
 
+function preface(contracts: readonly ContractReport[]): Block[] {
+  if (contracts.length > 0 && contracts.every(({ alreadyFailing }) => alreadyFailing))
+    return [line('Since the last accepted run. The base branch may have these edits already.')];
+  const starts = contracts.flatMap(({ divergence, spend }) =>
+    divergence && spend.liveCalls > 0 ? position(divergence) : [],
+  );
+  return new Set(starts).size === 1 ? [line(`Went live at ${starts[0]}.`)] : [];
+}
+
 /** An item for each set of contracts that share edits. Those nearest to a failure come first. */
 export function editItems({ edits = [], contracts }: Report, mostEdits = MOST_EDITS): Item[] {
-  const failed = new Set(failing(contracts).map(({ name }) => name));
+  const failed = new Set(
+    failing(contracts)
+      .filter((one) => !one.alreadyFailing)
+      .map(({ name }) => name),
+  );
   const byName = new Map(contracts.map((contract) => [contract.name, contract]));
   const reach = ({ contracts: names }: Edit): number =>
     names.filter((name) => failed.has(name)).length * (contracts.length + 1) + names.length;
@@ -42,8 +55,9 @@ export function editItems({ edits = [], contracts }: Report, mostEdits = MOST_ED
     const kept = same.slice(0, room - (shown.length - 1 - at));
     room -= kept.length;
     leftOut -= kept.length;
-    const blocks = kept.map(describeEdit);
     const names = same[0].contracts;
+    const whose = names.flatMap((name) => byName.get(name) ?? []);
+    const blocks = [...preface(whose), ...kept.map(describeEdit)];
     const only = names.length === 1 && byName.get(names[0] ?? '');
     if (only) return itemFor([only], CHANGED, blocks);
     if (names.length < contracts.length) return itemForAll(names, CHANGED, blocks);

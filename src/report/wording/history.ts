@@ -10,7 +10,7 @@ import type {
   Tally,
 } from '../../types/report.ts';
 import { type Block, code, firstFew, type Item, line, point } from './blocks.ts';
-import { shortName } from './status.ts';
+import { ALREADY_FAILING, shortName } from './status.ts';
 
 const MOST_FALLEN = 10;
 
@@ -124,7 +124,9 @@ export function suiteItems(report: Report): Item[] {
         : [],
     )
     .sort((a, b) => rateOf(a.now) - rateOf(a.before) - (rateOf(b.now) - rateOf(b.before)));
+  const isOld = contracts.every(({ id, alreadyFailing }) => alreadyFailing ?? !ids.has(id));
   const blocks = [
+    ...(isOld ? [line(`${ALREADY_FAILING}.`)] : []),
     line(
       `The pass rate fell: ${describeComparison(comparison)}. Together, these falls are more than chance explains:`,
     ),

@@ -16,7 +16,15 @@ import { editItems } from './edits.ts';
 import { describeAssertions, describeFailure } from './failures.ts';
 import { acceptedDrops, improvements, isSuiteWorse, suiteItems } from './history.ts';
 import { explainVerdict } from './proof.ts';
-import { failing, itemFor, nameList, shortName, statusOf, withTone } from './status.ts';
+import {
+  ALREADY_FAILING,
+  failing,
+  itemFor,
+  nameList,
+  shortName,
+  statusOf,
+  withTone,
+} from './status.ts';
 import {
   describeUnchecked,
   groupUnchecked,
@@ -184,7 +192,11 @@ function describeKnown(contract: ContractReport): Block[] {
 }
 
 export function failureSections({ contracts }: Report): Section[] {
-  return section('Failures', failureItems(failing(contracts)));
+  const failed = failing(contracts);
+  return [
+    ...section('Failures', failureItems(failed.filter((one) => !one.alreadyFailing))),
+    ...section(ALREADY_FAILING, failureItems(failed.filter((one) => one.alreadyFailing))),
+  ];
 }
 
 /** All that a reader should see beside the verdict, the most important first. */

@@ -13,9 +13,13 @@ const TONES: Record<ContractVerdict, Tone> = {
   skipped: 'quiet',
 };
 
+export const ALREADY_FAILING = 'Already failing on the base branch';
+
 /** Only a pass that counts is `good`, and only what fails the run is `bad`. */
-export function statusOf({ verdict, quarantined, regression }: ContractReport): Status {
+export function statusOf(contract: ContractReport): Status {
+  const { verdict, quarantined, regression, alreadyFailing } = contract;
   if (quarantined && verdict !== 'skipped') return { label: 'quarantined', tone: 'quiet' };
+  if (alreadyFailing && TONES[verdict] === 'bad') return { label: 'already failing', tone: 'bad' };
   return { label: regression ? 'regression' : verdict, tone: TONES[verdict] };
 }
 

@@ -28,7 +28,9 @@ export function describeUnchecked(
   const unsaid = contracts.map(({ divergence, ...contract }) => ({
     ...contract,
     divergence:
-      divergence && edited?.has(contract.name) ? { ...divergence, changes: [] } : divergence,
+      divergence && !divergence.service && edited?.has(contract.name)
+        ? { ...divergence, changes: [] }
+        : divergence,
   }));
   const divergences = verdict === 'stale' ? groupDivergences(unsaid) : [];
   return [
