@@ -50,7 +50,7 @@ export interface TrialReport {
   failures: Failure[];
   /** `mixed` went live after a replayed start; `none` made no model call that could be recorded. */
   source: 'replayed' | 'live' | 'mixed' | 'none';
-  /** Names the recording behind this trial. No two live runs share an id. `revision` names its judge's calls. */
+  /** Names the recording behind this trial. No two live runs share an id. A shard's `revision` names its other tracks. */
   recording: { id: string; recordedAt: string; revision?: string } | null;
   /** Recorded model calls and writes that the agent did not make; absent for none. */
   unusedCalls?: number;

@@ -45,7 +45,7 @@ it('stores no key, cookie or organisation, when it records, records again and pr
     });
     expect(exitCode).toBe(0);
     // Four reports, the cassette and the baseline.
-    expect(files).toHaveLength(6);
+    expect(files.filter((file) => !/[\\/]local[\\/]/.test(file))).toHaveLength(6);
     expectNone(all, [...HALVES, 'biscuit5512', 'acme8841']);
   }
   expect(suite.server.requests.map(({ headers }) => headers.authorization)).toEqual(

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { startTeam } from './team.ts';
 
 // Far apart, so that git joins the two edits of a cassette's prompt with no conflict.
-const prompt = (top: string, end: string) => [top, ...'abcdefgh', end].join('\n');
+const prompt = (top: string, end: string) => [top, 'a\nb\nc\nd\ne\nf\ng\nh', end].join('\n');
 const [OURS, THEIRS] = [prompt('Be curt.', 'Sign.'), prompt('Be kind.', 'Do not sign.')];
 
 async function conflicted() {

@@ -43,6 +43,7 @@ export interface RunContext {
   /** What `setting.warn` was given. */
   warnings: ReadonlySet<string>;
   knownTools: KnownTools;
+  isShard: boolean;
   cachedCalls: CachedCalls;
   /** Those whose trials used a recording that is not in the cassette yet. */
   unsettled: Set<Keeper>;
@@ -80,6 +81,7 @@ export function createRunContext(
     signal,
     warnings,
     onProgress,
+    isShard: settings.shard !== undefined,
     unsettled: new Set(),
     unstored: new Set(),
     knownTools: new KnownTools(),

@@ -2,6 +2,7 @@ import { groupBy } from '../../base/collections.ts';
 import { asBlocked } from '../../base/errors.ts';
 import type { BaselineEntry } from '../../baseline/entry.ts';
 import { openReplaySession } from '../../matching/replay-session.ts';
+import { shareInMemory } from '../../recording/format/large-values.ts';
 import { AGENT_TRACK, type Lender, type Recording } from '../../recording/store/recording-store.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { Call } from '../../types/exchange.ts';
@@ -37,6 +38,7 @@ export class Keeper {
   readonly #draw: Draw;
   readonly #hasCassette: boolean;
   readonly #uses = new Map<number, Use>();
+  readonly #texts = new Map<string, string>();
   #others: Map<number, Recording[]> | undefined;
   /** A new draw that has not yet taken the old one's place. */
   #isDrawing: boolean;
@@ -81,6 +83,8 @@ export class Keeper {
   /** A new recording is safe once this resolves. */
   async keep(use: Use): Promise<Blocked | void> {
     const { recording, isNew } = use;
+    // Every trial is held until the contract is done, and each may have sent the same image.
+    if (isNew) shareInMemory([recording, use.firstCall], this.#texts);
     try {
       if (isNew) await this.#run.store.save(this.#contract, recording);
     } catch (thrown) {

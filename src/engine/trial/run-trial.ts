@@ -54,7 +54,8 @@ export async function runTrial(run: RunContext, plan: TrialPlan): Promise<TrialR
   if (checked.kind !== 'done') return { outcome: checked, tracks };
   const source = sourceOf(exchanges);
   const evidence = source === 'none' ? undefined : recording;
-  const revision = evidence && revisionOf(evidence);
+  // So that the merge can tell which of the recordings with this id to put into the cassette.
+  const revision = run.isShard && evidence && revisionOf(evidence);
   const trial = reportTrial(played.value.trace, {
     index,
     source,

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { lookUp } from '../../base/collections.ts';
 import { isObject } from '../../base/json.ts';
 import type { Fields } from './stored-fields.ts';
 
@@ -60,4 +61,15 @@ export function restoreLargeValues(stored: unknown, values: Fields): unknown {
       ? values[value.$value]
       : undefined,
   );
+}
+
+/** Makes equal long texts in `value` one text in memory, in place. `known` holds those seen so far. */
+export function shareInMemory(value: unknown, known: Map<string, string>): void {
+  if (typeof value !== 'object' || value === null) return;
+  const fields = value as Fields;
+  for (const key of Object.keys(fields)) {
+    const item = fields[key];
+    if (typeof item !== 'string') shareInMemory(item, known);
+    else if (item.length >= LARGE) fields[key] = lookUp(known, item, () => item);
+  }
 }

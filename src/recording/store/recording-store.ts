@@ -25,7 +25,7 @@ export interface Checked {
   failed: string[];
 }
 
-export interface ContractName {
+interface ContractName {
   id: string;
   name: string;
 }
