@@ -98,7 +98,7 @@ export function chooseRecording(
   };
   // Everything else is the chosen session's.
   return new Proxy(own, {
-    get: (_own, key) => Reflect.get(own, key) ?? Reflect.get(session, key),
+    get: (_own, key): unknown => Reflect.get(own, key) ?? Reflect.get(session, key),
   }) as ChoosingSession;
 }
 

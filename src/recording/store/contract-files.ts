@@ -14,7 +14,7 @@ export interface Surroundings {
   saved: ReadonlyMap<string, Recording>;
   /** Recordings that sources hand in. */
   handedIn(): Recording[];
-  isAccepted(recordingId: string): boolean;
+  isAccepted: (recordingId: string) => boolean;
 }
 
 interface Held {

@@ -18,7 +18,7 @@ export interface DiskStoreOptions {
   /** Tried in this order, after the cassette and before the local folder. */
   sources?: readonly RecordingSource[];
   /** Whether the baseline refers to it, so that it must stay to be found. */
-  isAccepted(recordingId: string): boolean;
+  isAccepted: (recordingId: string) => boolean;
 }
 
 /** A cassette for each contract, and a folder that git ignores for the recordings that it lacks. */

@@ -37,7 +37,7 @@ export type RecordingSource = (contractId: string) => Recording[];
 export interface Lender {
   recordings: Recording[];
   /** Keeps them from every other contract of the run, so that each fills one trial only. */
-  claim(): void;
+  claim: () => void;
 }
 
 /** What a run made of a contract's recordings. */
