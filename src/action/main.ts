@@ -29,7 +29,8 @@ export async function runAction(): Promise<void> {
   await exit(succeeded ? 0 : 1);
 }
 
-async function runJob(opened: Job): Promise<boolean> {
+/** Whether the step succeeds. */
+export async function runJob(opened: Job): Promise<boolean> {
   const shards = opened.inputs.merge ? await collectShards(opened) : null;
   const paths = await loadSpecPaths(opened, shards?.[0].report.run.overrides ?? opened.inputs);
   const job = { ...opened, paths };

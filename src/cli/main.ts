@@ -8,6 +8,7 @@ import { addInitCommand } from './init/init-command.ts';
 import { addListCommand } from './list-command.ts';
 import { addMergeCommand } from './merge-command.ts';
 import { removeOlderReports } from './present-report.ts';
+import { addPullCommand } from './pull/pull-command.ts';
 import { EXIT } from './screen.ts';
 import { addShowCommand } from './show-command.ts';
 import { addTestCommand } from './test-command.ts';
@@ -36,6 +37,7 @@ export async function runCli(): Promise<void> {
   addListCommand(program);
   addShowCommand(program);
   addMergeCommand(program);
+  addPullCommand(program);
   addCassettesCommand(program);
   warnOfRepeatedFlags(program);
   await program.parseAsync().catch((thrown: unknown) => {

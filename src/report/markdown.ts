@@ -5,6 +5,7 @@ import { headline, headlineTone } from './headline.ts';
 import { blocksMarkdown, type FileUrl, placeMarkdown } from './markdown/blocks.ts';
 import { markdownCode, markdownLink, markdownText, shellBlock } from './markdown/escape.ts';
 import { type Chapter, fitPage } from './markdown/fit.ts';
+import type { Accepting } from './wording/accepting.ts';
 import { type Item, line, type Section, type Tone } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
 import { proofOf, tally } from './wording/proof.ts';
@@ -19,6 +20,7 @@ export interface MarkdownOptions {
   notes?: string[];
   /** Shell lines that repeat this run. */
   reproduce?: string[];
+  accepting?: Accepting;
   runUrl?: string;
   commit?: string;
   /** Tells this report from others, such as a matrix leg or a folder. */
@@ -92,7 +94,7 @@ export function renderMarkdown(report: Report, options: MarkdownOptions = {}): s
   const { maxBytes = Infinity, notes = [], reproduce = [], fileUrl } = options;
   const head = [
     `## ${ICONS[headlineTone(report)]}${titlePrefix(options.subject)}${headline(report)}`,
-    `${blocksMarkdown([line(spendLine(report)), ...baselineNotes(report)])}<br><sub>${origin(report, options)}</sub>`,
+    `${blocksMarkdown([line(spendLine(report)), ...baselineNotes(report, options.accepting)])}<br><sub>${origin(report, options)}</sub>`,
     ...notes.map((note) => `> ${markdownText(clip(note, 1000)).trim()}`),
     ...scopeNotes(report).map((note) => `> ${blocksMarkdown([note])}`),
   ];

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { writeText } from '../../base/files.ts';
-import { hashOf } from '../../base/json.ts';
 import { renderHtml } from '../../report/html.ts';
 import type { Report } from '../../types/report.ts';
 import type { Job } from '../job.ts';
 import { type ArchivedLayer, writeArchive } from '../state/state-archive.ts';
+import { specMark } from './artifact-name.ts';
 
 export const REPORT_FILE = 'report.json';
 const MOST_NAMESAKES = 50;
@@ -64,22 +64,11 @@ export function artifactName(job: Job): string {
   const { artifactName: chosen, shard } = job.inputs;
   const slug = job.label.replace(/[^\w.]+/g, '-').slice(0, 80);
   const stem = chosen ?? `agent-spec-${slug}`.replace(/-+$/, '');
-  if (shard) return `${stem}-shard-${shard.index}-of-${shard.count}-${specMark(job)}`;
-  return chosen ?? `${stem}-${specMark(job)}`;
-}
-
-/** Whether a name may be that of a whole run of this spec, by any job. */
-export function mayBeOurs(job: Job, name: string): boolean {
-  const { artifactName: chosen } = job.inputs;
-  const named = name.includes(specMark(job)) || (chosen !== undefined && name.startsWith(chosen));
-  return named && !/-shard-\d+-of-\d+-/.test(name);
+  if (shard) return `${stem}-shard-${shard.index}-of-${shard.count}-${specMark(job.spec)}`;
+  return chosen ?? `${stem}-${specMark(job.spec)}`;
 }
 
 export function isOurShard(job: Job, name: string): boolean {
-  const stem = new RegExp(`^(.*)-shard-\\d+-of-\\d+-${specMark(job)}`).exec(name)?.[1];
+  const stem = new RegExp(`^(.*)-shard-\\d+-of-\\d+-${specMark(job.spec)}`).exec(name)?.[1];
   return stem !== undefined && stem === (job.inputs.artifactName ?? stem);
-}
-
-function specMark(job: Job): string {
-  return hashOf(job.spec).slice(0, 8);
 }

@@ -22,20 +22,19 @@ export function fetchCommit(git: Git, sha: string): string {
   return sha;
 }
 
-/** The baseline as a commit has it. */
-export function committedBaseline(job: SpecJob, git: Git, commit: string): StateFiles {
-  const { stateDir, baseline } = job.paths;
-  const path = git.pathOf(join(stateDir, baseline));
+/** The baseline or the cassettes as a commit has them. */
+export function committedFiles(job: SpecJob, git: Git, commit: string, folder: string): StateFiles {
+  const path = git.pathOf(join(job.paths.stateDir, folder));
   refuseLinks(git, commit, path);
   const dir = job.scratch('base');
   if (git.run(['ls-tree', commit, '--', path]) !== '') {
     const env = { GIT_INDEX_FILE: join(dir, 'index') };
     git.run(['read-tree', `${commit}:${path}`], { env });
     // Git for Windows makes no folders along a prefix that has backslashes.
-    mkdirSync(join(dir, baseline), { recursive: true });
-    git.run(['checkout-index', '--all', `--prefix=${join(dir, baseline)}/`], { env });
+    mkdirSync(join(dir, folder), { recursive: true });
+    git.run(['checkout-index', '--all', `--prefix=${join(dir, folder)}/`], { env });
   }
-  return listStateFiles(dir, [baseline]);
+  return listStateFiles(dir, [folder]);
 }
 
 /** Git does not look behind a link or into a submodule, so what lies there would seem not to exist. */

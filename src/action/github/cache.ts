@@ -20,7 +20,10 @@ const RESTORE_FAILED = /^(?:::(?:warning|error)::Failed to restore|Cache restore
  * The start of a series of keys. Two kinds never share one: a run's own scope is searched
  * first, so a pull request's recordings would otherwise hide the base branch's accepted state.
  */
-export function keyPrefix(kind: 'accepted' | 'recordings' | 'drops', identity: unknown[]): string {
+export function keyPrefix(
+  kind: 'accepted' | 'recordings' | 'past' | 'drops',
+  identity: unknown[],
+): string {
   return `agent-spec-${kind}-${hashOf(identity)}-`;
 }
 

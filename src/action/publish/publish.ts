@@ -14,7 +14,7 @@ import { REPORT_FILE } from '../github/artifact.ts';
 import type { Job } from '../job.ts';
 import { log } from '../log.ts';
 import { keepComment, MAX_COMMENT_BYTES } from './comment.ts';
-import { reproduceCommands } from './reproduce.ts';
+import { acceptingOf, reproduceCommands } from './reproduce.ts';
 
 /** The runner drops a summary of more than 1 MiB whole. */
 const MAX_SUMMARY_BYTES = 1_000_000;
@@ -45,6 +45,7 @@ export async function publishReport(job: Job, report: Report, results: Results):
       ...origin(job),
       maxBytes,
       notes: [...job.notes.all],
+      accepting: acceptingOf(job, report, artifact),
       reproduce: artifact === null ? [] : reproduceCommands(job, report, artifact),
     });
   if (!cancelled) await keepComment(job, () => render(MAX_COMMENT_BYTES));

@@ -2,8 +2,11 @@ import { resolve } from 'node:path';
 import { displayPath } from '../../base/files.ts';
 import { npxCommand, VERSION } from '../../base/version.ts';
 import { DEFAULT_CONFIG } from '../../recording/store/state-layout.ts';
+import type { Accepting } from '../../report/wording/accepting.ts';
 import type { Report } from '../../types/report.ts';
+import { ACCEPT_LABEL } from '../github/acceptance.ts';
 import type { Job } from '../job.ts';
+import { DROP_LABEL } from '../state/accepted-drops.ts';
 import { ARCHIVED_STATE } from '../state/state-archive.ts';
 
 /** Shell lines that, at the root of a clone, replay this run from its artifact with no key. */
@@ -15,14 +18,12 @@ export function reproduceCommands(job: Job, { run, drift }: Report, artifact: st
   const host = new URL(serverUrl).host;
   const repo = host === 'github.com' ? repository : `${host}/${repository}`;
   const folder = `agent-spec-runs/${id}-${job.run.attempt}/${artifact}`;
-  const config = displayPath(resolve(job.cwd, inputs.config), job.cwd);
-  const root = git?.root ?? job.workspace;
   const high = drift.filter(({ severity }) => severity === 'high');
   // A local run knows nothing of the label or the base branch, so accepted drift would fail there.
   const allAccepted = high.length > 0 && high.every(({ accepted }) => accepted);
 
   const flags = {
-    config: config !== DEFAULT_CONFIG && config,
+    config: configFlag(job),
     filter: run.filter,
     agent: run.overrides.agent,
     model: run.overrides.model,
@@ -34,10 +35,45 @@ export function reproduceCommands(job: Job, { run, drift }: Report, artifact: st
   };
   return [
     ...(git ? [`git fetch origin ${git.head} && git checkout --detach FETCH_HEAD`] : []),
-    ...(job.cwd === root ? [] : [`cd ${quote(displayPath(job.cwd, root))}`]),
+    ...enterFolder(job),
     `gh run download ${id} ${toArguments({ repo, name: artifact, dir: folder })}`,
     `${npxCommand(releaseOf(job.run.actionRef))} test ${toArguments(flags)}`,
   ];
+}
+
+/** On a pull request, a way to accept this run that calls no model: the command starts at the root of a clone. */
+export function acceptingOf(
+  job: Job,
+  report: Report,
+  artifact: string | null,
+): Accepting | undefined {
+  const { trigger, actionRef } = job.run;
+  if (trigger.kind !== 'pull-request') return undefined;
+  const { filter, overrides, mode } = report.run;
+  // A laptop lacks a baseline that lives in the cache, and without it would run other trials.
+  const lacksBaseline = job.inputs.storage === 'cache';
+  if (lacksBaseline || trigger.fromFork || artifact === null || mode === 'live') {
+    return { labels: { drift: ACCEPT_LABEL, drop: DROP_LABEL } };
+  }
+  const cli = npxCommand(releaseOf(actionRef));
+  const suite = { config: configFlag(job), agent: overrides.agent };
+  const named = job.inputs.artifactName !== undefined && artifact;
+  const commands = [
+    ...enterFolder(job),
+    `${cli} pull ${toArguments({ pr: String(trigger.number), artifact: named, ...suite })}`,
+    `${cli} test ${toArguments({ ...suite, filter, update: true })}`,
+  ];
+  return { command: commands.join(' && ') };
+}
+
+function configFlag({ cwd, inputs }: Job): string | false {
+  const config = displayPath(resolve(cwd, inputs.config), cwd);
+  return config !== DEFAULT_CONFIG && config;
+}
+
+function enterFolder({ cwd, git, workspace }: Job): string[] {
+  const root = git?.root ?? workspace;
+  return cwd === root ? [] : [`cd ${quote(displayPath(cwd, root))}`];
 }
 
 /** The CLI must read what this very Action stored, and a tag such as v1 moves on. */

@@ -6,7 +6,7 @@ import { findArchive, findMergedPull, sourceOf } from './adopt.ts';
 import type { SpecJob } from './spec-paths.ts';
 import type { StateArchive } from './state-archive.ts';
 
-const DROP_LABEL = 'agent-spec:accept-drop';
+export const DROP_LABEL = 'agent-spec:accept-drop';
 
 export type Drops = NonNullable<StateArchive['drops']>;
 

@@ -1,4 +1,5 @@
-import { artifactName, downloadArtifact, mayBeOurs } from '../github/artifact.ts';
+import { artifactName, downloadArtifact } from '../github/artifact.ts';
+import { isWholeRun } from '../github/artifact-name.ts';
 import { type GitHub, withGitHub } from '../github/github-api.ts';
 import { listSkippedCommits } from '../github/skipped-commits.ts';
 import type { Job } from '../job.ts';
@@ -64,7 +65,7 @@ async function adoptFrom(
   if (pull.head.repo?.full_name === repository) sources.push(sourceOf(pull));
   // It may be another agent's or model's, or have recorded nothing.
   const found = await findArchive(job, sources, ({ replaced }) =>
-    Object.keys(replaced).some(job.paths.uses),
+    Object.keys(replaced).some((name) => name.startsWith(`${job.paths.cassettes}/`)),
   );
   if (found) log(`Adopting the recordings in the artifact ${found.name} of run ${found.runId}.`);
   return found;
@@ -142,6 +143,6 @@ async function listArtifacts(
   const sameLeg = ({ name }: { name: string }): number =>
     Number(name.startsWith(artifactName(job)));
   return artifacts
-    .filter(({ name, expired }) => !expired && mayBeOurs(job, name))
+    .filter(({ name, expired }) => !expired && isWholeRun(name, job.spec, job.inputs.artifactName))
     .sort((a, b) => sameLeg(b) - sameLeg(a) || b.id - a.id);
 }

@@ -1,28 +1,41 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../base/errors.ts';
+import { hashOf } from '../../base/json.ts';
 import { readCassette } from '../../recording/format/cassette-file.ts';
 import { keyPrefix, requireCacheService, restoreArchive, saveArchive } from '../github/cache.ts';
 import { type Job, ownBranch } from '../job.ts';
 import type { SpecJob } from './spec-paths.ts';
-import type { StateArchive } from './state-archive.ts';
+import { type Displaced, displacedContent, type StateArchive } from './state-archive.ts';
 import { isEmpty, type Layer } from './state-files.ts';
 
 /** What earlier runs of this pull request or branch recorded: this very commit's, or else the latest. */
-export function restoreRecordings(job: SpecJob): Promise<StateArchive | null> {
-  return restoreArchive(job, recordingPrefixes(job), [job.paths.cassettes]);
+export function restoreRecordings(
+  job: SpecJob,
+  series = seriesOf(job),
+): Promise<StateArchive | null> {
+  return restoreArchive(job, recordingPrefixes(job, series), [job.paths.cassettes]);
+}
+
+/** A merge step caches what all its shards recorded, under a key that any number of shards can find. */
+export function shardsSeries({ spec, paths, inputs }: SpecJob): string {
+  return hashOf(['shards', spec, paths.overrides, inputs.artifactName]);
+}
+
+function seriesOf(job: SpecJob): string {
+  return job.inputs.merge ? shardsSeries(job) : job.leg;
 }
 
 /** Caches a run's new recordings, whatever its verdict, so that re-running cannot turn a failure into a pass. */
 export async function saveRecordings(
-  job: Job,
-  layer: Layer,
+  job: SpecJob,
+  layer: Layer & Displaced,
   cached: StateArchive | null,
 ): Promise<void> {
   const unchanged = cached !== null && isDeepStrictEqual(contentOf(cached), contentOf(layer));
   // Each commit gets its own entry, or re-running it later would find a later commit's recordings.
   if (isEmpty(layer) ? !cached || unchanged : unchanged && cached.commit === job.run.commit) return;
   await job.notes.survive('The new recordings were not cached, so the next run pays again', () =>
-    saveArchive(job, recordingPrefixes(job)[0], layer),
+    saveArchive(job, recordingPrefixes(job, seriesOf(job))[0], layer),
   );
 }
 
@@ -38,28 +51,34 @@ export function isReadable(job: Job, layer: Layer, name: string): boolean {
   }
 }
 
-function contentOf({ files, replaced }: Layer): unknown {
-  return Object.entries(replaced)
-    .map(([name, below]) => `${name} ${below} ${files.get(name)?.hash}`)
-    .sort();
+function contentOf(layer: Layer & Displaced): unknown {
+  const changes = Object.entries(layer.replaced).map(
+    ([name, below]) => `${name} ${below} ${layer.files.get(name)?.hash}`,
+  );
+  return [changes.sort(), displacedContent(layer)];
 }
 
-function recordingPrefixes(job: Job): [string, string] {
+function recordingPrefixes(job: Job, series: string): [string, string] {
   const { trigger, commit } = job.run;
   const line = trigger.kind === 'pull-request' ? trigger.number : (ownBranch(job) ?? job.git?.head);
-  const prefix = keyPrefix('recordings', [job.leg, line]);
+  const prefix = keyPrefix('recordings', [series, line]);
   return [`${prefix}${commit}-`, prefix];
 }
 
-/** With `storage: cache`: the state of the run's branch or base branch, or else the default branch's. */
+/** The run's branch or base branch, and the default branch, whose state stands in for theirs. */
+export function branchesToRead({ run }: Job): [string | null, string | null] {
+  const { trigger, defaultBranch } = run;
+  const own = trigger.kind === 'branch' ? trigger.branch : defaultBranch;
+  return ['baseBranch' in trigger ? trigger.baseBranch : own, defaultBranch];
+}
+
+/** For `storage: cache`. */
 export async function restoreAccepted(job: SpecJob): Promise<StateArchive | null> {
   await requireCacheService();
-  const { trigger, defaultBranch } = job.run;
-  const own = trigger.kind === 'branch' ? trigger.branch : defaultBranch;
-  const branch = 'baseBranch' in trigger ? trigger.baseBranch : own;
+  const [branch, fallback] = branchesToRead(job);
   return restoreArchive(
     job,
-    [acceptedPrefix(job, branch), acceptedPrefix(job, defaultBranch)],
+    [acceptedPrefix(job, branch), acceptedPrefix(job, fallback)],
     [job.paths.cassettes, job.paths.baseline],
   );
 }

@@ -1,8 +1,9 @@
-import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
-import { committedBaseline, fetchBase, fetchCommit } from '../github/base-commit.ts';
-import { adoptEarlierRecordings, adoptRecordings } from './adopt.ts';
-import { isReadable, restoreAccepted, restoreRecordings } from './cached-state.ts';
+import { committedFiles, fetchBase } from '../github/base-commit.ts';
+import { restoreAccepted, restoreRecordings, shardsSeries } from './cached-state.ts';
+import { stockCandidates } from './candidates.ts';
+import { cassettesChangedSince, chooseRecordings, replays } from './choose-recordings.ts';
+import { restorePast } from './displaced.ts';
 import type { ShardResult } from './shards.ts';
 import type { SpecJob } from './spec-paths.ts';
 import { type StateArchive, archivedFiles } from './state-archive.ts';
@@ -29,13 +30,24 @@ export interface State {
   /** The checkout's files, with the accepted state from the cache over them. */
   accepted: StateFiles;
   cachedAccepted: StateArchive | null;
-  cachedRecordings: StateArchive | null;
+  cached: Cached;
   /** The cassettes that the pull request itself adds, changes or deletes. */
   brought: ReadonlySet<string>;
   /** Why a baseline that may exist was not read. Such a run neither passes nor updates. */
   unread: string[];
   /** This is a re-run that could not read what its earlier attempts recorded. */
   lacksEarlierTrials: boolean;
+}
+
+interface Cached {
+  /** What this pull request or branch recorded, in this step and matrix leg. */
+  own: StateArchive | null;
+  /** For a shard, the same from all shards, however many there were. */
+  ofShards: StateArchive | null;
+  /** The cassettes that the base branch has had. */
+  past: StateArchive | null;
+  /** False if one of them could not be read. */
+  isWhole: boolean;
 }
 
 export async function gatherState(
@@ -69,19 +81,23 @@ export async function gatherState(
     applyLayer(files, cachedAccepted, (_name, untouched) => untouched);
 
   const accepted = withAccepted(checkout);
-  const restored = await job.notes.survive('Cached recordings were not used', async () => ({
-    archive: shards ? null : await restoreRecordings(job),
-  }));
-  const cachedRecordings = restored?.archive ?? null;
-  const files = shards
-    ? new Map([
-        ...accepted,
-        ...shards.flatMap(({ dir }) => [...archivedFiles(dir, [job.paths.cassettes])]),
-      ])
-    : await withRecordings(job, accepted, cachedRecordings, base);
+  const cached: Cached = { own: null, ofShards: null, past: null, isWhole: false };
+  let hasOwn = false;
+  await job.notes.survive('Cached recordings were not used', async () => {
+    cached.own = await restoreRecordings(job);
+    hasOwn = true;
+    if (job.inputs.shard) cached.ofShards = await restoreRecordings(job, shardsSeries(job));
+    cached.past = await restorePast(job);
+    cached.isWhole = true;
+  });
 
   const dir = job.scratch('state');
-  copyStateFiles(files, dir);
+  const gathered = { checkout, accepted, cachedAccepted, cached };
+  const candidates = await chooseRecordings(job, gathered, base);
+  const ofShards = shards?.flatMap((shard) => [...archivedFiles(shard.dir, [job.paths.cassettes])]);
+  const first = ofShards ? new Map([...accepted, ...ofShards]) : candidates.first;
+  copyStateFiles(first, dir);
+  await stockCandidates(job, dir, { ...candidates, first });
   const compared = pickFiles(base ? withAccepted(base.baseline) : accepted, job.paths.inBaseline);
   const baselineFrom = base ? job.scratch('baseline') : undefined;
   if (baselineFrom) copyStateFiles(compared, baselineFrom);
@@ -89,23 +105,22 @@ export async function gatherState(
     dir,
     baselineFrom,
     compared,
-    checkout,
-    accepted,
-    cachedAccepted,
-    cachedRecordings,
+    ...gathered,
     brought: base?.brought ?? new Set(),
     unread,
-    lacksEarlierTrials: restored === null && job.run.attempt > 1 && replays(job),
+    lacksEarlierTrials: !hasOwn && !shards && job.run.attempt > 1 && replays(job),
   };
 }
 
-interface Base {
+export interface Base {
   baseline: StateFiles;
+  /** Read only if the pull request has others. */
+  cassettes: StateFiles;
   /** Null when the base could not be fetched. */
   brought: ReadonlySet<string> | null;
 }
 
-const NO_BASE: Base = { baseline: new Map(), brought: null };
+const NO_BASE: Base = { baseline: new Map(), cassettes: new Map(), brought: null };
 
 function readBase(job: SpecJob, baseSha: string, checkout: StateFiles): Base {
   const { git, run, paths } = job;
@@ -116,65 +131,10 @@ function readBase(job: SpecJob, baseSha: string, checkout: StateFiles): Base {
     throw new Error(job.gitProblem);
   }
   const commit = fetchBase(git, { baseSha, headSha: run.commit });
+  const brought = cassettesChangedSince(job, commit);
   return {
-    baseline: committedBaseline(job, git, commit),
-    brought: cassettesChangedSince(job, commit),
+    baseline: committedFiles(job, git, commit, paths.baseline),
+    cassettes: brought.size > 0 ? committedFiles(job, git, commit, paths.cassettes) : new Map(),
+    brought,
   };
-}
-
-function replays({ inputs: { mode } }: SpecJob): boolean {
-  return mode !== 'record' && mode !== 'live';
-}
-
-/**
- * Lays earlier runs' recordings over the accepted ones. A cassette that somebody commits or deletes
- * wins over a recording made before that. One that only came with a newer base branch does not: the
- * pull request's trials would run live again, and could end differently.
- */
-async function withRecordings(
-  job: SpecJob,
-  accepted: StateFiles,
-  cached: StateArchive | null,
-  base: Base | null,
-): Promise<StateFiles> {
-  const usable = (layer: StateArchive, name: string): boolean =>
-    job.paths.uses(name) && isReadable(job, layer, name);
-  const isRerun = cached?.commit === job.run.commit;
-
-  const adopts = replays(job) && !isRerun;
-  const earlier = adopts ? await adoptEarlierRecordings(job) : [];
-  const hasLayers = cached !== null || earlier.length > 0;
-  const pushed = hasLayers && !base && !isRerun ? await pushedCassettes(job) : null;
-
-  let files = accepted;
-  if (cached) {
-    files = applyLayer(files, cached, (name, untouched) => {
-      const wins = base?.brought ? untouched || !base.brought.has(name) : untouched;
-      return wins && !pushed?.has(name) && usable(cached, name);
-    });
-  }
-  for (const archive of earlier) {
-    files = applyLayer(files, archive, (name) => {
-      const untouched = archive.replaced[name] === (accepted.get(name)?.hash ?? null);
-      return untouched && !pushed?.has(name) && usable(archive, name);
-    });
-  }
-  const adopted = adopts ? await adoptRecordings(job) : null;
-  return adopted ? applyLayer(files, adopted, (name) => usable(adopted, name)) : files;
-}
-
-/** Hashes alone miss a push that undoes our own commit, such as one that deletes a cassette. */
-async function pushedCassettes(job: SpecJob): Promise<ReadonlySet<string> | null> {
-  const { git, run } = job;
-  const before = run.trigger.kind === 'branch' ? run.trigger.before : null;
-  if (!git || !before) return null;
-  return job.notes.survive('The commit before this push could not be read', () =>
-    cassettesChangedSince(job, fetchCommit(git, before)),
-  );
-}
-
-function cassettesChangedSince({ git, paths }: SpecJob, commit: string): Set<string> {
-  const folder = join(paths.stateDir, paths.cassettes);
-  const names = [...(git?.changedFiles(commit, git.head, folder) ?? [])];
-  return new Set(names.map((name) => `${paths.cassettes}/${name}`));
 }

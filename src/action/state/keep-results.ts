@@ -1,5 +1,6 @@
 import type { Report } from '../../types/report.ts';
 import { saveRecordings } from './cached-state.ts';
+import { displacedByRun, savePast } from './displaced.ts';
 import type { State } from './gather-state.ts';
 import { saveBaseline } from './save-baseline.ts';
 import type { SpecJob } from './spec-paths.ts';
@@ -30,12 +31,11 @@ interface Kept {
 
 /** Caches what the run recorded, however it ended. */
 export async function keepRecordings(job: SpecJob, state: State): Promise<void> {
-  // Each shard has cached its own.
-  if (job.inputs.merge) return;
   // A new entry would hide the earlier attempt's, which may have been red.
   if (state.lacksEarlierTrials) return;
-  const recorded = recordedLayer(job, state, listStateFiles(state.dir, [job.paths.cassettes]));
-  await saveRecordings(job, recorded, state.cachedRecordings);
+  const final = listStateFiles(state.dir, [job.paths.cassettes]);
+  const recorded = { ...recordedLayer(job, state, final), ...displacedByRun(job, state, final) };
+  await saveRecordings(job, recorded, state.cached.own);
 }
 
 /** Stores the run's baseline if it is to be accepted, and picks the files for its artifact. */
@@ -46,6 +46,7 @@ export async function keepResults(job: SpecJob, finished: Finished): Promise<Kep
     branch !== null && report.updated && !cancelled
       ? await saveBaseline(job, { state, report, final, branch })
       : null;
+  if (saved && branch !== null) await savePast(job, { state, final, branch });
 
   const used = new Set(report.contracts.map(job.paths.cassetteOf));
   const files = new Map([...pickFiles(final, (name) => used.has(name)), ...state.compared]);

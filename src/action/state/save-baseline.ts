@@ -41,8 +41,10 @@ export async function saveBaseline(
       .filter(({ verdict }) => verdict !== 'error' && verdict !== 'stale')
       .map((contract) => job.paths.cassetteOf(contract)),
   );
+  // An update takes a renamed contract's old cassette away.
+  const stays = (name: string): boolean => job.paths.uses(name) || final.has(name);
   const next = new Map([
-    ...pickFiles(state.accepted, (name) => !job.paths.inBaseline(name)),
+    ...pickFiles(state.accepted, (name) => !job.paths.inBaseline(name) && stays(name)),
     ...pickFiles(final, (name) => job.paths.inBaseline(name) || checked.has(name)),
   ]);
   if (isEmpty(layerBetween(state.accepted, next))) {

@@ -1,5 +1,5 @@
 import { displayPath } from '../../base/files.ts';
-import { cassettePath, stateLayout } from '../../recording/store/state-layout.ts';
+import { cassettePath, type StateLayout, stateLayout } from '../../recording/store/state-layout.ts';
 import { loadSuite } from '../../spec/load-suite.ts';
 import type { RunFacts } from '../../types/report.ts';
 import type { Job } from '../job.ts';
@@ -14,6 +14,7 @@ interface SpecPaths {
   stateDir: string;
   cassettes: string;
   baseline: string;
+  layoutIn: (stateDir: string) => StateLayout;
   cassetteOf: (contract: { id: string }) => string;
   inBaseline: (name: string) => boolean;
   /** Whether a contract of the spec has this cassette. */
@@ -40,6 +41,7 @@ export async function loadSpecPaths(
     stateDir: layout.stateDir,
     cassettes: nameOf(layout.cassettesDir),
     baseline,
+    layoutIn: (dir) => stateLayout({ config, cwd, dir }, overrides),
     cassetteOf,
     inBaseline: (name) => name.startsWith(`${baseline}/`),
     uses: (name) => used.has(name),

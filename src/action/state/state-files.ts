@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-interface StateFile {
+export interface StateFile {
   /** Absolute. */
   path: string;
   hash: string;
@@ -48,6 +48,23 @@ export function copyStateFiles(files: StateFiles, stateDir: string): string[] {
 
 export function pickFiles(files: StateFiles, keep: (name: string) => boolean): StateFiles {
   return new Map([...files].filter(([name]) => keep(name)));
+}
+
+/** Each name's different files, in the order of `sets`, without those that one of `except` has. */
+export function versionsOf(
+  sets: readonly StateFiles[],
+  except: readonly StateFiles[] = [],
+): Map<string, StateFile[]> {
+  const versions = new Map<string, StateFile[]>();
+  for (const [name, file] of sets.flatMap((files) => [...files])) {
+    const known = versions.get(name) ?? [];
+    const others = [...known, ...except.map((files) => files.get(name))];
+    versions.set(
+      name,
+      others.some((other) => other?.hash === file.hash) ? known : [...known, file],
+    );
+  }
+  return versions;
 }
 
 export function layerBetween(below: StateFiles, above: StateFiles): Layer {

@@ -1,6 +1,7 @@
 import { clip, formatCount, plural } from '../../base/format.ts';
 import { wasChecked } from '../../baseline/entry.ts';
 import type { Report } from '../../types/report.ts';
+import { type Accepting, howToAccept } from './accepting.ts';
 import { type Block, code, line } from './blocks.ts';
 import { hasOpenHighDrift } from './drift.ts';
 import { gateNotes, isSuiteWorse } from './history.ts';
@@ -34,7 +35,7 @@ export function scopeNotes(report: Report): Block[] {
   return notes;
 }
 
-export function baselineNotes(report: Report): Block[] {
+export function baselineNotes(report: Report, accepting?: Accepting): Block[] {
   const { baseline, updated, contracts, drift, run } = report;
   const notes: Block[] = [];
   const compared = contracts.filter((contract) => contract.baseline && wasChecked(contract));
@@ -66,9 +67,8 @@ export function baselineNotes(report: Report): Block[] {
     failing(contracts).length === 0 &&
     !isSuiteWorse(report);
   if (hasOpenHighDrift(report) && acceptable) {
-    const accept = code('agentspec test --update');
     const meaning = 'High drift is large, and unlikely to be chance.';
-    notes.push(line(`${meaning} If it is intended, run `, accept, ' and commit the baseline.'));
+    notes.push(line(`${meaning} If it is intended, `, ...howToAccept('drift', accepting)));
   }
   if (updated) {
     const { written, removed } = updated;
@@ -76,7 +76,7 @@ export function baselineNotes(report: Report): Block[] {
     const changed = written.length + removed.length > 0;
     notes.push(line(changed ? `Baseline updated: ${counts}.` : 'The baseline was left as it is.'));
   }
-  return [...notes, ...gateNotes(report)];
+  return [...notes, ...gateNotes(report, accepting)];
 }
 
 function age(ms: number): string {

@@ -9,6 +9,7 @@ import type {
   SuiteComparison,
   Tally,
 } from '../../types/report.ts';
+import { type Accepting, howToAccept } from './accepting.ts';
 import { type Block, code, firstFew, type Item, line, point } from './blocks.ts';
 import { ALREADY_FAILING, shortName } from './status.ts';
 
@@ -148,7 +149,7 @@ export function improvements({ contracts }: Report): ContractReport[] {
 }
 
 /** The way on: how to get a history, how to accept a drop, or that there is another gate. */
-export function gateNotes(report: Report): Block[] {
+export function gateNotes(report: Report, accepting?: Accepting): Block[] {
   const { contracts, updated, run } = report;
   const counted = contracts.filter(({ quarantined }) => !quarantined);
   const notes: Block[] = [];
@@ -187,13 +188,7 @@ export function gateNotes(report: Report): Block[] {
     isSuiteWorse(report) ||
     counted.some((one) => isDrop(one) && (updated || report.comparison))
   ) {
-    notes.push(
-      line(
-        'If the drop is intended, run ',
-        code('agentspec test --update --accept-drop'),
-        ' and commit the baseline.',
-      ),
-    );
+    notes.push(line('If the drop is intended, ', ...howToAccept('drop', accepting)));
   }
   return notes;
 }

@@ -83,7 +83,13 @@ export async function startGitHub(
   function startRun(event: string, ref: string, sha: string, payload: any = {}) {
     const head = payload.pull_request?.head ?? { sha, repo: { full_name: REPOSITORY } };
     const id = 1000 + api.runs.length;
-    api.runs.push({ id, event, head_sha: head.sha, head_repository: head.repo });
+    api.runs.push({
+      id,
+      event,
+      head_sha: head.sha,
+      head_branch: head.ref ?? ref.replace('refs/heads/', ''),
+      head_repository: head.repo,
+    });
     const isFork = head.repo.full_name === FORK;
     const token = isFork ? TOKENS.read : TOKENS.write;
     const eventJson = JSON.stringify({ ...payload, repository: { default_branch: 'main' } });

@@ -13,7 +13,7 @@ mkdir -p "$9"
 unzip -q "$ARTIFACTS/$3/$7.zip" -d "$9"
 `;
 
-const NPX = `#!/bin/sh
+export const NPX = `#!/bin/sh
 [ "$1 $2" = "--allow-git=root github:org/agent-spec#v${VERSION}" ] || exit 127
 shift 2
 exec "$NODE" "$CLI" "$@"

@@ -1,5 +1,4 @@
 import { type Answer, type Call, serve } from './http.ts';
-import type { startResultsService } from './results-service.ts';
 
 export const REPOSITORY = 'acme/shop';
 export const FORK = 'visitor/shop';
@@ -23,6 +22,7 @@ interface ListedRun {
   id: number;
   event: string;
   head_sha: string;
+  head_branch?: string;
   head_repository: { full_name: string };
   conclusion?: string;
 }
@@ -34,7 +34,10 @@ const FORBIDDEN = fail(403, 'Resource not accessible by integration');
 
 /** The part of GitHub's REST API that the Action calls. */
 export async function startRestApi(
-  results: Awaited<ReturnType<typeof startResultsService>>,
+  results: {
+    artifactsOf(runId: number): { id: number; name: string; expired?: boolean }[];
+    blobUrl(artifact: { id: number }): string;
+  },
   /** A commit and its ancestors, each on a line with its parents. */
   history: (sha: string) => string,
 ) {
@@ -72,11 +75,16 @@ export async function startRestApi(
   const listRuns = (call: Call) =>
     page(
       call,
-      runs.filter(({ event, head_sha }) => matching(call.url, { event, head_sha })).toReversed(),
+      runs
+        .filter(({ event, head_sha, head_branch = '' }) =>
+          matching(call.url, { event, head_sha, branch: head_branch }),
+        )
+        .toReversed(),
       'workflow_runs',
     );
 
   const routes: Record<string, (call: Call, id: string, user: typeof BOT) => Answer> = {
+    'GET ': () => ({ body: { full_name: REPOSITORY, default_branch: 'main' } }),
     'GET /user': (_call, _id, user) => (user === BOT ? FORBIDDEN : { body: user }),
     'GET /issues/:id/comments': (call, id) =>
       page(
@@ -127,7 +135,7 @@ export async function startRestApi(
         call,
         results
           .artifactsOf(Number(runId))
-          .map(({ id, name }) => ({ id, name, expired: false }))
+          .map(({ id, name, expired = false }) => ({ id, name, expired }))
           .toReversed(),
         'artifacts',
       ),
