@@ -25,5 +25,11 @@ export function toolOutcome(reply: {
   const { content = [], structuredContent, isError }: JsonObject = result;
   const texts = [content].flat().map((block) => (isObject(block) ? block.text : undefined));
   const text = texts.every((each) => typeof each === 'string') ? texts.join('\n') : content;
-  return { result: structuredContent ?? text, ...(isError === true && { isError }) };
+  // Python's servers put a plain value under `result`, which their text then does not show.
+  const isWrapped =
+    isObject(structuredContent) &&
+    Object.keys(structuredContent).join() === 'result' &&
+    !asText(text).includes('"result"');
+  const value = isWrapped ? structuredContent.result : structuredContent;
+  return { result: value ?? text, ...(isError === true && { isError }) };
 }

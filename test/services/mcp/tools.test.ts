@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { renderHtml } from '../../../src/report/html.ts';
+import { toolOutcome } from '../../../src/wire/service/mcp.ts';
 import { chatReply, startServer } from '../../support/server.ts';
 import { KEY } from '../../support/suite.ts';
 import { SHOP, startMcp } from './support.ts';
@@ -147,6 +148,15 @@ describe('MCP calls as tool calls', () => {
     expect(trial?.conversation[0]?.toolCalls).toMatchObject([{ name: 'missing', isError: true }]);
     expect(trial?.passed).toBe(false);
     expect(warnings.join()).toContain('only calls to MCP servers count as tool calls');
+  });
+
+  it.each([
+    ['done', { result: 'done' }, 'done'],
+    ['{"result": 1}', { result: 1 }, { result: 1 }],
+    ['Two left', { left: 2 }, { left: 2 }],
+  ])('reads the text %s beside %j as %j', (text, structuredContent, result) => {
+    const content = [{ type: 'text', text }];
+    expect(toolOutcome({ result: { content, structuredContent } })).toEqual({ result });
   });
 
   it('asserts on requests and injects failures by the name of the tool', async () => {
