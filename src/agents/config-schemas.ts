@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { parseDuration } from '../base/duration.ts';
 import { isObject } from '../base/json.ts';
-import { checkConditions } from '../base/operators.ts';
 import { onFirstUse } from '../base/value-schemas.ts';
 import type { JsonValue } from '../types/json.ts';
 import { PROVIDER_NAMES } from './model/presets.ts';
@@ -79,18 +78,10 @@ function isRule(item: JsonValue): boolean {
   );
 }
 
-const toolResult = json
-  .refine(
-    (value) => !isRuleList(value) || value.every(isRule),
-    'each item must be {when, result} or {when, error}, where when maps argument names to values',
-  )
-  .superRefine((value, context) => {
-    if (isRuleList(value))
-      checkConditions(
-        value.map((rule) => ({ when: isObject(rule) && rule.when })),
-        context,
-      );
-  });
+const toolResult = json.refine(
+  (value) => !isRuleList(value) || value.every(isRule),
+  'each item must be {when, result} or {when, error}, where when maps argument names to values',
+);
 
 const OWN_PARAMS = ['model', 'messages', 'input', 'contents', 'stream'];
 

@@ -13,7 +13,11 @@ type Condition = JsonObject & { [Key in '$min' | '$max' | '$match' | '$oneOf']?:
 
 /** Whether a mapping stands in place of a value, as `{$min: 1, $max: 50}` does. */
 export function isCondition(value: JsonValue | undefined): value is Condition {
-  return isObject(value) && Object.entries(value).some(isOperator);
+  return isObject(value) && hasOperator(value) && problemOf(value) === undefined;
+}
+
+function hasOperator(mapping: JsonObject): boolean {
+  return Object.entries(mapping).some(isOperator);
 }
 
 /** MongoDB's `$match: {…}`, `$max: [...]` and `$min: $price` are arguments like any other. */
@@ -62,7 +66,7 @@ export function checkConditions(
   context: { addIssue(issue: { code: 'custom'; message: string; path: string[] }): void },
 ): void {
   for (const [mapping, path] of mappingsIn(expected as JsonValue, [])) {
-    const message = isCondition(mapping) && problemOf(mapping);
+    const message = hasOperator(mapping) && problemOf(mapping);
     if (message) context.addIssue({ code: 'custom', message, path });
   }
 }
@@ -89,8 +93,12 @@ function problemOf(condition: JsonObject): string | undefined {
   }
 }
 
-/** A warning for a key such as `$oneof`. It is no error, since a tool may take any key. */
+/** A warning for `$oneof` or `{$max: ten}`. It is no error, since a tool may take any arguments. */
 export function misspeltOperator(expected: JsonValue | undefined): string | false {
+  for (const [mapping] of mappingsIn(expected, [])) {
+    const problem = hasOperator(mapping) && problemOf(mapping);
+    if (problem) return `${JSON.stringify(mapping)} is compared as it is written: ${problem}.`;
+  }
   for (const key of mappingsIn(expected, []).flatMap(([mapping]) => Object.keys(mapping))) {
     if (!key.startsWith('$') || key === '$in' || OPERATORS.includes(key)) continue;
     const meant = OPERATORS.find((name) => key.startsWith(name)) ?? nearestName(key, OPERATORS);

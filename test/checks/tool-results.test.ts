@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { evaluateTrace } from '../../src/checks/evaluate-trace.ts';
 import { isToolError } from '../../src/checks/tool-errors.ts';
 import { runSuite } from '../../src/index.ts';
+import { loadSuite } from '../../src/spec/load-suite.ts';
 import { parseContract } from '../../src/spec/parse-contract.ts';
 import type { AssertionInput } from '../../src/types/contract-input.ts';
 import type { Trace, TraceToolCall } from '../../src/types/trace.ts';
@@ -52,13 +53,22 @@ describe('operators', () => {
     [{ $match: '/(/' }, 'Invalid regular expression'],
     [{ $oneOf: [] }, 'one or more values'],
     [{ $oneOf: 'a' }, 'one or more values'],
-  ])('refuses %j', (x, words) => {
-    for (const key of ['args', 'result']) {
-      const parse = () => check({ must_call_tool: { name: 'a', [key]: { x } } }, {});
-      expect(parse).toThrow(`${key}.x: `);
+  ])(
+    'refuses %j in a result, and takes it as it is written in args, with a warning',
+    async (x, words) => {
+      const parse = () => check({ must_call_tool: { name: 'a', result: { x } } }, {});
+      expect(parse).toThrow('result.x: ');
       expect(parse).toThrow(words);
-    }
-  });
+
+      const assertion = { must_call_tool: { name: 'a', args: { x } } };
+      expect(check(assertion, { args: { x } }).passed).toBe(true);
+      expect(check(assertion, { args: { x: 7 } }).passed).toBe(false);
+      const contracts = [{ name: 'c', input: 'hi', assertions: [assertion] }];
+      using project = createProject({ 'a.yaml': JSON.stringify({ agent: 'mock', contracts }) });
+      const { warnings } = await loadSuite({ config: 'a.yaml', cwd: project.dir });
+      expect(warnings).toEqual([expect.stringContaining(words)]);
+    },
+  );
 
   it('leaves the rule of a released assertion as it was', () => {
     const { assertions } = parseContract({

@@ -30,10 +30,7 @@ interface Candidate {
 
 const MISMATCHES_SHOWN = 3;
 
-const args = expecting(
-  'a mapping of arguments, such as {city: Paris}',
-  settings.superRefine(checkConditions),
-)
+const args = expecting('a mapping of arguments, such as {city: Paris}', settings)
   .optional()
   .describe('Arguments that the call must hold, at any depth and with the same types.');
 
