@@ -1,4 +1,4 @@
-import type { Tally } from '../types/report.ts';
+import type { Tally } from '../types/history.ts';
 
 /** One contract's trials before and after a change. */
 export interface Stratum {

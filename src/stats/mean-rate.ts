@@ -1,4 +1,4 @@
-import type { Tally } from '../types/report.ts';
+import type { Tally } from '../types/history.ts';
 import type { Stratum } from './exact-test.ts';
 import { twoSidedZ } from './normal.ts';
 

@@ -2,14 +2,8 @@ import { formatPercent } from '../../base/format.ts';
 import { brokeAlways, isDrop } from '../../baseline/entry.ts';
 import { exactTest, type Stratum } from '../../stats/exact-test.ts';
 import { atLeast, changeInterval, meanRate, rateOf } from '../../stats/mean-rate.ts';
-import type {
-  ContractReport,
-  DriftFinding,
-  HistoryReport,
-  Report,
-  SuiteComparison,
-  Tally,
-} from '../../types/report.ts';
+import type { HistoryReport, SuiteComparison, Tally } from '../../types/history.ts';
+import type { ContractReport, DriftFinding, Report } from '../../types/report.ts';
 import { isOpen } from './contract-gate.ts';
 import { coveredBy, tallyHistory, tallyTrials } from './history.ts';
 import { LARGE_SUITE_FALL, SUITE_LEVEL } from './levels.ts';

@@ -1,5 +1,6 @@
 import type { BaselineEntry, History } from '../../baseline/entry.ts';
-import type { ContractReport, Tally, TrialReport } from '../../types/report.ts';
+import type { Tally } from '../../types/history.ts';
+import type { ContractReport, TrialReport } from '../../types/report.ts';
 
 /** The history that a contract may be compared with, if it has one. */
 export function historyFor(

@@ -2,13 +2,8 @@ import { type BaselineEntry, entryOf, type History, holdsTrials } from '../../ba
 import { type NextEntry, nextEntry, withNotes } from '../../baseline/update-baseline.ts';
 import { exactTest } from '../../stats/exact-test.ts';
 import { atLeast, rateOf } from '../../stats/mean-rate.ts';
-import type {
-  ContractReport,
-  HistoryReport,
-  Report,
-  Tally,
-  TrialReport,
-} from '../../types/report.ts';
+import type { HistoryReport, Tally } from '../../types/history.ts';
+import type { ContractReport, Report, TrialReport } from '../../types/report.ts';
 import {
   coveredBy,
   historyFor,

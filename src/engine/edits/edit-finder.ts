@@ -20,7 +20,7 @@ const CONTEXT_LENGTH = 80;
 const DATA = /([\w+/=-]{200})[\w+/=-]{800,}/g;
 
 /** An edit, before it is known whose it is and where it stands. */
-export type Difference = Omit<Edit, 'contracts' | 'file' | 'line'>;
+type Difference = Omit<Edit, 'contracts' | 'file' | 'line'>;
 
 /** The edits of one field. Trials that differ in the same way get the very same object. */
 export interface FieldEdits {

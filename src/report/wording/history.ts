@@ -2,13 +2,8 @@
 import { formatCount, formatPercent, plural } from '../../base/format.ts';
 import { brokeAlways, isDrop } from '../../baseline/entry.ts';
 import { rateOf } from '../../stats/mean-rate.ts';
-import type {
-  ContractReport,
-  HistoryReport,
-  Report,
-  SuiteComparison,
-  Tally,
-} from '../../types/report.ts';
+import type { HistoryReport, SuiteComparison, Tally } from '../../types/history.ts';
+import type { ContractReport, Report } from '../../types/report.ts';
 import { type Accepting, howToAccept } from './accepting.ts';
 import { type Block, code, firstFew, type Item, line, point } from './blocks.ts';
 import { ALREADY_FAILING, shortName } from './status.ts';
