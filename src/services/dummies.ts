@@ -38,7 +38,10 @@ export class Dummies {
   }
 
   heldBy({ call, unmatched }: Ask): string[] {
-    const text = JSON.stringify(call) + unmatched;
+    return this.foundIn(JSON.stringify(call) + unmatched);
+  }
+
+  foundIn(text: string): string[] {
     return [...this.#origins.keys()].filter((dummy) => text.includes(dummy));
   }
 

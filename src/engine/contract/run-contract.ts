@@ -50,6 +50,8 @@ export async function runContract(
   const services = run.setting.services?.forContract(contract, () => [
     ...stored,
     ...run.store.others(contract.id),
+    // A write that was recorded under a former name or another model must not be sent again.
+    ...[...run.store.lenders(contract.id)].flatMap(({ recordings }) => recordings),
   ]);
   const tally = new TrafficTally(run.suite.pricing, services);
   const watch = new ReplayWatch(run);

@@ -23,7 +23,9 @@ export function newRecording(
   const agent = played.get(AGENT_TRACK);
   for (const kind of agent?.personalData ?? []) run.setting.warn(personalDataWarning(kind));
   // The id names what the agent did, so another track's new calls do not change it.
-  if (old && !agent?.recording) return { ...old, tracks };
+  if (old && !agent?.recording) {
+    return { ...old, tracks, ...(checked && trial.others.size > 0 && { checked }) };
+  }
   // Evidence is as old as its oldest exchange.
   const keepsOld = old && agent?.exchanges.some(({ source }) => source === 'replayed');
   const recordedAt = keepsOld ? old.recordedAt : new Date().toISOString();

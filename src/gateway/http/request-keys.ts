@@ -9,6 +9,11 @@ export const mountBases = new WeakMap<object, URL>();
 
 /** Reads a request as a call, once the redactor has learned the credentials that it carries. */
 export function readCallAndKeys(request: HeldRequest, redactor: Redactor): WireCall {
+  learnKeys(request, redactor);
+  return readCall({ ...request, base: mountBases.get(request.caller), isKey: redactor.isKey });
+}
+
+export function learnKeys(request: HeldRequest, redactor: Redactor): void {
   for (const key of keysOf(request)) redactor.addSecret(key);
   const basic = /^basic (.+)/i.exec(request.headers.get('authorization') ?? '')?.[1];
   if (basic)
@@ -17,7 +22,6 @@ export function readCallAndKeys(request: HeldRequest, redactor: Redactor): WireC
         .toString()
         .replace(/^.*?:(?=.)|:$/, ''),
     );
-  return readCall({ ...request, base: mountBases.get(request.caller), isKey: redactor.isKey });
 }
 
 /** The credentials in a request's headers and query, without a scheme such as `Bearer`. */

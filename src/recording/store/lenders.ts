@@ -44,10 +44,11 @@ export class Lenders {
     this.#claims = new Map([...formerIds].map(([id, former]) => [former, id]));
   }
 
-  *of(contractId: string, opening: Call): Generator<Lender> {
+  *of(contractId: string, opening?: Call): Generator<Lender> {
     const former = this.#formerIds.get(contractId);
     if (former !== undefined) yield { recordings: this.#lentBy(former), claim() {} };
     yield { recordings: this.#lentBy(contractId), claim() {} };
+    if (!opening) return;
     const tried = new Set([former]);
     for (const id of this.#likely(opening)) {
       if (tried.has(id) || (this.#claims.get(id) ?? contractId) !== contractId) continue;

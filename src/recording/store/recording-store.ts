@@ -60,8 +60,11 @@ export interface RecordingStore {
   read(contractId: string): Recording[];
   /** The contract's further candidates, in the order in which they are tried. */
   others(contractId: string): Recording[];
-  /** Those that may have made this first call, in the order in which they are tried. */
-  lenders(contractId: string, opening: Call): Iterable<Lender>;
+  /**
+   * Those that may have made this first call, in the order in which they are tried. Without one,
+   * only the contract itself, under its former name or another model.
+   */
+  lenders(contractId: string, opening?: Call): Iterable<Lender>;
   /** One of a contract's recordings, whether or not it is still a candidate. */
   find(contractId: string, recordingId: string): Recording | undefined;
   /** Why nothing could be saved, or null. Asked before a call is paid for. */

@@ -2,7 +2,7 @@ import type { AsyncLocalStorage } from 'node:async_hooks';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { InfrastructureError } from '../../base/errors.ts';
-import { keysOf } from '../../gateway/http/request-keys.ts';
+import { learnKeys } from '../../gateway/http/request-keys.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
 import type { Fetch } from '../../types/environment.ts';
 import type { KnownService } from '../ask.ts';
@@ -60,9 +60,14 @@ export class HttpServices {
     const contentType = headers.get('content-type') ?? '';
     const held = { method, url, headers, contentType, body: this.steady(body), caller: request };
     // In a query, `key` and `token` often name data. Redaction goes by the field there.
-    for (const key of keysOf({ ...held, url: new URL(url.origin) })) this.#redactor.addSecret(key);
+    learnKeys({ ...held, url: new URL(url.origin) }, this.#redactor);
+    this.#learnCookies(headers.get('cookie')?.split(';') ?? []);
     if (service.mcp) return this.#mcp.handle(service, held, desk);
-    return exchange(service, held, desk, this.#fetch);
+    const response = await exchange(service, held, desk, this.#fetch);
+    // These headers are never stored, but the agent may repeat their values elsewhere.
+    learnKeys({ ...held, url: new URL(url.origin), headers: response.headers }, this.#redactor);
+    this.#learnCookies(response.headers.getSetCookie());
+    return response;
   }
 
   /** For code in this process: where it finds the services, by name and by variable. */
@@ -148,6 +153,14 @@ export class HttpServices {
       .toString('latin1')
       .replace(/http:\/\/127\.0\.0\.1:\d+/g, (origin) => this.#aliases.get(origin) ?? origin);
     return Buffer.from(text, 'latin1');
+  }
+
+  /** A short value, such as a locale or a customer's number, is data and stays. */
+  #learnCookies(cookies: readonly string[]): void {
+    for (const cookie of cookies) {
+      const value = /^[^=;]*="?([^\s";]{16,})/.exec(cookie)?.[1];
+      if (value && /\d/.test(value)) this.#redactor.addSecret(value);
+    }
   }
 
   #route(url: URL, desk: ServiceDesk): ((request: Request) => Promise<Response>) | null {

@@ -7,6 +7,7 @@ import { check } from '../check.ts';
 import { play, type Played } from '../play.ts';
 import type { TrialPlan } from '../run-trial.ts';
 import type { Tracks } from '../tracks.ts';
+import { dummiesSaid, mayRepeatService } from './from-services.ts';
 import { HiddenValueReview } from './review.ts';
 
 interface Attempt {
@@ -24,8 +25,13 @@ export async function playAndCheck(
 ): Promise<Attempt> {
   const played = await play(run, plan, tracks).catch(asBlocked);
   if (played.kind !== 'done') return { played, checked: played };
-  const hidden = tracks.played.get(AGENT_TRACK)?.hiddenValues ?? [];
-  if (hidden.length === 0) return { played, checked: await check(run, plan, tracks, played.value) };
+  const hidden = [
+    ...(tracks.played.get(AGENT_TRACK)?.hiddenValues ?? []),
+    ...dummiesSaid(run, plan, played.value),
+  ];
+  if (hidden.length === 0 && !mayRepeatService(run, played.value)) {
+    return { played, checked: await check(run, plan, tracks, played.value) };
+  }
 
   const before = tracks.followed()?.recording.checked;
   let review: HiddenValueReview;
