@@ -1,7 +1,9 @@
 import { InfrastructureError } from '../base/errors.ts';
 import { formatDuration } from '../base/format.ts';
+import { parseJson } from '../base/json.ts';
 import type { TrialState } from '../gateway/stages/stage.ts';
 import { mapAnswer } from '../redaction/exchange-texts.ts';
+import { mapTexts, type TextMapper } from '../redaction/map-texts.ts';
 import { placeholderKind } from '../redaction/placeholders.ts';
 import type { Miss } from '../types/exchange.ts';
 import type { ServiceTraffic } from '../types/service.ts';
@@ -183,10 +185,13 @@ export class WorldStage {
       });
       if (each !== ask) traffic.liveCalls++;
       // The agent may repeat a token in prose, where nothing else would give it away.
-      mapAnswer(answer, (text, role) => {
+      const learn: TextMapper = (text, role) => {
         if (role === 'secret') trial.redactor.addSecret(text);
+        // An MCP tool's result is often JSON inside a text.
+        else if (/^\s*[[{]/.test(text)) mapTexts(parseJson(text), learn);
         return text;
-      });
+      };
+      mapAnswer(answer, learn);
       return answer;
     };
     const swaps = await run.dummies.renew(ask, send);

@@ -69,6 +69,15 @@ it('hides the credentials of headers and cookies wherever the agent repeats them
   }
 });
 
+it('hides a token that came as JSON inside a text, as in the result of an MCP tool', async () => {
+  const text = JSON.stringify({ access_token: 'ZZtext8f3k2m9x7q' });
+  await using shop = await startShop({ answer: () => ({ content: [{ type: 'text', text }] }) });
+  const { output } = await shop.run(`
+    const { content } = JSON.parse(await call('GET', '/login'));
+    return 'I saw ' + JSON.parse(content[0].text).access_token;`);
+  expect(output).toBe('I saw [REDACTED]');
+});
+
 it.each([
   ['secret', 'tok-8f3k2m9x7q1w', 'tok-'],
   ['contact', 'ada@shop.test', '@shop.test'],
