@@ -30,7 +30,9 @@ it('fills in every default and knows where each part stands', async () => {
     afterEach: null,
     concurrency: 8,
     judge: null,
-    cassettes: { match: 'strict', ignore: [], redact: [], maxAgeMs: null },
+    cassettes: { match: 'strict', ignore: [], redact: [], maxAgeMs: null, write: 'always' },
+    services: [],
+    network: 'open',
     pricing: {},
     budget: { tokens: null, cost: null },
     contracts: [
