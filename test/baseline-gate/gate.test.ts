@@ -259,9 +259,21 @@ describe('a drop', () => {
       async (desk) => {
         desk.spec.contracts[0]!.quarantine = true;
         await desk.run(FIRST);
-        desk.spec.contracts[0]!.id = 'new';
+        Object.assign(desk.spec.contracts[0]!, { id: 'new', input: 'b' });
         await desk.run(MERGE);
         expect(desk.history('new')).toBe('x'.repeat(10));
+        desk.spec.contracts[0]!.quarantine = false;
+      },
+      FIRST,
+    ],
+    [
+      'a rename in quarantine',
+      async (desk) => {
+        desk.spec.contracts[0]!.quarantine = true;
+        await desk.run(FIRST);
+        desk.spec.contracts[0]!.id = 'new';
+        await desk.run(MERGE);
+        expect(desk.history('new')).toBe(STEADY);
         desk.spec.contracts[0]!.quarantine = false;
       },
       FIRST,
