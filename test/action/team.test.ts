@@ -80,6 +80,37 @@ describe.each(['git', 'cache'])('a team with storage: %s', (storage) => {
     expect(team.git('diff', '--name-only', before, 'main')).toBe('');
   });
 
+  it('keeps its own red trials when main has drawn the same prompt, with more luck', async () => {
+    await using team = await start(storage);
+    const pull = team.openPull();
+    let calls = 0;
+    // Each contract passes its first trial, and fails its second.
+    team.model.isRight = () => ++calls <= 2;
+    const red = await pull.push({ prompt: 'Edited' })();
+    expect([red.calls, red.report.verdict]).toEqual([WHOLE, 'fail']);
+    const returns = async () => {
+      await pull.push({ prompt: undefined })();
+      const run = await pull.push({ prompt: 'Edited' })();
+      expect.soft([run.calls, run.report.verdict, idsOf(run)]).toEqual([0, 'fail', idsOf(red)]);
+    };
+
+    await pull.push({ prompt: undefined })();
+    team.model.isRight = () => true;
+    expect((await team.push({ prompt: 'Edited' })()).report.verdict).toBe('pass');
+    // These stop at their first trial, so main's cassettes keep its second trial of "Edited".
+    team.model.isRight = () => false;
+    await team.push({ prompt: 'Broken' })();
+    await returns();
+    // Now the pull request's own files get that trial too.
+    await pull.push({ prompt: undefined })();
+    await pull.push({ prompt: 'Another' })();
+    await returns();
+
+    await pull.push({ prompt: undefined })();
+    expect((await team.push({ prompt: 'Edited' })()).report.verdict).toBe('pass');
+    await returns();
+  });
+
   it('pays nothing for a README pull request while main moves, or for a revert', async () => {
     await using team = await start(storage);
     const underWay = team.push({ prompt: 'One' });

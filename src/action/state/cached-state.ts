@@ -28,7 +28,7 @@ function seriesOf(job: SpecJob): string {
 /** Caches a run's new recordings, whatever its verdict, so that re-running cannot turn a failure into a pass. */
 export async function saveRecordings(
   job: SpecJob,
-  layer: Layer & Displaced,
+  layer: Layer & Displaced & Pick<StateArchive, 'drawn'>,
   cached: StateArchive | null,
 ): Promise<void> {
   const unchanged = cached !== null && isDeepStrictEqual(contentOf(cached), contentOf(layer));

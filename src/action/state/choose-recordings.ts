@@ -5,7 +5,7 @@ import { isReadable } from './cached-state.ts';
 import type { Candidates } from './candidates.ts';
 import type { Base, State } from './gather-state.ts';
 import type { SpecJob } from './spec-paths.ts';
-import type { StateArchive } from './state-archive.ts';
+import { allFilesOf, type StateArchive } from './state-archive.ts';
 import { applyLayer, pickFiles, type StateFiles } from './state-files.ts';
 
 type Gathered = Pick<State, 'checkout' | 'accepted' | 'cachedAccepted' | 'cached'>;
@@ -80,10 +80,6 @@ export async function chooseRecordings(
       (pushed?.has(name) === true || (!isDrawn(name) && isMissed(name))),
     redrawn: [past, ofShards, own].map((archive) => archive?.redrawn ?? {}),
   };
-}
-
-function allFilesOf(archive: StateArchive | null): StateFiles[] {
-  return archive ? [archive.files, ...archive.displaced] : [];
 }
 
 /** Hashes alone miss a push that undoes our own commit, such as one that deletes a cassette. */

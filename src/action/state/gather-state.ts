@@ -4,6 +4,7 @@ import { restoreAccepted, restoreRecordings, shardsSeries } from './cached-state
 import { stockCandidates } from './candidates.ts';
 import { cassettesChangedSince, chooseRecordings, replays } from './choose-recordings.ts';
 import { restorePast } from './displaced.ts';
+import { type OwnTrials, withOwnTrialsFirst } from './own-trials.ts';
 import type { ShardResult } from './shards.ts';
 import type { SpecJob } from './spec-paths.ts';
 import { type StateArchive, archivedFiles } from './state-archive.ts';
@@ -31,6 +32,8 @@ export interface State {
   accepted: StateFiles;
   cachedAccepted: StateArchive | null;
   cached: Cached;
+  /** For a pull request or a merge group. */
+  ownTrials: OwnTrials | undefined;
   /** The cassettes that the pull request itself adds, changes or deletes. */
   brought: ReadonlySet<string>;
   /** Why a baseline that may exist was not read. Such a run neither passes nor updates. */
@@ -93,7 +96,11 @@ export async function gatherState(
 
   const dir = job.scratch('state');
   const gathered = { checkout, accepted, cachedAccepted, cached };
-  const candidates = await chooseRecordings(job, gathered, base);
+  const chosen = await chooseRecordings(job, gathered, base);
+  const stays = (name: string): boolean =>
+    shards !== null || !replays(job) || base?.brought?.has(name) === true;
+  const ofPull = base && withOwnTrialsFirst(job, chosen, [cached.own, cached.ofShards], stays);
+  const candidates = ofPull ?? chosen;
   const ofShards = shards?.flatMap((shard) => [...archivedFiles(shard.dir, [job.paths.cassettes])]);
   const first = ofShards ? new Map([...accepted, ...ofShards]) : candidates.first;
   copyStateFiles(first, dir);
@@ -106,6 +113,7 @@ export async function gatherState(
     baselineFrom,
     compared,
     ...gathered,
+    ownTrials: ofPull?.own,
     brought: base?.brought ?? new Set(),
     unread,
     lacksEarlierTrials: !hasOwn && !shards && job.run.attempt > 1 && replays(job),

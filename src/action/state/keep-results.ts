@@ -2,6 +2,7 @@ import type { Report } from '../../types/report.ts';
 import { saveRecordings } from './cached-state.ts';
 import { displacedByRun, savePast } from './displaced.ts';
 import type { State } from './gather-state.ts';
+import { drawnAfter } from './own-trials.ts';
 import { saveBaseline } from './save-baseline.ts';
 import type { SpecJob } from './spec-paths.ts';
 import {
@@ -35,7 +36,8 @@ export async function keepRecordings(job: SpecJob, state: State): Promise<void> 
   if (state.lacksEarlierTrials) return;
   const final = listStateFiles(state.dir, [job.paths.cassettes]);
   const recorded = { ...recordedLayer(job, state, final), ...displacedByRun(job, state, final) };
-  await saveRecordings(job, recorded, state.cached.own);
+  const drawn = state.ownTrials && drawnAfter(job, state.ownTrials, final);
+  await saveRecordings(job, { ...recorded, drawn }, state.cached.own);
 }
 
 /** Stores the run's baseline if it is to be accepted, and picks the files for its artifact. */

@@ -19,6 +19,8 @@ const manifestSchema = z.object({
   replaced: z.record(z.string(), z.string().nullable()),
   generations: z.int().max(100).default(0),
   redrawn: z.record(z.string(), z.array(z.string())).default({}),
+  /** The trials that a pull request's own runs paid for. */
+  drawn: z.array(z.string()).optional(),
   /** The ids of the contracts that a pull request's run reported, and that its label covers. */
   drops: z
     .object({ reported: z.array(z.string()), covered: z.array(z.string()).nullable() })
@@ -33,14 +35,14 @@ export interface Displaced {
 }
 
 export type StateArchive = Layer & Displaced & z.output<typeof manifestSchema>;
-export type ArchivedLayer = Layer & Partial<Displaced> & Pick<StateArchive, 'drops'>;
+export type ArchivedLayer = Layer & Partial<Displaced> & Pick<StateArchive, 'drops' | 'drawn'>;
 
 /** Gives the paths that it wrote. */
 export function writeArchive({ run, spec }: Job, dir: string, layer: ArchivedLayer): string[] {
   const { commit, id: runId, attempt } = run;
-  const { replaced, drops, displaced, redrawn } = layer;
+  const { replaced, drops, displaced, redrawn, drawn } = layer;
   const origin = { schemaVersion: 1, spec, commit, runId, attempt };
-  const manifest = { ...origin, replaced, drops, generations: displaced?.length, redrawn };
+  const manifest = { ...origin, replaced, drops, generations: displaced?.length, redrawn, drawn };
   writeFileSync(join(dir, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
   return [
     join(dir, MANIFEST),
@@ -49,6 +51,10 @@ export function writeArchive({ run, spec }: Job, dir: string, layer: ArchivedLay
       copyStateFiles(files, join(dir, DISPLACED, `${at}`)),
     ),
   ];
+}
+
+export function allFilesOf(archive: StateArchive | null): StateFiles[] {
+  return archive ? [archive.files, ...archive.displaced] : [];
 }
 
 /** For telling whether two are the same. */

@@ -27,13 +27,16 @@ export function listStateFiles(stateDir: string, folders: readonly string[]): St
   for (const folder of folders.filter((name) => existsSync(join(stateDir, name)))) {
     for (const entry of readdirSync(join(stateDir, folder), { withFileTypes: true })) {
       if (!entry.isFile() || !entry.name.endsWith('.json')) continue;
-      const path = join(stateDir, folder, entry.name);
-      // A checkout on Windows may have other line ends for the same commit.
-      const content = readFileSync(path, 'latin1').replaceAll('\r\n', '\n');
-      files.set(`${folder}/${entry.name}`, { path, hash: hash('sha256', content).slice(0, 16) });
+      files.set(`${folder}/${entry.name}`, stateFile(join(stateDir, folder, entry.name)));
     }
   }
   return files;
+}
+
+export function stateFile(path: string): StateFile {
+  // A checkout on Windows may have other line ends for the same commit.
+  const content = readFileSync(path, 'latin1').replaceAll('\r\n', '\n');
+  return { path, hash: hash('sha256', content).slice(0, 16) };
 }
 
 /** Gives the paths that it wrote. */

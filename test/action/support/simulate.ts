@@ -58,9 +58,7 @@ export async function simulate(team: Team, seed: number, events: number) {
     const isSame = one.last?.prompt === prompt && one.last.updates === updates;
     const isKnown = isSame || one.drawn.has(prompt) || accepted.slice(-PAST).includes(prompt);
     const goesOn = isSame || (one.last?.prompt === prompt && one.drawn.has(prompt));
-    // A push that returns to a prompt which main has drawn too may get either draw.
-    const before = accepted.includes(prompt) ? undefined : one.drawn.get(prompt);
-    const red = check(run, isKnown, goesOn ? one.last!.red : before);
+    const red = check(run, isKnown, goesOn ? one.last!.red : one.drawn.get(prompt));
     if (run.calls > 0) one.drawn.set(prompt, red);
     one.last = { step, prompt, red, updates, attempt: 1 };
   }
