@@ -81,6 +81,37 @@ describe.each(['always', 'on-update'])('with write: %s', (write) => {
     expect([calls, await team.run()]).toMatchObject([6, { calls: 0, ids }]);
   });
 
+  it('tells a branch that never had the cassette from a deletion', async () => {
+    await using team = await startTeam({ cassettes: { write } });
+    const commit = (...paths: string[]) => {
+      team.git('add', ...paths);
+      team.git('commit', '--message=Change');
+    };
+    team.git('init', '--initial-branch=main');
+    team.edit({ system: 'Be curt.' });
+    commit('agent-spec.yaml');
+    team.git('branch', 'older');
+    const { ids } = await team.run();
+    team.edit({ system: 'Be kind.' });
+    await team.run({ update: true });
+    commit('.');
+
+    team.git('checkout', 'older');
+    expect(await team.run()).toMatchObject({ calls: 0, ids });
+    await team.run({ update: true });
+    rmSync(team.project.path(CASSETTE));
+    expect((await team.run()).calls).toBe(6);
+
+    await team.run({ update: true });
+    team.git('checkout', '--force', '-b', 'newer', 'main');
+    team.edit({ system: 'Be brief.' });
+    await team.run();
+    team.git('checkout', '--force', '-b', 'newest');
+    team.edit({ system: 'Be brief.' });
+    rmSync(team.project.path(CASSETTE));
+    expect((await team.run()).calls).toBe(6);
+  });
+
   it('keeps five good trials when a new draw is cut short', async () => {
     await using team = await startTeam({ cassettes: { write }, contract: { sample: 5 } });
     const { ids } = await team.run({ update: true });

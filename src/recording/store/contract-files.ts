@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { writeFailure } from '../../base/files.ts';
 import { formatCassette, readCassette } from '../format/cassette-file.ts';
-import { LocalFolder, recordingsIn } from './local-folder.ts';
+import { currentBranch, wentWithBranch } from './branches.ts';
+import { LocalFolder, type Notes, recordingsIn } from './local-folder.ts';
 import { afterSettling, type Recording, revisionOf, type Settlement } from './recording-store.ts';
 import { cassettePath, type StateLayout } from './state-layout.ts';
 import { updateFile } from './update-file.ts';
@@ -37,8 +38,10 @@ function holdsAll(holder: readonly Recording[], wanted: readonly Recording[]): b
 export class ContractFiles {
   readonly path: string;
   readonly local: LocalFolder;
+  readonly #layout: StateLayout;
 
   constructor(layout: StateLayout, contractId: string) {
+    this.#layout = layout;
     this.path = cassettePath(layout, contractId);
     this.local = new LocalFolder(layout, contractId);
   }
@@ -51,7 +54,9 @@ export class ContractFiles {
   }
 
   wasDeleted(): boolean {
-    return !existsSync(this.path) && this.local.notes().hadCassette;
+    if (existsSync(this.path)) return false;
+    const { hadCassette, branch } = this.local.notes();
+    return hadCassette && !(branch && wentWithBranch(this.#layout, this.path, branch));
   }
 
   /** The local candidates, newest first. */
@@ -95,7 +100,7 @@ export class ContractFiles {
     );
     await this.local.add('run', formatCassette({ contract, trials }));
     this.local.remove(same.map(({ path }) => path));
-    await this.local.note({ hadCassette: existsSync(this.path) });
+    await this.local.note(this.#sighting());
   }
 
   /** Moves the cassette into the local folder. */
@@ -140,7 +145,7 @@ export class ContractFiles {
     );
     this.local.remove(needless.map(({ path }) => path));
     if (borrowed.length > 0 || this.local.files().length > 0) {
-      await this.local.note({ borrowed, hadCassette: existsSync(this.path) });
+      await this.local.note({ borrowed, ...this.#sighting() });
     }
   }
 
@@ -193,6 +198,11 @@ export class ContractFiles {
       await this.local.add('displaced', readFileSync(this.path, 'utf8'));
     }
     return { trials, text };
+  }
+
+  /** Without a cassette the notes stay, as they may be about another branch's. */
+  #sighting(): Partial<Notes> {
+    return existsSync(this.path) ? { hadCassette: true, branch: currentBranch(this.#layout) } : {};
   }
 
   #held(saved?: Surroundings['saved']): Held[] {

@@ -5,7 +5,7 @@ import { InputError } from '../../base/errors.ts';
 import { writeFailure, writeText } from '../../base/files.ts';
 import { readStoredFile } from '../../base/stored-file.ts';
 import { readCassette } from '../format/cassette-file.ts';
-import { asString, field, type Fields, listOf } from '../format/stored-fields.ts';
+import { asString, field, type Fields, listOf, optionalField } from '../format/stored-fields.ts';
 import type { Recording } from './recording-store.ts';
 import { namesIn, type StateLayout } from './state-layout.ts';
 
@@ -29,6 +29,8 @@ export interface LocalFile {
 export interface Notes {
   /** With this and no cassette, somebody has deleted it, to draw again. */
   hadCassette: boolean;
+  /** Where it was seen, since checking out another branch deletes nothing. */
+  branch?: string;
   /** Ids that a later draw has taken the place of. */
   redrawn: string[];
   /** Ids that came from another contract or model. */
@@ -71,6 +73,7 @@ export class LocalFolder {
   notes(): Notes {
     const notes = this.#read('notes.json', (data) => ({
       hadCassette: data.hadCassette === true,
+      branch: optionalField(data, 'branch', asString),
       redrawn: field(data, 'redrawn', listOf(asString)),
       borrowed: field(data, 'borrowed', listOf(asString)),
     }));
