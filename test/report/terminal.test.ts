@@ -183,6 +183,21 @@ describe('the last line', () => {
     expect(output).toContain('In 3 of 3 trials no model call was seen');
     expect(lastLine(output)).toBe('Replayed nothing; saw no live call.');
   });
+
+  it('does not say that nothing was replayed when calls to services were', () => {
+    const services = { replayedCalls: 6, liveCalls: 0, standInCalls: 0, undeclaredHosts: [] };
+    const unseen = trials('PPP', { source: 'none', recording: null });
+    const run = make.report(many(1, { trials: unseen, spend: UNPRICED, services }));
+    const output = renderTerminal(
+      { ...run, totals: { ...run.totals, services } },
+      { color: false },
+    );
+    expect(lineOf({ trials: unseen, services })).toContain('3 of 3, only service calls replayed');
+    expect(output).toContain('no model call was seen, so none was recorded or replayed.');
+    expect(lastLine(output)).toBe(
+      'Model: replayed nothing; saw no live call. Services: 6 calls replayed, 0 live.',
+    );
+  });
 });
 
 it('says the same in colour', () => {

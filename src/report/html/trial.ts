@@ -6,7 +6,7 @@ import type { TraceToolCall } from '../../types/trace.ts';
 import { escapeMarkup, preformatted } from '../markup.ts';
 import { code } from '../wording/blocks.ts';
 import { assertionText, toolPath } from '../wording/failures.ts';
-import { SOURCES } from '../wording/spend.ts';
+import { trialSource } from '../wording/spend.ts';
 import { badge, spansHtml } from './blocks.ts';
 
 const MAX_TEXT_LENGTH = 10_000;
@@ -90,7 +90,7 @@ export function trialHtml(trial: TrialReport, open: boolean): string {
     ...(steps === null ? [] : [plural(steps, 'step')]),
     ...(tokens === null ? [] : [plural(tokens, 'token')]),
     formatDuration(trial.latency),
-    SOURCES[trial.source],
+    trialSource(trial),
   ];
   const shown = stepsOf(trial);
   if (stderr?.trim()) shown.push(step('Stderr', preformatted(stderr.slice(-MAX_TEXT_LENGTH))));

@@ -103,7 +103,7 @@ function unseenNotes(report: Report): Block[] {
   const count = unseenTrials(report);
   if (count === 0 || report.run.agent === 'mock') return [];
   const which = `${formatCount(count)} of ${plural(report.totals.trials, 'trial')}`;
-  return [line(`In ${which} no model call was seen, so nothing was recorded or replayed.`)];
+  return [line(`In ${which} no model call was seen, so none was recorded or replayed.`)];
 }
 
 /** What the verdict rests on: the number of trials, and their age. */

@@ -4,18 +4,28 @@ import type { ServiceTraffic } from '../../types/service.ts';
 import { oneLine } from '../plain-text.ts';
 import { shortList } from './blocks.ts';
 
-export const SOURCES: Record<TrialReport['source'], string> = {
+const SOURCES: Record<TrialReport['source'], string> = {
   replayed: 'replayed',
   live: 'live',
   mixed: 'partly live',
   none: 'nothing replayed',
 };
 
+/** A trial's `source` is about model calls alone. */
+export function trialSource({ source, conversation }: TrialReport): string {
+  const usedServices = conversation.some(({ requests }) => requests?.length);
+  return source === 'none' && usedServices ? 'no model call seen' : SOURCES[source];
+}
+
 /** Where a contract's trials came from. */
-export function sourceOf({ trials }: ContractReport): string {
+export function sourceOf({ trials, services }: ContractReport): string {
   const sources = new Set(trials.map((trial) => trial.source));
   const [only = 'none'] = sources;
-  if (sources.size <= 1) return SOURCES[only];
+  if (sources.size <= 1) {
+    return only === 'none' && services?.replayedCalls
+      ? 'only service calls replayed'
+      : SOURCES[only];
+  }
   return sources.has('live') || sources.has('mixed') ? SOURCES.mixed : 'partly replayed';
 }
 
@@ -65,6 +75,9 @@ function modelLine(report: Report): string {
   const { totals } = report;
   // An agent whose traffic we never saw may have spent money all the same.
   const agent = describe(totals, unseenTrials(report) > 0 ? 'saw no live call' : 'spent nothing');
-  if (totals.judge.liveCalls + totals.judge.replayedCalls === 0) return `Replayed ${agent}`;
+  if (totals.judge.liveCalls + totals.judge.replayedCalls === 0) {
+    const onlyServices = totals.replayedCalls === 0 && totals.services?.replayedCalls;
+    return `${onlyServices ? 'Model: replayed' : 'Replayed'} ${agent}`;
+  }
   return `Agent: replayed ${agent} Judge: replayed ${describe(totals.judge, 'spent nothing')}`;
 }
