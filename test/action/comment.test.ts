@@ -85,8 +85,9 @@ describe('the comment', () => {
       sample: 1,
       assertions: ['一', '二', '三'].map((end) => ({ must_contain_all: keyword + end })),
     });
+    // Each with a keyword of its own, since failures that are alike are said once.
     const contracts = Array.from({ length: 900 }, (_, at) =>
-      contract(`${'退款'.repeat(30)} ${at}`, '发票'.repeat(20)),
+      contract(`${'退款'.repeat(30)} ${at}`, '发票'.repeat(20) + at),
     );
     await using github = await startGitHub({
       'agent-spec.yaml': JSON.stringify({ agent: 'mock', contracts }, null, 1),

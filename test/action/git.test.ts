@@ -2,7 +2,7 @@ import { chmodSync, chownSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { execaSync } from 'execa';
 import { afterEach, expect, it, vi } from 'vitest';
-import { committedBaseline } from '../../src/action/github/base-commit.ts';
+import { committedFiles } from '../../src/action/github/base-commit.ts';
 import { openGit } from '../../src/action/github/git.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { basicHeader, git } from './support/git-host.ts';
@@ -25,7 +25,7 @@ function readBaseline(project: Project, stateDir = 'state') {
   const repository = openGit(project.path('repo/state'), SERVER, '');
   const paths = { stateDir: project.path(`repo/${stateDir}`), baseline: 'agent-spec/baseline' };
   const job: any = { paths, scratch: () => project.path('scratch') };
-  const files = committedBaseline(job, repository, 'HEAD');
+  const files = committedFiles(job, repository, 'HEAD', paths.baseline);
   return [...files].map(([name, { path }]) => [name, readFileSync(path, 'utf8')]);
 }
 

@@ -92,5 +92,7 @@ it('finds a Chinese keyword, and gives Chinese names a file each', async () => {
   const spec = specOf(['退款', '换货'].map((name) => ({ name, id: undefined, assertions })));
   await using suite = await startSuite(spec, () => chatReply('您的退款已完成'));
   expect((await suite.live()).report.totals.passed).toBe(2);
-  expect(Object.keys(filesIn(suite.project.path('.agentspec')))).toHaveLength(2);
+  expect(Object.keys(filesIn(suite.project.path('.agentspec/agent-spec/cassettes')))).toHaveLength(
+    2,
+  );
 });

@@ -6,10 +6,13 @@ import { filesIn, good } from './support.ts';
 /** Deep enough that an escape would still land in the project, where it is seen. */
 const STATE = 'a/b/c/state';
 const OWN_FILES = ['agent-spec.yaml', 'report.json', 'agent.mjs', 'Agent.mjs'];
+const IGNORE_FILE = `${STATE}/agent-spec/local/.gitignore`;
 
 /** The files that the runs wrote. Each must be in the state folder, and apart on any disk. */
 function storedFiles(dir: string) {
-  const files = Object.keys(filesIn(dir)).filter((file) => !OWN_FILES.includes(file));
+  const files = Object.keys(filesIn(dir)).filter(
+    (file) => ![...OWN_FILES, IGNORE_FILE].includes(file),
+  );
   for (const file of files) {
     expect(file).toMatch(
       new RegExp(`^${STATE}/agent-spec(/[\\p{L}\\p{N}][\\p{L}\\p{N}._-]*)+$`, 'u'),
