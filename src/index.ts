@@ -36,7 +36,18 @@ export { createCassetteFetch } from './library/create-fetch.ts';
 export { CassetteDivergenceError, structuredDiff } from './library/divergence.ts';
 export { defaultRedactionRules, redact } from './library/redaction/redact.ts';
 export { defaultFingerprint, explainDefaultFingerprint } from './library/semantic/fingerprint.ts';
-export type * from './library/semantic/types.ts';
+export type {
+  ContentPart,
+  MessageRole,
+  SemanticEvent,
+  SemanticMessage,
+  SemanticRequest,
+  SemanticResponse,
+  SemanticResponseItem,
+  TokenUsage,
+  ToolCall,
+  ToolDefinition,
+} from './library/semantic/types.ts';
 export { FileCassetteStore } from './library/store/file-store.ts';
 export { MemoryCassetteStore } from './library/store/memory-store.ts';
 export { parseCassette } from './library/store/parse-cassette.ts';

@@ -113,6 +113,7 @@ export class Team {
         accepted: options.failOnDrift ? baseline : null,
         proposed: undefined,
         policy,
+        blame: (unblamed) => unblamed,
         update: async (final, next) => {
           this.#baseline = new Map([...baseline, ...planUpdate(baseline, final, next).written]);
           return null;

@@ -100,7 +100,7 @@ export async function use(): Promise<unknown[]> {
 export const LOADED_PACKAGES = `const { readFileSync } = require('node:fs');
 for (const entry of ['agent-spec', 'agent-spec/vitest', 'agent-spec/jest']) require(entry);
 
-const MARKS = { openai: 'OpenAI-Organization', anthropic: 'anthropic-version', google: 'google-genai-sdk', actions: 'Input required and not supplied' };
+const MARKS = { openai: 'OpenAI-Organization', anthropic: 'anthropic-dangerous-direct-browser-access', google: 'x-goog-api-client', actions: 'Input required and not supplied' };
 const among = (files) => Object.keys(MARKS).filter((name) => files.some((file) => readFileSync(file, 'utf8').includes(MARKS[name])));
 const bundle = 'node_modules/agent-spec/dist/bundle/';
 console.log(JSON.stringify({
