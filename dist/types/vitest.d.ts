@@ -1,5 +1,5 @@
-import { type WithCassette, type WithFetch } from './client/runner.js';
-export type { CassetteClient, CassetteFetch, ReplayContext, TestCassetteOptions, } from './client/types.js';
+import { type WithCassette, type WithFetch } from './library/runner.js';
+export type { CassetteClient, CassetteFetch, ReplayContext, TestCassetteOptions, } from './library/types.js';
 /** `createCassetteClient`, with the `AGENTCASSETTE_*` variables and the usage log. */
 export declare const withVitestCassette: WithCassette;
 /** `createCassetteFetch`, with the `AGENTCASSETTE_*` variables and the usage log. */

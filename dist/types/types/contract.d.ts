@@ -1,4 +1,6 @@
-import type { JsonObject, JsonValue } from './json.js';
+import type { Injection } from './injection.js';
+import type { JsonObject } from './json.js';
+import type { Service } from './service.js';
 export interface Place {
     /** Relative to the working directory, with forward slashes. */
     file: string;
@@ -9,53 +11,13 @@ export interface Pattern {
     source: string;
     flags: string;
 }
-/** The texts in `args` that came from CSV cells, which have no type. */
-type Cells = string[];
-export type Rule = {
-    kind: 'must_call_tool';
-    name: string;
-    args: JsonValue | undefined;
-    min: number;
-    max: number | null;
-    cells?: Cells;
-} | {
-    kind: 'must_not_call_tool';
-    name: string;
-    args: JsonValue | undefined;
-    cells?: Cells;
-} | {
-    kind: 'must_call_in_order' | 'must_only_call';
-    names: string[];
-} | {
-    kind: 'must_contain_any' | 'must_contain_all' | 'must_not_contain';
-    keywords: string[];
-} | {
-    kind: 'must_match';
-    pattern: Pattern;
-} | {
-    kind: 'must_match_schema';
-    schema: JsonObject | boolean;
-} | {
-    kind: 'must_not_error';
-    enforced: boolean;
-} | {
-    kind: 'completes_within';
-    ms: number;
-} | {
-    kind: 'token_budget';
-    tokens: number;
-} | {
-    kind: 'max_steps';
-    steps: number;
-} | {
-    kind: 'must_satisfy';
-    sentence: string;
+/**
+ * What an assertion asks: its key in the spec, and the fields that its module in `checks/assertions`
+ * adds. Baselines hold a hash of rules, so a released rule keeps its fields as they are.
+ */
+export interface Rule {
+    kind: string;
 }
-/** `module` is relative to the suite's folder. */
- | {
-    kind: 'custom';
-    module: string;
-};
 export interface Assertion extends Place {
     rule: Rule;
 }
@@ -65,6 +27,8 @@ export interface Gate {
     recheck: number | null;
     adaptive: boolean;
     confidence: number | null;
+    /** Only under `gate: baseline`: the trials that a first update gathers. */
+    history?: number;
 }
 export interface Contract extends Place {
     name: string;
@@ -84,6 +48,11 @@ export interface Contract extends Place {
     vars: JsonObject;
     /** The suite's, with the contract's own laid over it. Contracts that add none share one object. */
     agentConfig: JsonObject;
+    /** Absent when there is none. */
+    inject?: Injection[];
+    /** Shell lines, run inside the suite's. */
+    beforeEach?: string;
+    afterEach?: string;
 }
 export interface IgnoreRule {
     pattern: 'dates' | 'uuids' | Pattern;
@@ -94,11 +63,15 @@ export interface CassetteSettings {
     ignore: IgnoreRule[];
     redact: ('emails' | 'phones' | Pattern)[];
     maxAgeMs: number | null;
+    write: 'always' | 'on-update';
 }
 /** For a million tokens. */
 export interface Price {
     input: number;
     output: number;
+    /** For input that is read from the provider's cache, or written to it. Both default to `input`. */
+    cachedInput?: number;
+    cacheWrite?: number;
 }
 export interface Budget {
     tokens: number | null;
@@ -125,8 +98,10 @@ export interface Suite {
         agentConfig: JsonObject;
     } | null;
     cassettes: CassetteSettings;
+    services: Service[];
+    /** `recorded` refuses calls to any host that is neither a provider nor a service. */
+    network: 'open' | 'recorded';
     pricing: Record<string, Price>;
     budget: Budget;
     contracts: Contract[];
 }
-export {};

@@ -5,11 +5,14 @@ export interface RunOptions {
     config?: string;
     /** What `config` and `dir` are relative to; the working directory if left out. */
     cwd?: string;
-    filter?: string;
+    /** With a list, a contract runs if its name holds any of them. */
+    filter?: string | readonly string[];
     agent?: string;
     model?: string;
     mode?: Mode;
     update?: boolean;
+    /** With `update`: lets the history of `gate: baseline` fall to what this run shows. */
+    acceptDrop?: boolean;
     noRegression?: boolean;
     failOnDrift?: boolean;
     concurrency?: number;

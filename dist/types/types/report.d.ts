@@ -1,9 +1,12 @@
 import type { Gate } from './contract.js';
+import type { Change } from './exchange.js';
+import type { HistoryReport, SuiteComparison } from './history.js';
+import type { JsonValue } from './json.js';
+import type { ServiceRequest, ServiceTraffic } from './service.js';
 import type { TraceToolCall } from './trace.js';
-import type { Change } from './turn.js';
 export type Mode = 'auto' | 'replay' | 'record' | 'live';
 export type RunVerdict = 'pass' | 'fail' | 'unchecked';
-export type ContractVerdict = 'pass' | 'fail' | 'inconclusive' | 'stale' | 'error' | 'skipped';
+export type ContractVerdict = 'pass' | 'known' | 'fail' | 'inconclusive' | 'stale' | 'error' | 'skipped';
 export interface Failure {
     /** As the spec would spell it, such as `must_call_tool: find_trains`. */
     assertion: string;
@@ -17,10 +20,14 @@ export interface Failure {
     turn: number | null;
     /** The tool call at fault, from 0 within that turn or the whole trial. */
     call: number | null;
+    /** Under `gate: baseline`, the assertion's name in the history. */
+    key?: string;
 }
 export interface ConversationTurn {
     input: string;
     toolCalls: TraceToolCall[];
+    /** What was sent to declared services, if anything was. */
+    requests?: ServiceRequest[];
     output: string;
 }
 export interface TrialReport {
@@ -39,11 +46,14 @@ export interface TrialReport {
     failures: Failure[];
     /** `mixed` went live after a replayed start; `none` made no model call that could be recorded. */
     source: 'replayed' | 'live' | 'mixed' | 'none';
-    /** Names the recording behind this trial. No two live runs share an id. */
+    /** Names the recording behind this trial. No two live runs share an id. A shard's `revision` names its other tracks. */
     recording: {
         id: string;
         recordedAt: string;
+        revision?: string;
     } | null;
+    /** Recorded model calls and writes that the agent did not make; absent for none. */
+    unusedCalls?: number;
     conversation: ConversationTurn[];
     /** Kept for failed trials only. */
     stderr: string | null;
@@ -54,6 +64,24 @@ export interface Divergence {
     turn: number;
     changes: Change[];
     hint: string | null;
+    /** Present for a call to a service. `turn` then counts the trial's calls to services. */
+    service?: string;
+}
+/** One difference between what the agent sends now and what the accepted recordings hold. */
+export interface Edit {
+    /** Such as `system`, `tools.refund.description`, `params.seed`, `model`, `input` or `results.refund`. */
+    path: string;
+    /** In a text, only the words that changed. Otherwise the whole value, or null where there is none. */
+    was: JsonValue;
+    now: JsonValue;
+    /** Only in a text: some of the unchanged text on either side. */
+    before?: string;
+    after?: string;
+    /** Their names. */
+    contracts: string[];
+    /** Where the new text is found, if in just one place. */
+    file?: string;
+    line?: number;
 }
 export interface Spend {
     liveCalls: number;
@@ -78,9 +106,18 @@ export interface Behaviour {
         count: number;
     }[];
 }
+/** A difference from the baseline that two replays showed, so the model had no part in it. */
+export interface ReplayChange {
+    kind: 'replay' | 'toolErrors';
+    message: string;
+    /** The indexes of the trials that show it. */
+    trials: number[];
+}
 export interface ContractReport {
     name: string;
     id: string;
+    /** Where it was renamed, the id that the baseline has for it. */
+    formerId?: string;
     file: string;
     line: number;
     /** Its place among the suite's contracts, from 0. */
@@ -90,6 +127,8 @@ export interface ContractReport {
     reason: string | null;
     quarantined: boolean;
     regression: boolean;
+    /** The base branch's own run failed it in the same way, so it is no regression. It still counts. */
+    alreadyFailing?: true;
     gate: Gate;
     /** Of the trials that were judged; 0 with none. */
     passRate: number;
@@ -99,8 +138,12 @@ export interface ContractReport {
     /** The first request that did not match its recording. */
     divergence: Divergence | null;
     trials: TrialReport[];
+    /** What becomes `high` drift with no statistics; absent for none. */
+    replayChanges?: ReplayChange[];
     spend: Spend;
     judgeSpend: Spend;
+    /** Present when the suite has `services` or `network: recorded`. */
+    services?: ServiceTraffic;
     warnings: string[];
     /** Of the contract's input, and of its assertions and gate. */
     hashes: {
@@ -109,8 +152,10 @@ export interface ContractReport {
     };
     /** The accepted behaviour that this run was compared with; null when there is none. */
     baseline: Behaviour | null;
+    /** Only under `gate: baseline`, for a contract that got a verdict. */
+    history?: HistoryReport;
 }
-export type DriftKind = 'passRate' | 'tools' | 'steps' | 'tokens' | 'errors' | 'latency';
+export type DriftKind = 'passRate' | 'tools' | 'steps' | 'tokens' | 'errors' | 'latency' | ReplayChange['kind'];
 export type Severity = 'high' | 'medium' | 'low';
 export interface DriftFinding {
     /** A name, or null for the whole suite. */
@@ -121,16 +166,27 @@ export interface DriftFinding {
     message: string;
     /** Shown, but does not fail the run. */
     accepted: boolean;
+    /** A finding about the whole suite that only its failing contracts bring about. */
+    fromFailures?: true;
 }
 /** How the suite itself differs from the one that the baseline was made with. */
 export interface SuiteChange {
     contract: string;
-    kind: 'added' | 'removed' | 'skipped' | 'quarantined' | 'input' | 'rules' | 'cassette';
+    kind: 'added' | 'removed' | 'renamed' | 'skipped' | 'quarantined' | 'input' | 'rules' | 'cassette';
+    /** The name that a renamed contract had. */
+    from?: string;
 }
 export interface Shard {
     /** Counts from 1. */
     index: number;
     count: number;
+}
+/** Hashes of what a shard ran, by name. */
+export interface ShardSources {
+    /** Shards that differ in one of these are not merged. */
+    required: Record<string, string>;
+    /** These may differ for a good reason, as a port does, so a difference is a warning. */
+    expected: Record<string, string>;
 }
 export interface RunFacts {
     /** Of agent-spec. */
@@ -144,10 +200,13 @@ export interface RunFacts {
         model: string | null;
     };
     mode: Mode;
+    /** Several filters are joined by ` or `. */
     filter: string | null;
     shard: Shard | null;
     /** The same in every shard of one run. */
     suiteHash: string;
+    /** Only in a shard's report. */
+    sources?: ShardSources;
     failOnDrift: boolean;
     /** ISO 8601. The age of the evidence is measured from here. */
     startedAt: string;
@@ -157,6 +216,7 @@ export interface Totals extends Spend {
     contracts: number;
     /** Contracts by verdict. Quarantined ones count under `quarantined` alone. */
     passed: number;
+    known: number;
     failed: number;
     inconclusive: number;
     stale: number;
@@ -167,6 +227,8 @@ export interface Totals extends Spend {
     trials: number;
     /** The judge's calls, which the other figures leave out. */
     judge: Spend;
+    /** Present when the suite has `services` or `network: recorded`. */
+    services?: ServiceTraffic;
 }
 export interface Report {
     schemaVersion: 1;
@@ -179,8 +241,12 @@ export interface Report {
         oldest: string;
         newest: string;
     } | null;
+    /** Null when no contract was compared with a history. */
+    comparison: SuiteComparison | null;
     drift: DriftFinding[];
     changes: SuiteChange[];
+    /** Absent when there are none. */
+    edits?: Edit[];
     /** What kept the run as a whole from checking everything: a rejected key, a missing shard. */
     unchecked: string[];
     /** The contracts whose baseline this run wrote or removed; null if it was not asked to. */

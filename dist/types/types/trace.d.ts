@@ -1,8 +1,13 @@
 import type { Fetch } from './environment.js';
+import type { Injection } from './injection.js';
+import type { JsonValue } from './json.js';
+import type { ServiceRequest } from './service.js';
 export interface TraceToolCall {
     name: string;
     args: unknown;
     result?: unknown;
+    /** The result was flagged as an error, by the model's API or in the agent's own trace. */
+    isError?: boolean;
 }
 /** What an agent did with one input. */
 export interface AgentTrace {
@@ -33,8 +38,10 @@ export interface TrialContext {
     vars: Record<string, unknown>;
     /** Aborted when the trial must end. */
     signal: AbortSignal;
-    /** Records and replays model calls. */
+    /** Records and replays calls to models and to declared services. */
     fetch: Fetch;
+    /** Where to find each declared service, by its name. */
+    services: Record<string, string>;
 }
 export interface AgentAdapter {
     name: string;
@@ -50,6 +57,18 @@ export interface Trace {
     toolCalls: TraceToolCall[] | null;
     tokens: number | null;
     steps: number | null;
+    /** For each call, whether the model asked for it in the same reply as the call before. */
+    withPrevious?: boolean[];
+    /** For each call, whether the model asked the agent for it and was never given a result. */
+    unanswered?: boolean[];
+    /** The model API whose unread answer leaves the tool calls unknown. */
+    unreadApi?: string;
+    /** A sentence on a reply that ended before the model had finished. */
+    cutOff?: string;
+    /** No model call was seen and no trace given, so the tool calls are only those to MCP servers. */
+    onlyMcp?: true;
+    /** What was sent to declared services. Absent where nothing watched them. */
+    requests?: ServiceRequest[];
 }
 export interface TrialTrace {
     /** The turns that ran. A turn with an error is the last. */
@@ -61,6 +80,10 @@ export interface TrialTrace {
     whole: Trace;
     /** The tools that the agent offered to its model; null when that cannot be known. */
     declaredTools: string[] | null;
+    /** The schemas of their arguments, by name. */
+    toolSchemas?: ReadonlyMap<string, JsonValue>;
+    /** The contract's injections that no call met. */
+    unfired?: Injection[];
     /** The end of the agent's standard error. */
     stderr: string | null;
 }

@@ -1,0 +1,103 @@
+"use strict";exports.id=916,exports.ids=[916],exports.modules={26868:((__unused_webpack___webpack_module__,__webpack_exports__,__webpack_require__)=>{__webpack_require__.d(__webpack_exports__,{j:()=>outputOf,r:()=>findFolders});var node_child_process__WEBPACK_IMPORTED_MODULE_0__=__webpack_require__(31421),node_fs__WEBPACK_IMPORTED_MODULE_1__=__webpack_require__(73024);function outputOf(program,...args){const{status,
+stdout}=(0,node_child_process__WEBPACK_IMPORTED_MODULE_0__.spawnSync)(program,args,{encoding:"utf8"});return status===0?stdout.trim():null}function findFolders(){const cwd=node_fs__WEBPACK_IMPORTED_MODULE_1__.realpathSync.native(".");return{cwd,root:node_fs__WEBPACK_IMPORTED_MODULE_1__.realpathSync.native(outputOf("git","rev-parse","--show-toplevel")??cwd)}}}),76916:((__unused_webpack___webpack_module__,__webpack_exports__,__webpack_require__)=>{
+__webpack_require__.d(__webpack_exports__,{fitWorkflow:()=>fitWorkflow});var _chunk_QP3MJIVG_js__WEBPACK_IMPORTED_MODULE_0__=__webpack_require__(26868),_chunk_BF3FOC6H_js__WEBPACK_IMPORTED_MODULE_1__=__webpack_require__(6397),_chunk_APK2HNTL_js__WEBPACK_IMPORTED_MODULE_32__=__webpack_require__(89825),_chunk_XQG76H6Y_js__WEBPACK_IMPORTED_MODULE_2__=__webpack_require__(75057),_chunk_KODZ47UM_js__WEBPACK_IMPORTED_MODULE_3__=__webpack_require__(
+18120),_chunk_U3Q2QF7L_js__WEBPACK_IMPORTED_MODULE_4__=__webpack_require__(28612),_chunk_TOQOX7TJ_js__WEBPACK_IMPORTED_MODULE_5__=__webpack_require__(63485),_chunk_W2WSWU2P_js__WEBPACK_IMPORTED_MODULE_6__=__webpack_require__(79310),_chunk_NA7RL4RG_js__WEBPACK_IMPORTED_MODULE_7__=__webpack_require__(28496),_chunk_MGQOWARP_js__WEBPACK_IMPORTED_MODULE_8__=__webpack_require__(92349),_chunk_SA5KBGIE_js__WEBPACK_IMPORTED_MODULE_9__=__webpack_require__(
+21166),_chunk_2MOIGJ6D_js__WEBPACK_IMPORTED_MODULE_10__=__webpack_require__(91677),_chunk_YLJXTPO2_js__WEBPACK_IMPORTED_MODULE_11__=__webpack_require__(65517),_chunk_UOCABARP_js__WEBPACK_IMPORTED_MODULE_12__=__webpack_require__(50420),_chunk_2JSJA3WM_js__WEBPACK_IMPORTED_MODULE_13__=__webpack_require__(1226),_chunk_AQJ57RA7_js__WEBPACK_IMPORTED_MODULE_14__=__webpack_require__(75965),_chunk_BGZOEDUE_js__WEBPACK_IMPORTED_MODULE_15__=__webpack_require__(
+58708),_chunk_MCKENSJR_js__WEBPACK_IMPORTED_MODULE_16__=__webpack_require__(73712),_chunk_RJCOL5XU_js__WEBPACK_IMPORTED_MODULE_17__=__webpack_require__(34821),_chunk_VQ7CLEHV_js__WEBPACK_IMPORTED_MODULE_18__=__webpack_require__(70677),_chunk_SKYQ7ZAI_js__WEBPACK_IMPORTED_MODULE_19__=__webpack_require__(55168),_chunk_X4BSFDQW_js__WEBPACK_IMPORTED_MODULE_20__=__webpack_require__(38614),_chunk_V3IEITHQ_js__WEBPACK_IMPORTED_MODULE_21__=__webpack_require__(
+55172),_chunk_H2COXQJ7_js__WEBPACK_IMPORTED_MODULE_22__=__webpack_require__(77931),_chunk_S3PEOOX3_js__WEBPACK_IMPORTED_MODULE_23__=__webpack_require__(62945),_chunk_UYRVAE2H_js__WEBPACK_IMPORTED_MODULE_24__=__webpack_require__(83585),_chunk_VKVNFWGI_js__WEBPACK_IMPORTED_MODULE_25__=__webpack_require__(20731),_chunk_YPHV5MOQ_js__WEBPACK_IMPORTED_MODULE_26__=__webpack_require__(25578),_chunk_QCFK4WZF_js__WEBPACK_IMPORTED_MODULE_27__=__webpack_require__(
+9801),_chunk_6ZTLVQMJ_js__WEBPACK_IMPORTED_MODULE_28__=__webpack_require__(3477),_chunk_SEB2IK73_js__WEBPACK_IMPORTED_MODULE_29__=__webpack_require__(15029),node_path__WEBPACK_IMPORTED_MODULE_30__=__webpack_require__(76760),node_fs__WEBPACK_IMPORTED_MODULE_31__=__webpack_require__(73024);function workflowStem(folder){return folder?`agent-spec-${folder.replace(/[^\p{L}\p{N}_.]+/gu,"-")}`:"agent-spe\
+c"}function scalar(text){return/^[a-z][\w./ -]*\w$/i.test(text)&&!/^(true|false|null)$/i.test(text)?text:JSON.stringify(text)}var indented=(depth,lines)=>lines.map(line=>`
+${" ".repeat(depth)}${line}`).join("");function starterWorkflow({folder,branch,secrets,install}){const stem=workflowStem(folder),steps=indented(6,install),where=folder?[`  working-directory: ${scalar(folder)}`]:[],action=`uses: ${_chunk_APK2HNTL_js__WEBPACK_IMPORTED_MODULE_32__.Bw}@v1${indented(8,["with:",...where])}`,variables=secrets.map(name=>`  ${name}: \${{ secrets.${name} }}`),env=indented(8,
+secrets.length>0?["env:",...variables]:[]);return`name: ${scalar(folder?`agent-spec ${folder}`:"agent-spec")}
+
+on:
+  pull_request:
+    # The label agent-spec:accept accepts drift, and agent-spec:accept-drop a lower pass rate.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+  merge_group:
+  push:
+    branches: [${scalar(branch)}]
+  schedule:
+    - cron: '17 5 * * 1'
+  workflow_dispatch:
+    inputs:
+      accept-drop:
+        description: Accept a lower pass rate as the baseline
+        type: boolean
+
+concurrency:
+  # Only a new commit cancels a run, since a cancelled run of the same commit can block the merge.
+  # A waiting run gives way to a newer one too, so each run that a label starts is its own group.
+  group: ${stem}-\${{ github.event_name }}-\${{ github.event.label && github.run_id || github.event.number || github.ref }}
+  cancel-in-progress: \${{ github.event.action == 'synchronize' }}
+
+permissions: {}
+
+jobs:
+  # Replays what a pull request leaves alone, and calls the model only for what it changes.
+  # Make this job the required check.
+  check:${folder&&`
+    name: ${scalar(`check ${folder}`)}`}
+    if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: write # the comment
+      actions: read # the merge queue reuses the pull request's recordings
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false${steps}
+      - ${action}
+          comment-on-pr: true
+          fail-on-drift: true${env}
+
+  # Commits the baseline and the merged pull request's recordings. If main is protected, they come
+  # as a pull request: turn on "Allow GitHub Actions to create and approve pull requests" in the
+  # repository's settings, and select "Approve workflows to run" on that pull request.
+  accept:
+    if: github.event_name == 'push' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      pull-requests: write
+      actions: read
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false${steps}
+      - ${action}
+          commit-mode: \${{ github.ref_protected && 'pull-request' || 'push' }}
+          update-baseline: true
+          accept-drop: \${{ inputs.accept-drop }}${env}
+
+  # Replay cannot see a provider change a model, so record afresh and commit if all still holds.
+  re-record:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false${steps}
+      - ${action}
+          mode: record
+          fail-on-drift: true${env}
+      - ${action}
+          mode: replay
+          commit-mode: \${{ github.ref_protected && 'pull-request' || 'push' }}
+          update-baseline: true
+`}var SETUP={node:["- uses: actions/setup-node@v5","  with: { node-version: 24, package-manager-cache: false }"],python:["- uses: actions/setup-python@v6","  with: { python-version: '3.13' }"],go:["- uses: actions/setup-go@v6","  with: { go-version: stable }"]},USE_VENV='echo "$PWD/.venv/bin" >> "$GITHUB_PATH"',BY_LOCK={node:{"pnpm-lock.yaml":"corepack enable && pnpm install --frozen-lockfile","ya\
+rn.lock":"corepack enable && yarn install --frozen-lockfile","bun.lock":"npm install --global bun && bun install --frozen-lockfile","package-lock.json":"npm ci"},python:{"uv.lock":`pipx install uv && uv sync --locked --all-packages && ${USE_VENV}`,"poetry.lock":`pipx install poetry && python -m venv .venv && poetry install && ${USE_VENV}`,"requirements.txt":"pip install -r requirements.txt"},go:{"\
+go.mod":"go mod download"}},BY_MANIFEST={node:{"package.json":"npm install"},python:{"pyproject.toml":"pip install ."},go:{}};function installSteps(root,folder,languages){const steps=[...new Set(languages)].flatMap(language=>{const found=nearest(root,folder||".",BY_LOCK[language])??nearest(root,folder||".",BY_MANIFEST[language]);if(!found)return[];const where=found.folder==="."?[]:[`  working-dire\
+ctory: ${scalar(found.folder)}`];return[...SETUP[language],`- run: ${found.command}`,...where]});return steps.length===0&&languages.length>0?["# Install your agent's dependencies here."]:steps}function nearest(root,folder,commands){const found=Object.entries(commands).find(([file])=>(0,node_fs__WEBPACK_IMPORTED_MODULE_31__.existsSync)((0,node_path__WEBPACK_IMPORTED_MODULE_30__.join)(root,folder,file)));
+return found?{folder,command:found[1]}:folder==="."?null:nearest(root,node_path__WEBPACK_IMPORTED_MODULE_30__.posix.dirname(folder),commands)}var STARTER_NEEDS={secrets:["OPENAI_API_KEY"],languages:[]};function needsOf({agent,contracts,judge,setup}){const all=[...[...new Set(contracts.map(({agentConfig})=>agentConfig))].map(config=>agentNeeds(agent,config)),...judge?[agentNeeds(judge.agent,judge.agentConfig)]:
+[]];return{secrets:[...new Set(all.flatMap(({secrets})=>secrets))],languages:[...all.flatMap(({languages})=>languages),...setup?["node"]:[]]}}function agentNeeds(agent,config){if(agent==="mock")return STARTER_NEEDS;const named=variablesIn([config.apiKey,config.baseURL,config.url,config.headers]),preset=presetOf(agent,config);if(preset){const key=config.apiKey?null:config.apiKeyEnv??preset.keyVariable,
+address=config.baseURL??preset.baseURL?null:preset.baseURLVariable;return{secrets:[key,address,...named].filter(name=>typeof name=="string"),languages:config.toolHandlers?["node"]:[]}}if(agent==="http"&&!config.start)return{secrets:named,languages:[]};const keys=[config.keyEnv??_chunk_TOQOX7TJ_js__WEBPACK_IMPORTED_MODULE_5__.ax].flat().map(String),credentials=variablesIn(config.env).filter(it=>(0,_chunk_UYRVAE2H_js__WEBPACK_IMPORTED_MODULE_24__.
+tX)(it)||(0,_chunk_UYRVAE2H_js__WEBPACK_IMPORTED_MODULE_24__.eh)(it));return{secrets:[...keys,...named,...credentials],languages:languagesOf(agent)}}function presetOf(agent,{provider}){const fallback=Object.entries(_chunk_X4BSFDQW_js__WEBPACK_IMPORTED_MODULE_20__.Fp).find(([name])=>name===agent)?.[1];return fallback&&Object.entries(_chunk_X4BSFDQW_js__WEBPACK_IMPORTED_MODULE_20__.fG).find(([name])=>name===
+(provider??fallback))?.[1]}function languagesOf(agent){return agent==="command"||agent==="http"?["node","python","go"]:/\.py(:\w+)?$/.test(agent)?["python"]:["node"]}function variablesIn(value){return Array.isArray(value)||(0,_chunk_SEB2IK73_js__WEBPACK_IMPORTED_MODULE_29__.Gv)(value)?Object.values(value).flatMap(variablesIn):typeof value=="string"?value.match(/(?<=\$\{)\w+(?=\})/g)??[]:[]}async function fitWorkflow(){
+const{cwd,root}=(0,_chunk_QP3MJIVG_js__WEBPACK_IMPORTED_MODULE_0__.r)(),folder=(0,node_path__WEBPACK_IMPORTED_MODULE_30__.relative)(root,cwd).replaceAll(node_path__WEBPACK_IMPORTED_MODULE_30__.sep,"/"),needs=await(0,_chunk_BF3FOC6H_js__WEBPACK_IMPORTED_MODULE_1__.bu)({config:_chunk_XQG76H6Y_js__WEBPACK_IMPORTED_MODULE_2__.PV,cwd}).then(needsOf,thrown=>{if(thrown instanceof _chunk_QCFK4WZF_js__WEBPACK_IMPORTED_MODULE_27__.
+dz)return null;throw thrown}),{secrets,languages}=needs??STARTER_NEEDS,branch=(0,_chunk_QP3MJIVG_js__WEBPACK_IMPORTED_MODULE_0__.j)("git","symbolic-ref","--short","refs/remotes/origin/HEAD")?.replace(/^origin\//,"")??"main",install=installSteps(root,folder,languages),path=(0,node_path__WEBPACK_IMPORTED_MODULE_30__.join)(root,".github","workflows",`${workflowStem(folder)}.yml`);return{file:(0,node_path__WEBPACK_IMPORTED_MODULE_30__.
+relative)(cwd,path).replaceAll(node_path__WEBPACK_IMPORTED_MODULE_30__.sep,"/"),text:starterWorkflow({folder,branch,secrets,install}),advice:needs?`It reads these of the repository's secrets: ${secrets.join(", ")||"none"}`:`${_chunk_XQG76H6Y_js__WEBPACK_IMPORTED_MODULE_2__.PV} has mistakes, so the workflow was not fitted to it. Check its key, and add a step that installs your agent.`}}})};
