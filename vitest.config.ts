@@ -18,7 +18,14 @@ export default defineConfig({
     globalSetup: ['test/support/build-source.ts'],
     projects: [
       { test: { ...shared, name: 'quick', include: [QUICK], isolate: false } },
-      { test: { ...shared, name: 'slow', include: ['test/**/*.test.ts'], exclude: [QUICK] } },
+      {
+        test: {
+          ...shared,
+          name: 'slow',
+          include: ['test/**/*.test.ts'],
+          exclude: [QUICK, 'test/python/**'],
+        },
+      },
     ],
   },
 });
