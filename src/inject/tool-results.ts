@@ -136,6 +136,7 @@ function withOutcomes(
     decompressed: undefined,
   };
   const { call } = readCall(request);
-  const messages = call.kind === 'model' ? call.messages : read.messages;
-  return { request, wire: { ...wire, call: { ...read, messages } } };
+  if (call.kind !== 'model') return { request, wire };
+  // Over the new call, so that no older form of it holds the real results.
+  return { request, wire: { ...wire, call: { ...read, ...call, address: read.address } } };
 }

@@ -11,11 +11,12 @@
 // 4. The answer gets those values: send({ to: "bo@example.com", on: "2026-05-02" }) (run-values.ts).
 //
 // Had "Write" become "Reply", the call would miss, and explain/ would say where.
+import { lookUp } from '../base/collections.ts';
 import type { Scanner } from '../redaction/hide-values.ts';
 import type { IgnoreRule } from '../types/contract.ts';
 import type { Answer, Call, Miss } from '../types/exchange.ts';
 import type { JsonObject } from '../types/json.ts';
-import { inOlderForm } from '../wire/protocols.ts';
+import { formOf, inFormOf } from '../wire/protocols.ts';
 import { describeChanges } from './explain/describe-changes.ts';
 import { distanceOf, likelyCandidates, suggestSetting } from './explain/explain-miss.ts';
 import { type Comparison, createCallComparer } from './match-call.ts';
@@ -111,11 +112,14 @@ export function openMatcher<
       if (recording.length === 0) return { kind: 'miss', miss: null };
       const { call } = asked;
       const whole = measure(asked);
-      let older: Measured | undefined;
-      const actualFor = (candidate?: Candidate): Measured =>
-        candidate && candidate.recorded.call.address === undefined
-          ? (older ??= measure({ ...asked, call: inOlderForm(call) }))
-          : whole;
+      const forms = new Map<string, Measured>();
+      const actualFor = (candidate?: Candidate): Measured => {
+        if (!candidate) return whole;
+        return lookUp(forms, formOf(candidate.recorded.call), () => {
+          const older = inFormOf(candidate.recorded.call, call);
+          return older === call ? whole : measure({ ...asked, call: older });
+        });
+      };
 
       const match = bestMatch(
         actualFor,

@@ -8,7 +8,7 @@ import type { HiddenKind } from '../redaction/spans.ts';
 import type { CassetteSettings } from '../types/contract.ts';
 import type { Answer, Call, Miss, Exchange } from '../types/exchange.ts';
 import { isSigned } from '../wire/model/provider-state.ts';
-import { inOlderForm } from '../wire/protocols.ts';
+import { inFormOf } from '../wire/protocols.ts';
 import { openMatcher } from './matcher.ts';
 import { CONTRACT_LOOSE, STRICT } from './policy.ts';
 import type { HiddenValue } from './run-values.ts';
@@ -71,7 +71,7 @@ export function openReplaySession(
   /** An old answer must not go on record as the answer to a prompt or an address that it never saw. */
   function callToKeep(call: Call, recordedCall: Call): Call {
     if (match === 'loose') return mapCall(recordedCall, values.restorer(call));
-    return recordedCall.address === undefined ? inOlderForm(call) : call;
+    return inFormOf(recordedCall, call);
   }
 
   return {
@@ -80,8 +80,8 @@ export function openReplaySession(
       if (found.kind === 'miss') return found;
       const { recorded, answer } = found;
       for (const path of found.untested) untested.add(untestedWarning(path));
-      // A compressed model call that was recorded unread has an answer that is unread too.
-      const asRead = recorded.call.kind === call.kind ? call : inOlderForm(call);
+      // A model call that was recorded unread has an answer that is unread too.
+      const asRead = recorded.call.kind === call.kind ? call : inFormOf(recorded.call, call);
       const exchange = { ...recorded, call: asRead, answer };
       unused.delete(recorded);
       answersVary ||=

@@ -21,6 +21,7 @@ export interface HttpResponse<Body = Uint8Array> {
   status: number;
   contentType: string;
   body: Body;
+  headers?: Record<string, string>;
 }
 
 export type GivenAnswer = Exclude<Answer, { kind: 'unanswered' }>;

@@ -20,33 +20,40 @@ export function protocolOf(call: Call): Protocol<Call> {
   return PROTOCOLS[call.kind];
 }
 
-/** A decoded call's request, read on demand. It is private, since nothing redacts it. */
-class Undecoded {
-  readonly #request: HttpRequest;
+/** A call's request, to be read on demand as older recordings hold it. It is private, since nothing redacts it. */
+class Source {
+  readonly #sent: HttpRequest;
+  readonly #decoded: HttpRequest;
 
-  constructor(request: HttpRequest) {
-    this.#request = request;
+  constructor(sent: HttpRequest, decoded: HttpRequest) {
+    this.#sent = sent;
+    this.#decoded = decoded;
   }
 
-  read(): Call {
-    return readAsItIs(this.#request).call;
+  read({ decoded, unread }: { decoded: boolean; unread: boolean }): Call {
+    return readAsItIs(decoded ? this.#decoded : this.#sent, unread).call;
   }
 }
 
 /** A symbol goes along when a call is copied, but is never stored or compared. */
-const UNDECODED = Symbol('undecoded');
-type DecodedCall = Call & { [UNDECODED]?: Undecoded };
+const SOURCE = Symbol('source');
+type SourcedCall = Call & { [SOURCE]?: Source };
+
+/** Recordings may hold a call to any other API, or to Bedrock, as a call to another endpoint. */
+const ALWAYS_READ = /\/(?:chat\/completions|responses|messages)\/?$|:\w+$/;
 
 /** A model call if one of the APIs reads it, and else a call to another endpoint of a provider. */
 export function readCall(request: HttpRequest): WireCall {
   const { body, decompressed = body, contentType } = request;
   const form = decompressed.length > 0 ? readForm(decompressed, contentType) : null;
-  const decoded = form
+  const bytes = form
     ? Buffer.from(JSON.stringify(form))
     : withExactNumbers(inUtf8(decompressed, contentType));
-  if (decoded === body) return readAsItIs(request);
-  const wire = readAsItIs({ ...request, body: decoded, ...(form && { contentType: '' }) });
-  (wire.call as DecodedCall)[UNDECODED] = new Undecoded(request);
+  const decoded =
+    bytes === body ? request : { ...request, body: bytes, ...(form && { contentType: '' }) };
+  const wire = readAsItIs(decoded);
+  if (bytes !== body || (wire.call.kind === 'model' && !ALWAYS_READ.test(request.url.pathname)))
+    (wire.call as SourcedCall)[SOURCE] = new Source(request, decoded);
   return wire;
 }
 
@@ -57,17 +64,31 @@ function withExactNumbers(body: Uint8Array): Uint8Array {
   return marked === text || parseJson(text) === undefined ? body : Buffer.from(marked);
 }
 
-/** The call as recordings that have no `address` hold it: without one, and with its body as sent. */
-export function inOlderForm(call: DecodedCall): Call {
-  const { address: _address, ...older } = call[UNDECODED]?.read() ?? call;
-  return older;
+/** Which of the older forms a recorded call may be in. Calls of one form give the same text. */
+export function formOf({ kind, address }: Call): string {
+  return `${kind === 'provider'} ${address === undefined}`;
 }
 
-function readAsItIs(request: HttpRequest): WireCall {
+/**
+ * The call in the form of a recorded one. One with no `address` has its body as it was sent, and one
+ * that was recorded before its API was read is a call to another endpoint.
+ */
+export function inFormOf(recorded: Pick<Call, 'kind' | 'address'>, call: SourcedCall): Call {
+  const decoded = recorded.address !== undefined;
+  const unread = recorded.kind === 'provider';
+  if (decoded && (!unread || call.kind !== 'model')) return call;
+  const older = call[SOURCE]?.read({ decoded, unread }) ?? call;
+  if (decoded) return older;
+  const { address: _address, ...rest } = older;
+  return rest;
+}
+
+function readAsItIs(request: HttpRequest, unread = false): WireCall {
   const json =
     request.method.toUpperCase() === 'POST' ? parseJson(utf8.decode(request.body)) : undefined;
   const body = isObject(json) ? json : null;
-  const wire = (body && readModelCall(request.url, body)) ?? readProviderCall(request, body);
+  const isRead = body && (!unread || ALWAYS_READ.test(request.url.pathname));
+  const wire = (isRead ? readModelCall(request, body) : null) ?? readProviderCall(request, body);
   wire.call.address = addressOf(request, body, wire.call.kind === 'model');
   return wire;
 }

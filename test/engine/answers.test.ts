@@ -148,7 +148,7 @@ describe.each([
   });
 });
 
-it.each(['/api/chat', '/v2/chat', '/model/nova/converse'])(
+it.each(['/api/chat', '/v2/chat', '/model/meta.llama3/invoke'])(
   'passes no ban on a tool beside a call to %s, which is not read',
   async (path) => {
     const bodies = [chatReply('ok'), { message: { tool_calls: [{ name: 'refund' }] } }];

@@ -15,7 +15,7 @@ import type { Answer, Call, Exchange, Message } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
 import { soleText } from '../../wire/model/identity.ts';
 import { STATE_PARAMS } from '../../wire/model/provider-state.ts';
-import { inOlderForm, protocolOf } from '../../wire/protocols.ts';
+import { inFormOf, protocolOf } from '../../wire/protocols.ts';
 
 /** A call that got no answer is the last of its trial. */
 export interface Step {
@@ -49,7 +49,7 @@ export function compareTrial(
   for (const [at, step] of steps.entries()) {
     const partner = takePartner(unused, step.call);
     if (!partner) break;
-    const call = partner.call.address === undefined ? inOlderForm(step.call) : step.call;
+    const call = inFormOf(partner.call, step.call);
     const [was, now] = [identityOf(partner.call), identityOf(call)];
     const differences = inStep
       ? compare(was, now).failures

@@ -8,8 +8,8 @@ type ResponseBody = string | Uint8Array | ReadableStream<Uint8Array>;
 const BODILESS_STATUSES = [204, 205, 304];
 
 export function replayedResponse(wire: WireCall, answer: GivenAnswer): Response {
-  const { status, contentType, body } = wire.writeResponse(answer);
-  return buildResponse(body, { status, headers: { 'content-type': contentType } });
+  const { status, contentType, body, headers } = wire.writeResponse(answer);
+  return buildResponse(body, { status, headers: { ...headers, 'content-type': contentType } });
 }
 
 /** The provider's response, round the body that we read from it. */

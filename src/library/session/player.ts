@@ -1,7 +1,7 @@
 import { openMatcher } from '../../matching/matcher.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
 import type { Answer, Call, Miss } from '../../types/exchange.ts';
-import { inOlderForm } from '../../wire/protocols.ts';
+import { inFormOf } from '../../wire/protocols.ts';
 import { CassetteDivergenceError, structuredDiff } from '../divergence.ts';
 import { applyRules } from '../redaction/apply-rules.ts';
 import { maskAsVersion1 } from '../redaction/version-1-masks.ts';
@@ -35,7 +35,7 @@ export function openPlayer(
   const { redaction = {} } = options;
   const shown = (call: Call, real: Call): SemanticRequest =>
     cassette.schemaVersion === 1
-      ? maskAsVersion1(toSemanticRequest(inOlderForm(real)), redaction)
+      ? maskAsVersion1(toSemanticRequest(withNoAddress(real)), redaction)
       : maskedRequest(call, redactor);
   const unused = new Set(turns);
   const matcher = openMatcher(
@@ -45,6 +45,9 @@ export function openPlayer(
   );
 
   const hasNoAddresses = turns.every((each) => exchangeOf(each).turn.call.address === undefined);
+  const unreadCall = turns
+    .map((each) => exchangeOf(each).turn.call)
+    .find(({ kind }) => kind === 'provider');
   /** Recordings that have no address took `page_token` for a secret, and their fingerprints mask it. */
   const masksCursors = options.fingerprint && hasNoAddresses;
 
@@ -74,8 +77,15 @@ export function openPlayer(
       for (const [name, value] of new URLSearchParams(query)) {
         if (/[-_]token$/i.test(name)) redactor.addSecret(value);
       }
-      const { call, restore } = applyRules(hasNoAddresses ? inOlderForm(real) : real, redaction);
-      const found = matcher.take({ call, real });
+      const attempt = (form: Call) => {
+        const ruled = applyRules(form, redaction);
+        return { ...ruled, found: matcher.take({ call: ruled.call, real }) };
+      };
+      let tried = attempt(hasNoAddresses ? withNoAddress(real) : real);
+      // The user's rules must meet a call in the form in which it was recorded.
+      const unread = tried.found.kind === 'miss' && unreadCall && inFormOf(unreadCall, real);
+      if (unread && unread.kind !== tried.call.kind) tried = attempt(unread);
+      const { call, restore, found } = tried;
       if (found.kind === 'miss') throw diverge(shown(call, real), found.miss);
       const { stored } = found.recorded;
       unused.delete(stored);
@@ -83,6 +93,8 @@ export function openPlayer(
     },
   };
 }
+
+const withNoAddress = (call: Call): Call => inFormOf({ kind: 'model' }, call);
 
 /** What the matcher found and semantic requests do not show, such as a parameter. */
 function unseenChanges(miss: Miss | null, shown: readonly DiffEntry[]): DiffEntry[] {

@@ -44,6 +44,9 @@ const REQUEST_MESSAGES = anyOf(
   /(unknown|unsupported|unrecognized|unexpected|missing|invalid) (required |request )?(param|field|propert|argument supplied|role)/,
   /(param\w*|field|property) \S+ is (unsupported|not supported|required|missing)/,
   /field required|extra inputs|must (not be|be non-)\W?empty|at least one message|roles must alternate/,
+  // Bedrock's.
+  /malformed input request|maximum tokens you requested|conversation must (start|alternate)/,
+  /\b(tool(Config|Result|Use)|inferenceConfig|ContentBlock)\b/,
   /(model|\S+:\S+) does not support|not supported (with|by|for) this model|failed to (parse|deserialize)/,
 );
 

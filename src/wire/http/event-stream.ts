@@ -3,7 +3,7 @@ import { isObject } from '../../base/json.ts';
 import type { JsonObject } from '../../types/json.ts';
 import { parseExactly, stringifyExactly } from '../exact-numbers.ts';
 import { textOf } from '../fields.ts';
-import type { EventStream } from '../model/codec.ts';
+import type { EventStream, Framing } from '../model/codec.ts';
 
 export interface ParsedStream extends EventStream {
   /** An event's JSON stops short. */
@@ -40,8 +40,12 @@ export function writeDataEvents(events: JsonObject[]): string {
   return events.map((event) => `data: ${stringifyExactly(event)}\n\n`).join('');
 }
 
-export function writeNamedEvents(events: JsonObject[]): string {
+export function serverSent(write: (events: JsonObject[]) => string): Framing {
+  return { contentType: 'text/event-stream', write: (events) => write(events) };
+}
+
+export function writeNamedEvents(events: JsonObject[], nameKey = 'type'): string {
   return events
-    .map((event) => `event: ${textOf(event.type)}\n${writeDataEvents([event])}`)
+    .map((event) => `event: ${textOf(event[nameKey])}\n${writeDataEvents([event])}`)
     .join('');
 }

@@ -41,7 +41,7 @@ const SIGNS: { kind: Kind; codes?: RegExp; message?: RegExp }[] = [
     codes:
       /insufficient_(quota|balance)|credit_balance|(spend|usage|hard)_limit|exceeded_current_quota|billing_(error|not_active|disabled)|budget_exceeded|arrearage|PerDay/i,
     message:
-      /credit balance is too low|reached your specified (workspace )?API usage limits|insufficient (account )?(balance|credits)|credits are depleted|spending cap|budget has been exceeded|limit: 0\b|余额不足/i,
+      /credit balance is too low|reached your specified (workspace )?API usage limits|insufficient (account )?(balance|credits)|credits are depleted|spending cap|too many tokens per day|budget has been exceeded|limit: 0\b|余额不足/i,
   },
   {
     kind: 'key',

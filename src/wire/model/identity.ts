@@ -7,12 +7,19 @@ export function modelIdentity(call: Omit<ModelRequest, 'kind' | 'api' | 'params'
   return asJson({
     ...call,
     kind: undefined,
+    // Older recordings of Bedrock hold the id as it stood in the path.
+    model: plainModel(call.model),
     address: call.address || undefined,
     system: call.system.length === 0 ? undefined : (soleText(call.system) ?? call.system),
     tools: Object.fromEntries(tools),
     toolOrder: [...tools.keys()],
     messages: comparableMessages(call.messages),
   });
+}
+
+/** A model's id from a path, where some SDKs encode its colons and slashes. */
+export function plainModel(id: string): string {
+  return id.replace(/%3A|%2F/gi, decodeURIComponent);
 }
 
 /** The text of parts that are one plain text and nothing more. */

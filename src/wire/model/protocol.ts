@@ -1,11 +1,11 @@
-import type { ModelRequest, Part } from '../../types/exchange.ts';
+import type { ModelReply, ModelRequest, Part } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
 import { APIS } from '../apis/registry.ts';
 import { stringifyExactly } from '../exact-numbers.ts';
 import { mapFields, ShapeError } from '../fields.ts';
 import { writeVerbatim } from '../http/read-response.ts';
-import type { Protocol, ValueMapper, WireCall } from '../protocol.ts';
-import type { Codec, UrlFacts } from './codec.ts';
+import type { HttpRequest, HttpResponse, Protocol, ValueMapper, WireCall } from '../protocol.ts';
+import type { Codec, Route } from './codec.ts';
 import { modelIdentity } from './identity.ts';
 import { needsProviderState } from './provider-state.ts';
 import { readModelResponse } from './read-reply.ts';
@@ -33,10 +33,10 @@ export function mapPartValues(part: Part, map: ValueMapper): Part {
 }
 
 /** Null when the path or the body is no API's. */
-export function readModelCall(url: URL, body: JsonObject): WireCall | null {
+export function readModelCall({ url, headers }: HttpRequest, body: JsonObject): WireCall | null {
   const pathname = url.pathname.replace(/\/$/, '');
   for (const codec of APIS) {
-    const route = codec.route(pathname, url.searchParams);
+    const route = codec.route(pathname, { url, headers, body });
     try {
       if (route) return framed(codec, route, body);
     } catch (error) {
@@ -46,20 +46,23 @@ export function readModelCall(url: URL, body: JsonObject): WireCall | null {
   return null;
 }
 
-function framed(codec: Codec, route: UrlFacts, body: JsonObject): WireCall {
-  const streamed = route.streamed ?? body.stream === true;
+function framed(codec: Codec, route: Route, body: JsonObject): WireCall {
+  const { framing, streamed = body.stream === true } = route;
+  const write = (reply: ModelReply): HttpResponse<string | Uint8Array> => {
+    const whole = codec.encodeReply(reply, body);
+    if (!streamed)
+      return { status: 200, contentType: 'application/json', body: stringifyExactly(whole) };
+    const events = codec.splitStream(whole, body);
+    return { status: 200, contentType: framing.contentType, body: framing.write(events, reply) };
+  };
   return {
     call: codec.decodeRequest(body, route),
     streamed,
-    errorBody: codec.errorBody,
-    readResponse: (response) => readModelResponse(response, codec, body),
-    writeResponse(answer) {
-      if (answer.kind === 'http') return writeVerbatim(answer);
-      const whole = codec.encodeReply(answer.reply, body);
-      const events = streamed ? codec.splitStream(whole, body) : null;
-      return events && !route.eventsAsArray
-        ? { status: 200, contentType: 'text/event-stream', body: codec.writeEvents(events) }
-        : { status: 200, contentType: 'application/json', body: stringifyExactly(events ?? whole) };
-    },
+    errorBody: framing.errorBody ?? codec.errorBody,
+    readResponse: (response) => readModelResponse(response, { codec, framing, request: body }),
+    writeResponse: (answer) => ({
+      ...(answer.kind === 'http' ? writeVerbatim(answer) : write(answer.reply)),
+      ...(framing.headers && { headers: framing.headers(answer) }),
+    }),
   };
 }

@@ -6,17 +6,19 @@ import { readEvents } from '../http/event-stream.ts';
 import { cutShort, faultWithin, notAReply } from '../http/faults.ts';
 import { failed, faultInStream, readRefusal } from '../http/read-response.ts';
 import type { HttpResponse, Reading } from '../protocol.ts';
-import type { Codec } from './codec.ts';
+import type { Codec, Framing } from './codec.ts';
 
-export function readModelResponse(
-  response: HttpResponse,
-  codec: Codec,
-  request: JsonObject,
-): Reading {
+interface Asked {
+  codec: Codec;
+  framing: Framing;
+  request: JsonObject;
+}
+
+export function readModelResponse(response: HttpResponse, asked: Asked): Reading {
   if (response.status >= 300) return readRefusal(response);
   const text = new TextDecoder().decode(response.body);
   try {
-    return readReply(text, codec, request);
+    return readReply(response.body, text, asked);
   } catch (error) {
     if (error instanceof ShapeError) return failed(notAReply(text));
     throw error;
@@ -24,13 +26,14 @@ export function readModelResponse(
 }
 
 /** Goes by the body and not by its content type, which providers and proxies get wrong. */
-function readReply(text: string, codec: Codec, request: JsonObject): Reading {
-  const json = parseExactly(text);
+function readReply(body: Uint8Array, text: string, { codec, framing, request }: Asked): Reading {
+  const framed = framing.read?.(body);
+  const json = framed ? undefined : parseExactly(text);
   let whole = isObject(json) ? json : null;
   if (whole === null) {
     const stream = Array.isArray(json)
       ? { events: objectsOf(json), done: false, broken: false }
-      : readEvents(text);
+      : (framed ?? readEvents(text));
     if (stream === null) return failed(looksCut(text) ? cutShort() : notAReply(text));
     const fault = faultInStream(stream);
     if (fault) return failed(fault);

@@ -4,14 +4,21 @@ import type { JsonObject } from '../../types/json.ts';
 import { withPlainNumbers } from '../exact-numbers.ts';
 import { type Field, fieldsWhere, isBlank, objectOf } from '../fields.ts';
 
-/** As OpenAI, Anthropic, Gemini and DeepSeek name them. */
+/** As each API names them. */
 const CACHE_READS = [
   'cached_tokens',
   'cache_read_input_tokens',
   'cachedContentTokenCount',
   'prompt_cache_hit_tokens',
+  'cacheReadInputTokens',
+  'cacheReadInputTokenCount',
 ];
-const CACHE_WRITES = ['cache_write_tokens', 'cache_creation_input_tokens'];
+const CACHE_WRITES = [
+  'cache_write_tokens',
+  'cache_creation_input_tokens',
+  'cacheWriteInputTokens',
+  'cacheWriteInputTokenCount',
+];
 
 /** How one API counts tokens. */
 export interface UsageRules {

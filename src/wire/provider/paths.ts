@@ -19,7 +19,7 @@ const POSTED = new RegExp(
     '/(?:models|tunedModels|endpoints)/.+:(?:(?:streamG|g)enerateContent|(?:streamR|r)awPredict|countTokens|embedContent|batchEmbedContents|predict)',
     String.raw`/v1(?:alpha|beta\d*)/interactions`,
     String.raw`/v\d+${AI_GATEWAY}`,
-    '/model/[^/]+/(?:invoke|invoke-with-response-stream|converse|converse-stream)',
+    '/model/[^/]+/(?:invoke|invoke-with-response-stream|converse|converse-stream|count-tokens)',
   ].join('|')})/?$`,
 );
 

@@ -1,6 +1,7 @@
 import { isObject, parseJson } from '../../base/json.ts';
 import type { ProviderRequest } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
+import { readFrames } from '../apis/bedrock/frames.ts';
 import { mapFields, omit } from '../fields.ts';
 import { mapBody, readBody } from '../http/body.ts';
 import { type ParsedStream, readEvents } from '../http/event-stream.ts';
@@ -70,6 +71,9 @@ function readResponse(response: HttpResponse, method: string): Reading {
   // A probe of the address, whose answer has no body to tell more by.
   if (method === 'HEAD' && (status === 404 || status === 405)) return verbatim(response);
   if (status >= 300) return readRefusal(response);
+  const frames = contentType.includes('amazon.eventstream') && readFrames(body);
+  const inFrames = frames && faultInStream(frames);
+  if (inFrames) return failed(inFrames);
   if (!/json\s*(;|$)|event-stream|html/i.test(contentType)) return verbatim(response);
   const fault = faultIn(new TextDecoder().decode(body), contentType, posted);
   return fault ? failed(fault) : verbatim(response);

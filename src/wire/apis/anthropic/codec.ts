@@ -1,14 +1,14 @@
 import { textOf } from '../../fields.ts';
-import { writeNamedEvents } from '../../http/event-stream.ts';
-import type { Codec, UrlFacts } from '../../model/codec.ts';
+import { serverSent, writeNamedEvents } from '../../http/event-stream.ts';
+import type { Codec } from '../../model/codec.ts';
+import { invokeRoute } from '../bedrock/routes.ts';
 import { encodeBlock } from './blocks.ts';
 import { decodeReply, encodeReply } from './reply.ts';
 import { decodeRequest, resultWriters } from './request.ts';
 import { joinStream, splitStream } from './stream.ts';
 
-/** Vertex AI, and Bedrock without streaming: its streams are binary, and are not read. */
-const HOSTED =
-  /\/anthropic\/models\/([^/]+):(?:rawPredict|streamRawPredict)$|\/model\/([^/]*anthropic[^/]*)\/invoke$/;
+const VERTEX = /\/anthropic\/models\/([^/]+):(?:rawPredict|streamRawPredict)$/;
+const framing = serverSent(writeNamedEvents);
 
 const ERROR_TYPES: Partial<Record<number, string>> = {
   400: 'invalid_request_error',
@@ -19,12 +19,12 @@ const ERROR_TYPES: Partial<Record<number, string>> = {
   529: 'overloaded_error',
 };
 
-function route(pathname: string): UrlFacts | null {
-  if (pathname.endsWith('/messages')) return {};
-  const match = HOSTED.exec(pathname);
-  const model = match?.[1] ?? match?.[2];
-  return model === undefined || model === 'count-tokens' ? null : { model };
-}
+const route: Codec['route'] = (pathname, { body }) => {
+  if (pathname.endsWith('/messages')) return { framing };
+  const model = VERTEX.exec(pathname)?.[1];
+  if (model === undefined) return invokeRoute(pathname, /anthropic/, 'anthropic_version' in body);
+  return model === 'count-tokens' ? null : { model, framing };
+};
 
 export const anthropic: Codec = {
   name: 'anthropic',
@@ -36,7 +36,6 @@ export const anthropic: Codec = {
   encodeReply,
   joinStream,
   splitStream,
-  writeEvents: writeNamedEvents,
   errorBody: (message, status = 400) => ({
     type: 'error',
     error: { type: ERROR_TYPES[status] ?? 'api_error', message },

@@ -1,5 +1,6 @@
-import { writeDataEvents } from '../../http/event-stream.ts';
-import type { Codec, UrlFacts } from '../../model/codec.ts';
+import { stringifyExactly } from '../../exact-numbers.ts';
+import { serverSent, writeDataEvents } from '../../http/event-stream.ts';
+import type { Codec, Framing, Route } from '../../model/codec.ts';
 import { ownTools } from './own-tools.ts';
 import { decodeReply, encodeReply } from './reply.ts';
 import { decodeRequest, resultWriters } from './request.ts';
@@ -17,11 +18,14 @@ const STATUSES: Partial<Record<number, string>> = {
   504: 'DEADLINE_EXCEEDED',
 };
 
-function route(pathname: string, query: URLSearchParams): UrlFacts | null {
+const AS_EVENTS = serverSent(writeDataEvents);
+const AS_LIST: Framing = { contentType: 'application/json', write: stringifyExactly };
+
+function route(pathname: string, { url }: { url: URL }): Route | null {
   const match =
     /^.*\/(?:models\/|(?=tunedModels\/|endpoints\/))(.+):(streamG|g)enerateContent$/.exec(pathname);
-  const eventsAsArray = query.get('alt') !== 'sse';
-  return match && { model: match[1], streamed: match[2] === 'streamG', eventsAsArray };
+  const framing = url.searchParams.get('alt') === 'sse' ? AS_EVENTS : AS_LIST;
+  return match && { model: match[1], streamed: match[2] === 'streamG', framing };
 }
 
 export const gemini: Codec = {
@@ -33,7 +37,6 @@ export const gemini: Codec = {
   encodeReply,
   joinStream,
   splitStream,
-  writeEvents: writeDataEvents,
   errorBody: (message, code = 400) => ({
     error: { code, message, status: STATUSES[code] ?? 'UNKNOWN' },
   }),

@@ -1,5 +1,5 @@
 import { objectsOf, textOf } from '../../fields.ts';
-import { writeNamedEvents } from '../../http/event-stream.ts';
+import { serverSent, writeNamedEvents } from '../../http/event-stream.ts';
 import { errorBody } from '../../http/read-response.ts';
 import type { Codec } from '../../model/codec.ts';
 import { deploymentIn } from '../../provider/paths.ts';
@@ -7,16 +7,18 @@ import { decodeReply, encodeReply } from './reply.ts';
 import { decodeRequest, resultWriters } from './request.ts';
 import { joinStream, splitStream } from './stream.ts';
 
+const framing = serverSent(writeNamedEvents);
+
 export const openAiResponses: Codec = {
   name: 'openai-responses',
-  route: (pathname) => (pathname.endsWith('/responses') ? deploymentIn(pathname) : null),
+  route: (pathname) =>
+    pathname.endsWith('/responses') ? { ...deploymentIn(pathname), framing } : null,
   decodeRequest,
   resultWriters,
   decodeReply,
   encodeReply,
   joinStream,
   splitStream,
-  writeEvents: writeNamedEvents,
   errorBody,
   sdk: {
     provider: 'openai',
