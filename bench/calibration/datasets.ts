@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
+import type { ToolArguments } from '../../src/types/report.ts';
 
 export interface Run {
   passed: boolean;
@@ -8,6 +9,7 @@ export interface Run {
   steps: number;
   tokens: number | null;
   error: string | null;
+  arguments?: ToolArguments;
 }
 
 /** One agent's runs, by task. They differ by chance alone. */

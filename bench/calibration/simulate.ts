@@ -38,8 +38,10 @@ export function drawnTask(name: string, runs: Run[], change = (run: Run) => run)
   return { name, before: adaptive(runs), after: adaptive(runs.map(change)) };
 }
 
-export const trialOf = ({ tools, passed, steps, tokens, error }: Run, index: number) =>
-  trial({ index, toolsCalled: tools, passed, steps, tokens, error });
+export const trialOf = (
+  { tools, passed, steps, tokens, error, arguments: given }: Run,
+  index: number,
+) => trial({ index, toolsCalled: tools, passed, steps, tokens, error, arguments: given });
 
 /** Runs the suite, accepts the contracts that pass, runs it live again and compares. */
 export async function simulate(tasks: Task[]) {

@@ -62,6 +62,7 @@ function entryFormat(): StoredFormat<BaselineEntry> {
     error: z.string().nullable(),
     failed: z.array(z.string()).optional(),
     toolErrors: z.array(z.string()).optional(),
+    arguments: z.record(z.string(), z.record(z.string(), z.string().nullable())).optional(),
     outcome: z.string().optional(),
     workingCalls: z.string().optional(),
     unusedCalls: amount.optional(),

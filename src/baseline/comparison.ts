@@ -1,6 +1,7 @@
 import { type Shift, sideOf } from '../stats/shift.ts';
 import type { Series } from '../stats/split-table.ts';
 import type { ContractReport } from '../types/report.ts';
+import { argumentMeasures } from './arguments/measures.ts';
 import { type BaselineEntry, summarise } from './entry.ts';
 import { evidenceOf, type Sides } from './evidence.ts';
 import { type DriftMeasure, LATENCY, PASS_RATE, testedMeasures } from './measures.ts';
@@ -52,8 +53,8 @@ export function compareTrials(
 }
 
 export function testedSeries(sides: Sides): DriftSeries[] {
-  return testedMeasures([...sides.before, ...sides.after]).flatMap((measure) =>
-    seriesOf(measure, sides),
+  return [...testedMeasures([...sides.before, ...sides.after]), ...argumentMeasures(sides)].flatMap(
+    (measure) => seriesOf(measure, sides),
   );
 }
 

@@ -1,5 +1,6 @@
 import { isToolError } from '../checks/tool-errors.ts';
-import type { Behaviour, ContractReport, TrialReport } from '../types/report.ts';
+import type { Behaviour, ContractReport, ToolArguments, TrialReport } from '../types/report.ts';
+import { lacksArguments, movesArgument } from './arguments/values.ts';
 import { callsOf, nameCalls, outcomeDigest } from './digests.ts';
 import { errorKind } from './error-kind.ts';
 
@@ -17,6 +18,8 @@ export interface TrialSummary {
   failed?: string[];
   /** The tools that gave an error. Absent where that is unknown, as in older files. */
   toolErrors?: string[];
+  /** Absent where they are unknown, as in older files. */
+  arguments?: ToolArguments;
   /** For a recorded trial: digests of where it led, and of each tool call that gave no error. */
   outcome?: string;
   workingCalls?: string;
@@ -78,8 +81,11 @@ function digestsOf(
 }
 
 /** Whether an update has something to add to an entry that an earlier release wrote. */
-export function lacksDigests({ trials }: BaselineEntry): boolean {
-  return trials.some(({ recording, outcome }) => recording !== null && outcome === undefined);
+export function isIncomplete({ trials }: BaselineEntry, contract: ContractReport): boolean {
+  return (
+    trials.some(({ recording, outcome }) => recording !== null && outcome === undefined) ||
+    lacksArguments(trials, contract.trials)
+  );
 }
 
 export function summarise(trial: TrialReport): TrialSummary {
@@ -97,6 +103,7 @@ export function summarise(trial: TrialReport): TrialSummary {
     error: trial.error === null ? null : errorKind(trial.error),
     ...(failed.length > 0 && { failed }),
     ...(trial.toolsKnown && showsResults && { toolErrors }),
+    ...(trial.arguments && { arguments: trial.arguments }),
   };
 }
 
@@ -115,11 +122,12 @@ export function holdsTrials(entry: BaselineEntry | undefined, contract: Contract
     const identity = identityOf(summarise(trial));
     if (trial.recording === null ? held[position] !== identity : !recorded.has(identity))
       return false;
+    const kept = entry.trials[trial.recording === null ? position : held.indexOf(identity)];
+    if (movesArgument(entry.trials, kept, trial)) return false;
     // Only then, or an answer that holds something random would rewrite the file at every update.
     const changed = contract.replayChanges?.some(({ trials }) => trials.includes(trial.index));
     if (!changed && !trial.unusedCalls) return true;
     const now = digestsOf(trial);
-    const kept = entry.trials[trial.recording === null ? position : held.indexOf(identity)];
     if (kept?.unusedCalls !== now.unusedCalls) return false;
     return !changed || (kept?.outcome === now.outcome && kept?.workingCalls === now.workingCalls);
   });

@@ -1,4 +1,5 @@
 import type { TrialReport } from '../types/report.ts';
+import { movesArgument } from './arguments/values.ts';
 import { type BaselineEntry, identityOf, summarise, type TrialSummary } from './entry.ts';
 
 export interface Sides {
@@ -15,13 +16,18 @@ export interface Sides {
  */
 export function evidenceOf(entry: BaselineEntry, trials: readonly TrialReport[]): Sides {
   const current = trials.map(summarise);
-  const after = withoutRepeats(current, entry.trials);
+  const kept = new Map(entry.trials.map((trial) => [identityOf(trial), trial]));
+  const repeats = new Set(
+    current
+      .filter((trial) => {
+        const same = trial.recording === null ? undefined : kept.get(identityOf(trial));
+        return same && !movesArgument(entry.trials, same, trial);
+      })
+      .map(identityOf),
+  );
+  const isEvidence = (trial: TrialSummary): boolean => !repeats.has(identityOf(trial));
+  const after = current.filter(isEvidence);
   if (after.length === 0) return { before: [], after };
-  const replaced = withoutRepeats(entry.trials, current);
+  const replaced = entry.trials.filter(isEvidence);
   return { before: replaced.length > 0 ? replaced : entry.trials, after };
-}
-
-function withoutRepeats(trials: TrialSummary[], others: TrialSummary[]): TrialSummary[] {
-  const repeats = new Set(others.map(identityOf));
-  return trials.filter((trial) => trial.recording === null || !repeats.has(identityOf(trial)));
 }

@@ -8,7 +8,7 @@ import type { TrialSummary } from './entry.ts';
 const LARGE_RISE = 0.5;
 const NOTABLE_CHANGE = 0.2;
 const NOTABLE_LATENCY_MS = 500;
-const LARGE_SHARE = 0.5;
+export const LARGE_SHARE = 0.5;
 const LARGE_FALL_IN_PASS_RATE = 0.3;
 const NOTABLE_CHANGE_IN_PASS_RATE = 0.1;
 /** A tool or an error counts as absent from the side on which it is this many times rarer. */
@@ -18,8 +18,18 @@ const TRIALS_TO_MAKE_A_HABIT = 3;
 
 export const ANY_ERROR = 'errors';
 
+/** One value of an argument, and what the trials of each side gave that argument. */
+export interface Move {
+  name: string;
+  value: string;
+  before: string[];
+  after: string[];
+}
+
 export interface DriftMeasure extends Measure {
   family: DriftKind;
+  /** Only for `arguments`. */
+  move?: Move;
   valueOf(trial: TrialSummary): number | null;
   isNotable(shift: Shift): boolean;
   describe(shift: Shift): string;
@@ -136,7 +146,7 @@ export function difference({ before, after }: Shift): number {
 }
 
 /** Allows for rounding: a mean of 5/3 that becomes 2.5 has risen by half. */
-function atLeast(value: number, floor: number): boolean {
+export function atLeast(value: number, floor: number): boolean {
   return value >= floor * (1 - 1e-9);
 }
 

@@ -3,6 +3,7 @@ import { plural } from '../base/format.ts';
 import type { TestResult } from '../stats/permutation-test.ts';
 import { poolShifts, type Shift, type Side } from '../stats/shift.ts';
 import type { DriftKind, Severity } from '../types/report.ts';
+import { describeMoves } from './arguments/measures.ts';
 import { type Comparison, type DriftSeries, isLarge } from './comparison.ts';
 import { type Finding, joinObservations, nameSome, type Observation } from './findings.ts';
 import { difference, type DriftMeasure, PASS_RATE, sizeOf } from './measures.ts';
@@ -11,6 +12,7 @@ const LARGE_CHANGES: [DriftKind, string][] = [
   ['tokens', 'tokens rose by half or more'],
   ['steps', 'steps rose by half or more'],
   ['tools', 'a tool was gained or lost'],
+  ['arguments', 'an argument that was steady has moved'],
   ['errors', 'errors are new or far more frequent'],
   ['toolErrors', 'a tool has begun to give errors'],
 ];
@@ -53,12 +55,16 @@ function observePooled(members: [Member, ...Member[]], test: TestResult): Observ
     ({ series }) => !measure.isAmount || measure.isNotable(series.shift),
   );
   const shown = measure.isAmount ? shift : countTrials(shifts);
+  const moves = movers.flatMap(({ series }) => series.measure.move ?? []);
+  const text = measure.move
+    ? `${describeMoves(moves)}, in ${plural(moves.length, 'contract')}`
+    : `${measure.describe(shown)}, over ${plural(members.length, 'contract')}`;
   return [
     {
       key: measure.key,
       kind: measure.family,
       severity,
-      text: `${measure.describe(shown)}, over ${plural(members.length, 'contract')}`,
+      text,
       size: sizeOf(measure, shift),
       unusual,
       accepted: causes.length > 0 && causes.every(({ accepted }) => accepted),

@@ -4,7 +4,7 @@ import { InfrastructureError, messageOf } from '../base/errors.ts';
 import { displayPath } from '../base/files.ts';
 import type { ContractReport, Report } from '../types/report.ts';
 import { type Baseline, entryPath, readBaseline, writeEntry } from './baseline-file.ts';
-import { type BaselineEntry, entryOf, holdsTrials, lacksDigests } from './entry.ts';
+import { type BaselineEntry, entryOf, holdsTrials, isIncomplete } from './entry.ts';
 import { renamesIn, withRenames } from './renames.ts';
 import { removedEntries } from './suite-changes.ts';
 
@@ -91,7 +91,7 @@ function isUpToDate(entry: BaselineEntry | undefined, contract: ContractReport):
     entry.hashes.rules === contract.hashes.rules &&
     entry.quarantined === contract.quarantined &&
     !entry.skipped &&
-    !lacksDigests(entry) &&
+    !isIncomplete(entry, contract) &&
     holdsTrials(entry, contract)
   );
 }

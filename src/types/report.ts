@@ -35,6 +35,12 @@ export interface ConversationTurn {
   output: string;
 }
 
+/**
+ * By tool and argument, the values that a trial's calls gave it. Null for free text, dates, and
+ * redacted or ignored values, which are not compared.
+ */
+export type ToolArguments = Record<string, Record<string, string | null>>;
+
 export interface TrialReport {
   /** Counts from 0. */
   index: number;
@@ -56,6 +62,8 @@ export interface TrialReport {
   /** Recorded model calls and writes that the agent did not make; absent for none. */
   unusedCalls?: number;
   conversation: ConversationTurn[];
+  /** Absent when no call shows its arguments. */
+  arguments?: ToolArguments;
   /** Kept for failed trials only. */
   stderr: string | null;
 }
@@ -158,7 +166,14 @@ export interface ContractReport {
 }
 
 export type DriftKind =
-  'passRate' | 'tools' | 'steps' | 'tokens' | 'errors' | 'latency' | ReplayChange['kind'];
+  | 'passRate'
+  | 'tools'
+  | 'arguments'
+  | 'steps'
+  | 'tokens'
+  | 'errors'
+  | 'latency'
+  | ReplayChange['kind'];
 export type Severity = 'high' | 'medium' | 'low';
 
 export interface DriftFinding {

@@ -92,7 +92,7 @@ it.each<[AssertionInput, Partial<Trace>, string, number | null]>([
     'at least 2 calls to a, but the agent made only 1',
     null,
   ],
-  [{ must_not_call_tool: 'a' }, called('b', ['a', { x: 1 }]), 'starting with {"x":1}', 1],
+  [{ must_not_call_tool: 'a' }, called('b', ['a', { x: 1 }]), '1 such call, with {"x":1}', 1],
   [
     { must_not_call_tool: { name: 'a', args: { x: 1 } } },
     called(['a', '{"x":1']),

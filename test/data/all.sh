@@ -7,4 +7,5 @@ for check in tool-loops wire-replay cassette-sizes trajectories agentcassette-sa
   node "test/data/$check.ts" "$shared"
 done
 node bench/calibration.ts "$shared" --quick
+node bench/argument-calibration.ts "$shared" --quick
 node bench/gate-calibration.ts "$shared" --quick

@@ -143,7 +143,8 @@ function checkCallCount(rule: CountRule, trace: Trace): Violation | null {
   if (max !== null && matches.length > max) {
     const surplus = matches[max];
     const args = surplus && toolCalls?.[surplus.call]?.args;
-    const shown = max > 0 || args === undefined ? '' : `, starting with ${quote(args)}`;
+    const which = matches.length > 1 ? 'the first with' : 'with';
+    const shown = max > 0 || args === undefined ? '' : `, ${which} ${quote(args)}`;
     return found(
       `the agent made ${plural(matches.length, 'such call')}${shown}${noteOnResult(trace, surplus?.call)}`,
       surplus,

@@ -1,3 +1,4 @@
+import { lacksArguments } from '../../baseline/arguments/values.ts';
 import { type BaselineEntry, entryOf, type History, holdsTrials } from '../../baseline/entry.ts';
 import { type NextEntry, nextEntry, withNotes } from '../../baseline/update-baseline.ts';
 import { exactTest } from '../../stats/exact-test.ts';
@@ -32,7 +33,8 @@ export function nextEntries({ comparison }: Report, acceptedAt: string | undefin
     // A history that does not apply, as after an edit of the input, stays until there is a new one.
     if (!history && entry?.history) return withNotes(entry, contract);
     const next = { ...entryOf(contract), ...(history && { history }) };
-    return entry && isSame(entry, next) && holdsTrials(entry, contract) ? null : next;
+    if (!entry || lacksArguments(entry.trials, contract.trials)) return next;
+    return isSame(entry, next) && holdsTrials(entry, contract) ? null : next;
   };
 }
 

@@ -14,6 +14,7 @@ import { newRecording } from './keep.ts';
 import type { Keeper } from './keeper.ts';
 import { Tracks } from './tracks.ts';
 import { maskTrial, reportTrial } from './trial-report.ts';
+import { withArguments } from './with-arguments.ts';
 
 export interface TrialPlan {
   contract: Contract;
@@ -66,7 +67,8 @@ export async function runTrial(run: RunContext, plan: TrialPlan): Promise<TrialR
   });
   try {
     // Checks see the real values; whatever is shown or stored does not.
-    return { outcome: { kind: 'done', value: maskTrial(trial, run.redactor) }, tracks };
+    const value = withArguments(maskTrial(trial, run.redactor), played.value.trace, tracks, run);
+    return { outcome: { kind: 'done', value }, tracks };
   } catch (slowPattern) {
     return { outcome: asBlocked(slowPattern), tracks };
   }
