@@ -1,7 +1,7 @@
 // Builds dist/: one CommonJS bundle whose chunks the Action, the CLI and the library share, thin
 // entry files for `import` and `require`, the public types and the spec's JSON Schema.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, posix, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -57,7 +57,10 @@ async function compile() {
     format: 'esm',
     target: 'node20',
     plugins: [keepJitiImport],
+    define: { 'import.meta.dirname': '__dirname' },
   });
+  // ncc finds it here, and ships it beside the chunks.
+  copyFileSync(join(root, 'src/agents/worker/runner.py'), join(lib, 'runner.py'));
 }
 
 async function bundle() {

@@ -23,7 +23,11 @@ READ_POLICY = {
 def reply_to(method, params):
     if method == "initialize":
         server = {"name": "policies", "version": "1"}
-        about = {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": server}
+        about = {
+            "protocolVersion": "2025-11-25",
+            "capabilities": {"tools": {}},
+            "serverInfo": server,
+        }
         return {"result": about}
     if method == "tools/list":
         return {"result": {"tools": [READ_POLICY]}}

@@ -3,6 +3,7 @@ import type { AgentSetting, BuiltIn } from './agent.ts';
 import * as schemas from './config-schemas.ts';
 import { openMockAgent } from './mock/mock-agent.ts';
 import { openModelAgent } from './model/model-agent.ts';
+import { pythonFunction } from './worker/python.ts';
 
 interface Adapter<Config> {
   description: string;
@@ -13,6 +14,18 @@ interface Adapter<Config> {
 
 /** By their names in a spec. */
 export const BUILT_IN_ADAPTERS = new Map<string, Adapter<unknown>>();
+
+/** The adapter that a spec's `agent` names, unless that is a module or a registered name. */
+export function builtInAdapter(agent: string): Adapter<unknown> | undefined {
+  const target = pythonFunction(agent);
+  if (!target) return BUILT_IN_ADAPTERS.get(agent);
+  return {
+    description: 'a Python function',
+    schema: schemas.pythonConfig,
+    open: async (setting) =>
+      (await import('./worker/python-agent.ts')).openPythonAgent(target, setting),
+  };
+}
 
 function add<Config>(name: string, adapter: Adapter<Config>): void {
   BUILT_IN_ADAPTERS.set(name, adapter);

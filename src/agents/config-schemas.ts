@@ -130,6 +130,13 @@ const processShape = () => ({
   proxy: z.boolean().optional().describe("Also records calls to a provider's address in the code."),
 });
 
+const workerShape = () => ({
+  ...processShape(),
+  readyTimeout: duration.optional().describe('How long a worker may take to start; 2m.'),
+  model: name.optional().describe('Handed to the process as AGENTSPEC_MODEL.'),
+  script,
+});
+
 export const mockConfig = z.looseObject({ script });
 export const modelConfig = onFirstUse(() => z.strictObject(modelShape()));
 
@@ -149,9 +156,19 @@ export const commandConfig = onFirstUse(() =>
     command: commandLine().describe(
       'A shell line or an argument list, started once for each turn.',
     ),
-    ...processShape(),
-    model: name.optional().describe('Handed to the command as AGENTSPEC_MODEL.'),
-    script,
+    persistent: z
+      .boolean()
+      .optional()
+      .describe('The command stays up, and answers one JSON line for each turn.'),
+    ...workerShape(),
+  }),
+);
+
+/** Other keys are the function's own, in `context.config`. */
+export const pythonConfig = onFirstUse(() =>
+  z.looseObject({
+    python: commandLine().optional().describe('Starts Python, such as [uv, run, python]; python3.'),
+    ...workerShape(),
   }),
 );
 
@@ -178,8 +195,9 @@ export const httpConfig = onFirstUse(() =>
 export type MockConfig = z.infer<typeof mockConfig>;
 export type ModelConfig = z.infer<typeof openaiConfig>;
 export type CommandConfig = z.infer<typeof commandConfig>;
+export type PythonConfig = z.infer<typeof pythonConfig>;
 export type HttpConfig = z.infer<typeof httpConfig>;
-export type ProcessConfig = Omit<CommandConfig, 'command' | 'script'>;
+export type ProcessConfig = Omit<CommandConfig, 'command' | 'persistent' | 'script'>;
 export type CommandLine = z.infer<ReturnType<typeof commandLine>>;
 export type ScriptedTurn = z.infer<ReturnType<typeof scriptedTurn>>;
 

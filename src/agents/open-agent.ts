@@ -4,7 +4,7 @@ import { InputError } from '../base/errors.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { JsonObject } from '../types/json.ts';
 import type { Agent, AgentSetting, PreparedAgent } from './agent.ts';
-import { BUILT_IN_ADAPTERS } from './built-in.ts';
+import { builtInAdapter } from './built-in.ts';
 import { describeIssues } from './config-schemas.ts';
 import { openModuleAgent, openRegisteredAgent } from './in-process/module-agent.ts';
 import { listAdapters, registeredAdapters } from './registry.ts';
@@ -27,7 +27,7 @@ export async function openAgent(name: string, setting: AgentSetting): Promise<Ag
 }
 
 async function chooseAgent(name: string, setting: AgentSetting): Promise<Agent> {
-  const builtIn = BUILT_IN_ADAPTERS.get(name);
+  const builtIn = builtInAdapter(name);
   if (builtIn) {
     const agent = await builtIn.open(setting);
     return {
@@ -42,7 +42,7 @@ async function chooseAgent(name: string, setting: AgentSetting): Promise<Agent> 
   const known = listAdapters().map((adapter) => adapter.name);
   const nearest = nearestName(name, known);
   throw new InputError(
-    `there is no agent "${name}".${nearest ? ` Did you mean "${nearest}"?` : ''} Expected ${known.join(', ')}, the path of a module such as ./agent.ts, or a name that the setup module registers.`,
+    `there is no agent "${name}".${nearest ? ` Did you mean "${nearest}"?` : ''} Expected ${known.join(', ')}, the path of a module such as ./agent.ts or ./agent.py, or a name that the setup module registers.`,
   );
 }
 

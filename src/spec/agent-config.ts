@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { BUILT_IN_ADAPTERS } from '../agents/built-in.ts';
+import { BUILT_IN_ADAPTERS, builtInAdapter } from '../agents/built-in.ts';
 import { lookUp } from '../base/collections.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { JsonObject, JsonValue } from '../types/json.ts';
@@ -20,7 +20,7 @@ import { valueOf } from './yaml/node-value.ts';
 
 /** Undefined for a module or a registered adapter, whose settings are its own affair. */
 function configSchemaOf(agent: string): z.ZodObject | undefined {
-  const schema = BUILT_IN_ADAPTERS.get(agent)?.schema;
+  const schema = builtInAdapter(agent)?.schema;
   return schema && (formOfType(schema, 'object') as z.ZodObject);
 }
 

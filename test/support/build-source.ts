@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import type { TestProject } from 'vitest/node';
@@ -26,6 +26,7 @@ export default async function buildSource(project: TestProject) {
       format: 'esm',
       target: 'node20',
     });
+    copyFileSync(join(ROOT, 'src/agents/worker/runner.py'), join(outdir, 'runner.py'));
   };
   if (!usesBundle()) {
     await compile();

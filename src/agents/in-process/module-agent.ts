@@ -1,17 +1,12 @@
 import { resolve } from 'node:path';
 import { InputError, messageOf } from '../../base/errors.ts';
-import { isObject, plainCopy } from '../../base/json.ts';
+import { isObject } from '../../base/json.ts';
 import type { JsonObject } from '../../types/json.ts';
 import type { TrialContext } from '../../types/trace.ts';
 import type { Agent, AgentSetting } from '../agent.ts';
 import type { AdapterFactory } from '../registry.ts';
 import { runTurns } from '../run-turns.ts';
-import {
-  MAX_OUTPUT_BYTES,
-  OUTPUT_TOO_LARGE,
-  parseReportedTrace,
-  type ReportedTrace,
-} from '../trace/reported-trace.ts';
+import { readAnswer } from '../trace/reported-trace.ts';
 import { createHost, type Host } from './host.ts';
 
 type RunAgent = (input: string, context: TrialContext) => unknown;
@@ -85,18 +80,4 @@ function runOf(agent: unknown): RunAgent | undefined {
   return isObject(agent) && typeof agent.run === 'function'
     ? (agent.run as RunAgent).bind(agent)
     : undefined;
-}
-
-function readAnswer(answer: unknown): ReportedTrace {
-  const trace =
-    typeof answer === 'string'
-      ? { output: answer }
-      : parseReportedTrace('what the agent returned', answer, 'allowed');
-  // A framework's own result object would pass every negative assertion with an empty output.
-  if (Object.values(trace).every((value) => value === undefined || value === null)) {
-    throw new Error('the agent returned an object with no output; return a string or a trace');
-  }
-  if (Buffer.byteLength(trace.output ?? '') > MAX_OUTPUT_BYTES) throw new Error(OUTPUT_TOO_LARGE);
-  // Reports are JSON, and must not change with what the agent does to its objects later.
-  return plainCopy(trace);
 }

@@ -4,7 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InfrastructureError, InputError, messageOf } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
-import { type Loopback, startLoopback } from '../../gateway/transports/loopback.ts';
 import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
 import type { AgentSetting, BuiltIn, Trial } from '../agent.ts';
 import type { CommandConfig } from '../config-schemas.ts';
@@ -15,44 +14,40 @@ import {
   parseReportedTrace,
   type ReportedTrace,
 } from '../trace/reported-trace.ts';
-import { mountUpstreams, planProcess, type ProcessPlan } from './process-plan.ts';
-import { ProcessProxy } from './process-proxy.ts';
-import { describeCommand, type RunningProcess, startProcess, withStderr } from './start-process.ts';
-
-/** `EX_TEMPFAIL` in sysexits.h. */
-const INFRASTRUCTURE_FAILED = 75;
+import { Workers } from '../worker/worker-agent.ts';
+import type { ProcessPlan } from './process-plan.ts';
+import {
+  describeCommand,
+  INFRASTRUCTURE_FAILED,
+  type RunningProcess,
+  startProcess,
+  withStderr,
+} from './start-process.ts';
+import { Wiring } from './wiring.ts';
 
 export function openCommandAgent(setting: AgentSetting): BuiltIn<CommandConfig> {
-  let starting: Promise<Loopback> | undefined;
-  const proxy = new ProcessProxy(setting);
+  const wiring = new Wiring(setting);
+  const workers = new Workers(wiring, setting);
   return {
-    async prepare(config) {
-      const plan = await planProcess(config.command, config, setting);
-      const loopback = await (starting ??= startLoopback());
-      const openProxy = await proxy.prepare(plan, config);
+    async prepare(config, given) {
+      const { command } = config;
+      if (config.persistent) {
+        return workers.prepare(`the command ${describeCommand(command)}`, command, config, given);
+      }
+      const program = await wiring.prepare(command, config);
       return {
         exclusive: false,
-        missingKeys: plan.missingKeys,
+        missingKeys: program.plan.missingKeys,
         async run(trial) {
-          const desk = trial.services;
-          const ports = desk && (await setting.services?.http.listen(() => desk));
-          const servers = desk && (await setting.services?.mcp.offer(() => desk));
-          const mounted = mountUpstreams(plan, loopback, trial.gateway.fetch);
-          const env = { ...mounted.env, ...servers?.env, ...ports?.env };
-          const proxied = await openProxy?.({ running: [trial], trialOf: () => trial }, env);
-          const conversation = converse({ ...plan, env: { ...env, ...proxied?.env } }, trial);
-          return runTurns(trial, conversation).finally(() => {
-            mounted.unmount();
-            proxied?.close();
-            ports?.close();
-            return servers?.close();
-          });
+          const wires = await program.wire(() => trial);
+          const conversation = converse({ ...program.plan, env: wires.env }, trial);
+          return runTurns(trial, conversation).finally(() => wires.close());
         },
       };
     },
     async close() {
-      await proxy.close();
-      await (await starting)?.close();
+      await workers.close();
+      await wiring.close();
     },
   };
 }

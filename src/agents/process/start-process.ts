@@ -7,6 +7,9 @@ import { MAX_OUTPUT_BYTES } from '../trace/reported-trace.ts';
 import { shellCouldNotRun } from './cannot-run.ts';
 import { loadExeca } from './load-execa.ts';
 
+/** `EX_TEMPFAIL` in sysexits.h. */
+export const INFRASTRUCTURE_FAILED = 75;
+
 const STDERR_CHARACTERS = 16_000;
 /** For a process to tidy up when told to stop, and for its pipes to close. */
 const GRACE_MS = 1000;
@@ -70,11 +73,7 @@ export async function startProcess({
 
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    stderr += text;
-    // Cut between words, since half a key could not be masked.
-    if (stderr.length > STDERR_CHARACTERS) {
-      stderr = stderr.slice(-STDERR_CHARACTERS).replace(/^\S*/, '…');
-    }
+    stderr = tailOf(stderr + text);
   });
   if (onOutput) child.stdout.setEncoding('utf8').on('data', onOutput);
   const output: Buffer[] = [];
@@ -131,6 +130,11 @@ export async function startProcess({
       return taken;
     },
   };
+}
+
+/** The end of a log, cut between words, since half a key could not be masked. */
+export function tailOf(log: string): string {
+  return log.length > STDERR_CHARACTERS ? log.slice(-STDERR_CHARACTERS).replace(/^\S*/, '…') : log;
 }
 
 function grace(): Promise<void> {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { MIB } from '../../base/files.ts';
+import { plainCopy } from '../../base/json.ts';
 import { onFirstUse } from '../../base/value-schemas.ts';
 import type { Trace } from '../../types/trace.ts';
 import { describeIssues } from '../config-schemas.ts';
@@ -52,6 +53,21 @@ export function parseReportedTrace(
     throw new Error(`${source} lists different calls in toolsCalled and toolCalls; give only one`);
   }
   return parsed.data;
+}
+
+/** What an agent's function returned: its answer, or a trace. */
+export function readAnswer(answer: unknown): ReportedTrace {
+  const trace =
+    typeof answer === 'string'
+      ? { output: answer }
+      : parseReportedTrace('what the agent returned', answer, 'allowed');
+  // A framework's own result object would pass every negative assertion with an empty output.
+  if (Object.values(trace).every((value) => value === undefined || value === null)) {
+    throw new Error('the agent returned an object with no output; return a string or a trace');
+  }
+  if (Buffer.byteLength(trace.output ?? '') > MAX_OUTPUT_BYTES) throw new Error(OUTPUT_TOO_LARGE);
+  // Reports are JSON, and must not change with what the agent does to its objects later.
+  return plainCopy(trace);
 }
 
 /** What the agent left out comes from `observed`, or else is null: no assertion passes on that. */

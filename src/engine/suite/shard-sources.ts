@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { pythonFunction } from '../../agents/worker/python.ts';
 import { displayPath, MIB } from '../../base/files.ts';
 import { canonicalJson, hashOf } from '../../base/json.ts';
 import { listAssertions } from '../../checks/registry.ts';
@@ -23,7 +24,7 @@ export function shardSources(suite: Suite, env: Environment): ShardSources {
   const named = [
     ...texts([suite.agent, judge?.agent, setup, checks, scriptsIn([beforeEach, afterEach])]),
     ...configs.flatMap(filesOf),
-  ];
+  ].map((name) => pythonFunction(name)?.file ?? name);
   const files = [...new Set(named.map((name) => resolve(dir, name)))].filter(isFile);
   const variables = new Set(canonicalJson(configs).match(/\$\{\w+\}/g));
   const timeouts = contracts.map(({ timeoutMs }) => timeoutMs);

@@ -12,6 +12,7 @@ export class TrialClock {
   readonly #replayed = new TimeSpans();
   readonly #onTimeout: () => void;
   #aheadMs = 0;
+  #pausedAt: number | null = null;
   #timer: NodeJS.Timeout | undefined;
   #stoppedAt: number | null = null;
 
@@ -23,7 +24,7 @@ export class TrialClock {
 
   /** Real time, less what was excused. */
   present(): number {
-    const now = performance.now();
+    const now = this.#pausedAt ?? performance.now();
     return now - this.#openedAt - this.#excused.total + this.#excused.after(now);
   }
 
@@ -42,6 +43,18 @@ export class TrialClock {
   /** Takes time off the clock, in moments of `performance.now()`, past or yet to come. */
   excuse(from: number, to: number): void {
     this.#excused.add(from, to);
+  }
+
+  /** Stands still until `wait` is over, such as that for a process to start. */
+  async without<T>(wait: Promise<T>): Promise<T> {
+    const from = performance.now();
+    this.#pausedAt = from;
+    try {
+      return await wait;
+    } finally {
+      this.#pausedAt = null;
+      this.excuse(from, performance.now());
+    }
   }
 
   addReplayed({ startMs, latencyMs }: Pick<Exchange, 'startMs' | 'latencyMs'>): void {

@@ -14,7 +14,7 @@ import { cellOf, cellText, columnsUsed, fill, stepsOf } from './templates.ts';
 
 const LABEL_LENGTH = 60;
 /** A cell must not be able to write shell code. A command gets its row in AGENTSPEC_INPUT_FILE. */
-const SHELL_KEYS = ['command', 'start'];
+const SHELL_KEYS = ['command', 'start', 'python'];
 const HOOKS = ['beforeEach', 'afterEach'];
 /** The http adapter fills these in for each turn. */
 export const HTTP_COLUMNS = ['input', 'session', 'history'];
