@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { CheckPrograms } from '../agents/worker/check-programs.ts';
 import type { Contract, Rule } from '../types/contract.ts';
 import type { When } from '../types/service.ts';
 import type { Trace, TrialTrace } from '../types/trace.ts';
@@ -19,6 +20,8 @@ export interface CheckContext {
   /** The suite's folder. */
   dir: string;
   judge: Judge | null;
+  /** Starts checks in other languages. Only a suite's run has it. */
+  programs?: () => Promise<CheckPrograms>;
   /** Has the last word on each assertion that was checked. */
   review?(
     checked: { rule: Rule; turn: number | null; always: boolean },
@@ -26,6 +29,9 @@ export interface CheckContext {
     found: Violation | null,
   ): Violation | null;
 }
+
+/** What a check may need in order to load. */
+export type Loading = Pick<TrialScope, 'dir' | 'programs' | 'contract'>;
 
 /** `turn` is null for an assertion on the whole trial. */
 export type TrialScope = CheckContext & {
@@ -49,7 +55,7 @@ interface Traits<R> {
   /** The value as a spec would spell it. */
   spell(rule: R): string;
   /** Loads what the check needs, before any trial is paid for. Throws, or gives warnings. */
-  prepare?(rule: R, dir: string): Promise<string[]>;
+  prepare?(rule: R, loading: Loading): Promise<string[]>;
   /** A warning for a rule that could never fail or pass. `timeoutMs` is Infinity if the spec sets one. */
   lint?(rule: R, timeoutMs: number): string | false;
   /** The tools that it names, so that a misspelt one can be pointed out. */

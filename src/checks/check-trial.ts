@@ -63,13 +63,14 @@ export async function checkTrial(
 export async function prepareChecks(
   contracts: readonly Contract[],
   dir: string,
+  programs?: CheckContext['programs'],
 ): Promise<string[]> {
   const problems = new Map<string, Problem>();
   const warnings = new Set<string>();
   for (const contract of contracts) {
     for (const { rule, file, line } of listAssertions(contract)) {
       try {
-        const found = await definitionOf(rule).prepare?.(rule, dir);
+        const found = await definitionOf(rule).prepare?.(rule, { dir, programs, contract });
         for (const warning of found ?? []) warnings.add(`${file}:${line}: ${warning}`);
       } catch (cause) {
         const message = `${rule.kind}: ${messageOf(cause)}`;

@@ -44,7 +44,7 @@ export type AssertionInput =
   | { token_budget: number }
   | { max_steps: number }
   | { must_satisfy: string }
-  | { custom: string };
+  | { custom: string | { command: string[] } };
 
 /** One contract, as a spec writes it. */
 export interface ContractInput {

@@ -70,7 +70,7 @@ function secretsOfCommand(command: CommandLine, cwd: string, own: Environment): 
   return [...secretsInVariables(own), ...[...folders].flatMap(secretsInEnvFiles)];
 }
 
-async function checkProgram(program: string, cwd: string, env: Environment): Promise<void> {
+export async function checkProgram(program: string, cwd: string, env: Environment): Promise<void> {
   if (await whichCommand(program, { cwd, path: env.PATH ?? env.Path })) return;
   throw new InputError(
     `the command "${program}" was not found, or is not executable. Install it, or give its path from the folder that it runs in.`,

@@ -1,55 +1,114 @@
 import { resolve } from 'node:path';
+import * as z from 'zod';
+import { pythonFunction } from '../../agents/worker/python.ts';
 import { InfrastructureError, InputError, messageOf } from '../../base/errors.ts';
-import { formatDuration } from '../../base/format.ts';
 import { isObject } from '../../base/json.ts';
 import { loadModule } from '../../base/load-module.ts';
-import { words } from '../../base/value-schemas.ts';
+import { hints, words } from '../../base/value-schemas.ts';
+import { withinTime } from '../../base/within-time.ts';
+import type { Contract } from '../../types/contract.ts';
 import type { AgentTrace, Trace } from '../../types/trace.ts';
-import { defineAssertion, type Violation, notSupplied, type TrialScope } from '../assertion.ts';
+import {
+  defineAssertion,
+  type Loading,
+  notSupplied,
+  type TrialScope,
+  type Violation,
+} from '../assertion.ts';
 import { quote } from '../quote.ts';
 
 type CustomCheck = (trace: AgentTrace, context: { vars: Record<string, unknown> }) => unknown;
 
+type CustomRule = { module: string } | { command: string[] };
+
+/** Gives what the check returned, and the fields that it read though nobody supplied them. */
+type LoadedCheck = (trace: Trace) => Promise<[result: unknown, unknownRead: string[]]>;
+
+const SCRIPT = /\.([cm]?[jt]s|py|rb|php|jq|(ba)?sh|ps1)$/;
+
+const commandLine = z
+  .array(z.string())
+  .min(1)
+  .register(hints, { expected: 'a list of arguments, such as [ruby, check.rb]' })
+  .describe('Gets the trace as JSON on standard input, and exits with 0 to pass or 1 to fail.');
+
 export const custom = defineAssertion({
-  schema: words('the path of a module, such as ./check.ts')
-    .transform((module) => ({ module }))
-    .describe('A module whose default export, given the trace, returns true or {pass, message}.'),
-  spell: ({ module }) => module,
+  schema: z
+    .union([
+      words('the path of a module, such as ./check.ts or ./check.py:name'),
+      z.strictObject({ command: commandLine }),
+    ])
+    .register(hints, { expected: 'a path such as ./check.ts or ./check.py:name, or {command}' })
+    .transform((given): CustomRule => (typeof given === 'string' ? { module: given } : given))
+    .describe('A function that, given the trace, returns true or {pass, message}; or a program.'),
+  spell,
   needs: 'its module loaded',
   // A check that trips over the missing output would turn the agent's failure into an `error`.
   skippedAfterCrash: true,
-  prepare: ({ module }, dir) => loadCustomCheck(module, dir).then(() => []),
+  prepare: (rule, loading) => load(rule, loading).then(() => []),
   check: checkCustom,
 });
 
-async function loadCustomCheck(module: string, dir: string): Promise<CustomCheck> {
+/** The files that hold a check's code, as far as the spec names them. */
+export function filesOfCheck(rule: CustomRule): string[] {
+  if ('command' in rule) return rule.command.filter((word) => SCRIPT.test(word));
+  return [pythonFunction(rule.module)?.file ?? rule.module];
+}
+
+function spell(rule: CustomRule): string {
+  return 'module' in rule ? rule.module : rule.command.join(' ');
+}
+
+async function load(rule: CustomRule, { contract, dir, programs }: Loading): Promise<LoadedCheck> {
+  const { timeoutMs, vars, agentConfig } = contract;
+  const open = (): ReturnType<NonNullable<typeof programs>> => {
+    if (programs) return programs();
+    throw new InputError(`${spell(rule)} needs a process of its own. Use runSuite.`);
+  };
+  if ('command' in rule) {
+    const opened = await open();
+    await opened.find(rule.command);
+    return async (trace) => [
+      await opened.run(rule.command, { ...publicTrace(trace).given, vars }, timeoutMs),
+      [],
+    ];
+  }
+  const target = pythonFunction(rule.module);
+  if (!target) return loadFunction(rule.module, dir, contract);
+  const check = await (await open()).load(target, agentConfig);
+  return (trace) => check({ trace: publicTrace(trace).given, vars }, timeoutMs);
+}
+
+async function loadFunction(module: string, dir: string, contract: Contract): Promise<LoadedCheck> {
   const { default: check } = await loadModule(resolve(dir, module));
-  if (typeof check === 'function') return check as CustomCheck;
-  throw new InputError(
-    `${module} has no function as its default export. Write: export default (trace) => …`,
-  );
+  if (typeof check !== 'function') {
+    throw new InputError(
+      `${module} has no function as its default export. Write: export default (trace) => …`,
+    );
+  }
+  return async (trace) => {
+    const { given, unknownRead } = publicTrace(trace);
+    const returned = (check as CustomCheck)(given, { vars: structuredClone(contract.vars) });
+    return [await withinTime(contract.timeoutMs, returned), [...unknownRead]];
+  };
 }
 
 async function checkCustom(
-  { module }: { module: string },
+  rule: CustomRule,
   trace: Trace,
-  { contract, dir }: TrialScope,
+  scope: TrialScope,
 ): Promise<Violation | null> {
-  const check = await loadCustomCheck(module, dir);
-  const { given, unknownRead } = publicTrace(trace);
-  let result: unknown;
-  try {
-    const vars = structuredClone(contract.vars);
-    result = await withinTime(contract.timeoutMs, check(given, { vars }));
-  } catch (cause) {
+  const check = await load(rule, scope);
+  const [result, unknownRead] = await check(trace).catch((cause: unknown) => {
+    const way = 'module' in rule ? 'return false or {pass: false, message}' : 'exit with 1';
     throw new InfrastructureError(
-      `the custom check ${module} gave no verdict: ${messageOf(cause)}. To fail a trial, return false or {pass: false, message}.`,
+      `the custom check ${spell(rule)} gave no verdict: ${messageOf(cause)}. To fail a trial, ${way}.`,
       { cause },
     );
-  }
+  });
 
-  const expected = `${module} to pass`;
-  if (unknownRead.size > 0) return notSupplied(expected, [...unknownRead].join(' and '));
+  const expected = `${spell(rule)} to pass`;
+  if (unknownRead.length > 0) return notSupplied(expected, [...new Set(unknownRead)].join(' and '));
   const { pass, message } = isObject(result) ? result : { pass: result, message: undefined };
   if (pass === true) return null;
   if (pass === false && typeof message === 'string' && message !== '') return { message };
@@ -91,12 +150,4 @@ function publicTrace(trace: Trace): { given: AgentTrace; unknownRead: ReadonlySe
     });
   }
   return { given, unknownRead };
-}
-
-function withinTime(ms: number, work: unknown): Promise<unknown> {
-  let timer: NodeJS.Timeout | undefined;
-  const timeout = new Promise((_resolve, reject) => {
-    timer = setTimeout(() => reject(new Error(`it ran for more than ${formatDuration(ms)}`)), ms);
-  });
-  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }

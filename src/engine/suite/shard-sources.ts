@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { pythonFunction } from '../../agents/worker/python.ts';
 import { displayPath, MIB } from '../../base/files.ts';
 import { canonicalJson, hashOf } from '../../base/json.ts';
+import { filesOfCheck } from '../../checks/assertions/custom.ts';
 import { listAssertions } from '../../checks/registry.ts';
 import type { Suite } from '../../types/contract.ts';
 import type { Environment } from '../../types/environment.ts';
@@ -20,7 +21,7 @@ export function shardSources(suite: Suite, env: Environment): ShardSources {
   if (judge) configs.push(judge.agentConfig);
   const checks = contracts
     .flatMap((contract) => listAssertions(contract))
-    .map(({ rule }) => ('module' in rule ? rule.module : null));
+    .flatMap(({ rule }) => (rule.kind === 'custom' ? filesOfCheck(rule) : []));
   const named = [
     ...texts([suite.agent, judge?.agent, setup, checks, scriptsIn([beforeEach, afterEach])]),
     ...configs.flatMap(filesOf),

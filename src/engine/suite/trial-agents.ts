@@ -1,6 +1,7 @@
 import type { Agent, PreparedAgent } from '../../agents/agent.ts';
 import { openAgent } from '../../agents/open-agent.ts';
 import { loadSetup } from '../../agents/setup.ts';
+import type { CheckPrograms } from '../../agents/worker/check-programs.ts';
 import { prepareChecks } from '../../checks/check-trial.ts';
 import { needsJudge } from '../../checks/registry.ts';
 import type { Contract } from '../../types/contract.ts';
@@ -10,6 +11,7 @@ import type { RunContext } from './run-context.ts';
 export interface TrialAgents {
   agent: PreparedAgent;
   judge: PreparedAgent | null;
+  programs: () => Promise<CheckPrograms>;
 }
 
 /**
@@ -31,14 +33,20 @@ export async function openTrialAgents(
 
   if (suite.setup !== null) undo.unshift(await loadSetup(suite.setup, setting));
   const agent = await open(suite.agent);
-  for (const warning of await prepareChecks(contracts, suite.dir)) setting.warn(warning);
+  let opening: Promise<CheckPrograms> | undefined;
+  const programs = (): Promise<CheckPrograms> =>
+    (opening ??= import('../../agents/worker/check-programs.ts').then(
+      ({ CheckPrograms }) => new CheckPrograms(setting),
+    ));
+  undo.unshift(async () => (await opening)?.close());
+  for (const warning of await prepareChecks(contracts, suite.dir, programs)) setting.warn(warning);
   const judge =
     suite.judge && contracts.some(needsJudge)
       ? await (await open(suite.judge.agent)).prepare(suite.judge.agentConfig)
       : null;
   for (const contract of contracts) {
     const prepared = await agent.prepare(contract.agentConfig);
-    agents.set(contract, { agent: prepared, judge: needsJudge(contract) ? judge : null });
+    agents.set(contract, { agent: prepared, judge: needsJudge(contract) ? judge : null, programs });
   }
   return agents;
 }

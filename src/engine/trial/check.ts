@@ -21,7 +21,7 @@ export async function check(
 ): Promise<Outcome<Failure[]>> {
   const { contract, agents } = plan;
   const { judge } = agents;
-  const context = { dir: run.suite.dir, review: hidden?.review };
+  const context = { dir: run.suite.dir, programs: agents.programs, review: hidden?.review };
   if (judge === null) {
     const checking = checkTrial(contract, played.trace, { ...context, judge });
     return checking.then((value) => ({ kind: 'done', value }), asBlocked);

@@ -9,6 +9,7 @@ import { resolve } from 'node:path';
 import { MIB, readText } from '../../../base/files.ts';
 import { hashOf } from '../../../base/json.ts';
 import type { CheckContext, Violation } from '../../../checks/assertion.ts';
+import { filesOfCheck } from '../../../checks/assertions/custom.ts';
 import { assertionKey, describeRule, type KnownRule, NO_ERROR } from '../../../checks/registry.ts';
 import type { HiddenValue } from '../../../matching/run-values.ts';
 import type { Checked } from '../../../recording/store/recording-store.ts';
@@ -97,8 +98,12 @@ export class HiddenValueReview {
   }
 
   #keyOf(rule: KnownRule, turn: number | null): string {
-    const path = rule.kind === 'custom' && resolve(this.#dir, rule.module);
-    const source = path ? readText(path, MAX_CHECK_BYTES)?.replaceAll('\r\n', '\n') : null;
+    const read = (file: string): string | null =>
+      readText(resolve(this.#dir, file), MAX_CHECK_BYTES);
+    const source =
+      rule.kind === 'custom'
+        ? filesOfCheck(rule).map(read).join('').replaceAll('\r\n', '\n')
+        : null;
     return hashOf([rule, turn, source]);
   }
 }

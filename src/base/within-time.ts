@@ -1,0 +1,10 @@
+import { formatDuration } from './format.ts';
+
+/** Rejects if `work` takes longer. The work itself goes on. */
+export function withinTime<T>(ms: number, work: T): Promise<Awaited<T>> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeout = new Promise<never>((_resolve, reject) => {
+    timer = setTimeout(() => reject(new Error(`it ran for more than ${formatDuration(ms)}`)), ms);
+  });
+  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
+}
