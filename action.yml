@@ -50,6 +50,9 @@ inputs:
   comment-on-pr:
     description: Keep one comment on the pull request up to date.
     default: 'false'
+  bisect:
+    description: When contracts fail, spend further trials to find which edit broke them, and name its line.
+    default: 'false'
   allow-stale:
     description: never, forks (Dependabot too) or always. When stale contracts warn instead of failing.
     default: never

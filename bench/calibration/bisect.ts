@@ -23,10 +23,21 @@ export const SCENARIOS: Scenario[] = [
   { ...usual, name: 'One of 40, 95% to 30%', edits: 40 },
   { ...usual, name: 'One of 8, flaky: 70% to 10%', rates: [0.7, 0.1] },
   { ...usual, name: 'One of 8, a small fall: 95% to 60%', rates: [0.95, 0.6] },
-  { ...usual, name: 'Two causes, each 95% to 30%, both 10%', causes: [1, 1], rates: [0.95, 0.3, 0.1] },
+  {
+    ...usual,
+    name: 'Two causes, each 95% to 30%, both 10%',
+    causes: [1, 1],
+    rates: [0.95, 0.3, 0.1],
+  },
   { ...usual, name: 'Three causes, each 100% to 0%', causes: [1, 1, 1], rates: [1, 0] },
   { ...usual, name: 'Two edits only together, 95% to 30%', causes: [2] },
-  { ...usual, name: 'The code or the provider, 95% to 30%', causes: [], rates: [0.3], accepted: 0.95 },
+  {
+    ...usual,
+    name: 'The code or the provider, 95% to 30%',
+    causes: [],
+    rates: [0.3],
+    accepted: 0.95,
+  },
   { ...usual, name: 'Nothing: bad luck at 70%', causes: [], rates: [0.7] },
 ];
 
@@ -60,7 +71,10 @@ async function searchOnce({ edits, causes: sizes, rates, accepted, history = 10 
     },
   });
 
-  const end = (result: 'right' | 'part' | 'unclear' | 'wrong' | 'misplaced') => ({ result, trials });
+  const end = (result: 'right' | 'part' | 'unclear' | 'wrong' | 'misplaced') => ({
+    result,
+    trials,
+  });
   if (answer.kind === 'elsewhere') return end(accepted ? 'right' : 'misplaced');
   // Users are told "could not tell" for both.
   if (answer.kind !== 'edits') return end('unclear');

@@ -67,7 +67,7 @@ export async function checkSuite(
 }
 
 /** A cancelled step has a few seconds before the runner kills it, enough to cache what it has paid for. */
-function cancellation(): AbortSignal {
+export function cancellation(): AbortSignal {
   const controller = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => controller.abort());
   return controller.signal;

@@ -65,6 +65,7 @@ function parseInputs(problems: string[]) {
     requireBaseline: flag('require-baseline'),
     updateBaseline: flag('update-baseline'),
     acceptDrop: flag('accept-drop'),
+    bisect: flag('bisect'),
     storage: read('storage', oneOf('git', 'cache')) ?? 'git',
     commitMode: read('commit-mode', oneOf('push', 'pull-request')) ?? 'push',
     commentOnPr: flag('comment-on-pr'),

@@ -1,4 +1,5 @@
 import { setSecret } from '@actions/core';
+import { withCauses } from './bisect.ts';
 import { checkSuite } from './check-suite.ts';
 import { packArtifact, uploadArtifact } from './github/artifact.ts';
 import { readWorkflowRun } from './github/workflow-run.ts';
@@ -40,13 +41,14 @@ export async function runJob(opened: Job): Promise<boolean> {
   const checking = checkSuite(job, { state, shards, update: branch !== null });
   const checked = await checking.finally(() => keepRecordings(job, state));
   const kept = await keepResults(job, { state, branch, ...checked });
+  // Last, so that a job that is killed meanwhile has lost nothing of its verdict's trials.
+  const { report, cancelled } = await withCauses(job, state, { ...checked, ...kept });
 
-  const packed = await packArtifact(job, kept.report, { ...kept.replayable, drops: checked.drops });
+  const packed = await packArtifact(job, report, { ...kept.replayable, drops: checked.drops });
   const artifact = await job.notes.survive('The artifact was not uploaded', () =>
     uploadArtifact(job, packed),
   );
-  const failure = reasonToFail(job, kept.report) ?? kept.unsaved;
-  const { cancelled } = checked;
-  await publishReport(job, kept.report, { dir: packed.dir, artifact, failure, cancelled });
+  const failure = reasonToFail(job, report) ?? kept.unsaved;
+  await publishReport(job, report, { dir: packed.dir, artifact, failure, cancelled });
   return failure === null;
 }

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { InputError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
 import { plainText } from '../report/plain-text.ts';
+import { addBisectCommand } from './bisect-command.ts';
 import { addCassettesCommand } from './cassettes/cassettes-command.ts';
 import { warnOfRepeatedFlags } from './flags.ts';
 import { addInitCommand } from './init/init-command.ts';
@@ -36,6 +37,7 @@ export async function runCli(): Promise<void> {
   addTestCommand(program);
   addListCommand(program);
   addShowCommand(program);
+  addBisectCommand(program);
   addMergeCommand(program);
   addPullCommand(program);
   addCassettesCommand(program);

@@ -26,7 +26,7 @@ export function removeOlderReports(args: string[]): void {
   const options = Object.fromEntries(formats.map((flag) => [flag, { type: 'string' } as const]));
   const { values, positionals } = parseArgs({ args, options, strict: false });
   const [command = '', ...others] = positionals;
-  if (!['test', 'merge'].includes(command) || values.help || values.h) return;
+  if (!['test', 'bisect', 'merge'].includes(command) || values.help || values.h) return;
   for (const flag of formats) {
     const path = values[flag];
     // `merge` may be told to write over a report that it has yet to read.

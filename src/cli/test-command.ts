@@ -65,7 +65,7 @@ async function test(flags: TestFlags): Promise<void> {
 }
 
 /** The first Ctrl-C ends the agents and reports what is known. A later one ends the process. */
-function interruption(): AbortSignal {
+export function interruption(): AbortSignal {
   const controller = new AbortController();
   let firstAt: number | undefined;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {

@@ -4,6 +4,7 @@ import type { ContractReport, Report } from '../types/report.ts';
 import { oneLine, plainText } from './plain-text.ts';
 import { blocksText } from './text-blocks.ts';
 import { type Block, type Item, line } from './wording/blocks.ts';
+import { causeItems } from './wording/causes.ts';
 import { driftItems, withoutDriftOfFailures } from './wording/drift.ts';
 import {
   assertionText,
@@ -59,6 +60,7 @@ export function listAnnotations(report: Report): Annotation[] {
     .filter(({ tone }) => tone !== 'quiet')
     .map((item) => annotate(item, item.place ?? top));
   return [
+    ...causeItems(report).flatMap((item) => (item.place ? annotate(item, item.place) : [])),
     ...failures.flatMap((annotations) => annotations.slice(0, 1)),
     ...suiteItems(report).map((item) => annotate(item, top)),
     ...drift.filter(({ level }) => level === 'error'),

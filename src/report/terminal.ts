@@ -52,6 +52,12 @@ function sectionLines(
   ];
 }
 
+/** Some sections by themselves, after a blank line. */
+export function renderSections(sections: readonly Section[], report: Report, style: Style): string {
+  const lines = sections.flatMap((section) => sectionLines(section, report, colorsFor(style)));
+  return defuseCommands(['', ...lines].join('\n'));
+}
+
 /** What follows the contracts' lines, after a blank one. The last line says what was replayed and spent. */
 export function renderTerminal(report: Report, style: Style): string {
   const colors = colorsFor(style);

@@ -1,3 +1,4 @@
+import type { Finding } from './bisection.ts';
 import type { Gate } from './contract.ts';
 import type { Change } from './exchange.ts';
 import type { HistoryReport, SuiteComparison } from './history.ts';
@@ -125,6 +126,9 @@ export interface ReplayChange {
   trials: number[];
 }
 
+/** What `bisect` found for a failing contract. Its trials are no part of any verdict or total. */
+export type Bisection = Finding & { trials: number; spend: Spend };
+
 export interface ContractReport {
   name: string;
   id: string;
@@ -163,6 +167,7 @@ export interface ContractReport {
   baseline: Behaviour | null;
   /** Only under `gate: baseline`, for a contract that got a verdict. */
   history?: HistoryReport;
+  bisection?: Bisection;
 }
 
 export type DriftKind =

@@ -21,7 +21,7 @@ const RESTORE_FAILED = /^(?:::(?:warning|error)::Failed to restore|Cache restore
  * first, so a pull request's recordings would otherwise hide the base branch's accepted state.
  */
 export function keyPrefix(
-  kind: 'accepted' | 'recordings' | 'past' | 'drops',
+  kind: 'accepted' | 'recordings' | 'past' | 'drops' | 'bisect',
   identity: unknown[],
 ): string {
   return `agent-spec-${kind}-${hashOf(identity)}-`;

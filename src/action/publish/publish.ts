@@ -8,6 +8,7 @@ import { listAnnotations } from '../../report/annotations.ts';
 import { type MarkdownOptions, renderMarkdown, titlePrefix } from '../../report/markdown.ts';
 import { plainText, printable } from '../../report/plain-text.ts';
 import { renderTerminal } from '../../report/terminal.ts';
+import { bisectSpend } from '../../report/wording/causes.ts';
 import type { Place } from '../../types/contract.ts';
 import type { Report } from '../../types/report.ts';
 import { REPORT_FILE } from '../github/artifact.ts';
@@ -86,7 +87,8 @@ function annotate(job: Job, report: Report): void {
   }
 }
 
-function setOutputs({ verdict, totals, drift }: Report, reportPath: string): void {
+function setOutputs(report: Report, reportPath: string): void {
+  const { verdict, totals, drift } = report;
   const worst = ['high', 'medium', 'low'].find((level) =>
     drift.some(({ severity }) => severity === level),
   );
@@ -96,7 +98,10 @@ function setOutputs({ verdict, totals, drift }: Report, reportPath: string): voi
   setOutput('failed', totals.failed + totals.inconclusive);
   setOutput('regressions', totals.regressions);
   setOutput('drift', worst ?? 'none');
-  setOutput('live-tokens', totals.liveTokens + totals.judge.liveTokens);
+  setOutput(
+    'live-tokens',
+    totals.liveTokens + totals.judge.liveTokens + bisectSpend(report).liveTokens,
+  );
   setOutput('report-path', reportPath);
 }
 

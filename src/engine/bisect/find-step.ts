@@ -43,7 +43,9 @@ export function findStep({ tallies, odds, good, bad }: Row): Step {
   }
   const total = weights.reduce((sum, weight) => sum + weight);
   let isBad = 0;
-  const offCentre = tallies.map((_tally, at) => Math.abs((isBad += weights[at] ?? 0) / total - 0.5));
+  const offCentre = tallies.map((_tally, at) =>
+    Math.abs((isBad += weights[at] ?? 0) / total - 0.5),
+  );
   const most = Math.max(...weights);
   return {
     at: weights.indexOf(most),

@@ -20,6 +20,8 @@ const LEVEL = 0.005;
 /** Trials on each side of that test. */
 const LEAST = 5;
 const MOST = 30;
+/** Pass rates that are nearer than this are not worth a second search. */
+const LEAST_GAP = 0.15;
 /** The accepted and the failed run only hint at the rates, so each counts as at most this many trials. */
 const HINT = { good: 10, bad: 2 };
 export const MOST_TRIALS = 150;
@@ -90,6 +92,9 @@ class Search {
       const causes = await this.#confirm(found);
       if (causes.flat().length === found.flat().length) return { kind: 'edits', causes };
       if (causes.flat().length > best.flat().length) best = causes;
+      // Looking harder is no use if all the edits together make no difference.
+      if (certainty === null || best.length > 0 || (await this.#mayDiffer(this.#all, []))) continue;
+      return (await this.#confirmEnd('elsewhere')) ?? (await this.#confirmEnd('unrepeated')) ?? { kind: 'unclear' };
     }
     return best.length > 0 ? { kind: 'edits', causes: best } : { kind: 'unclear' };
   }
@@ -161,23 +166,29 @@ class Search {
       const { fall } = exactTest([{ before, now }]);
       if (fall <= LEVEL) return true;
       // The more trials have shown nothing, the less it takes to give up.
-      if (fall > (2.5 / size) ** 1.2 * 1.5) break;
+      if (fall > 3 / size) break;
     }
     return false;
   }
 
-  /** Tests an end of the row against the rate halfway between the accepted run and the failed one. */
+  async #mayDiffer(broken: Variant, mended: Variant): Promise<boolean> {
+    await this.#fill([broken, mended], 2 * LEAST);
+    return rateOf(this.#tally(mended)) - rateOf(this.#tally(broken)) > LEAST_GAP;
+  }
+
+  /** Whether it clearly fails with every edit undone, or clearly passes with them all in place. */
   async #confirmEnd(kind: 'elsewhere' | 'unrepeated'): Promise<Answer | null> {
     const { accepted, failed } = this.#question;
     const variant = kind === 'elsewhere' ? [] : this.#all;
     const tally = this.#tally(variant);
     // Laplace's rule, since 3 of 3 does not show that it always passed.
     const before = (accepted.passes + 1) / (accepted.trials + 2);
-    const halfway = (before + rateOf(failed)) / 2;
+    const bar = kind === 'elsewhere' ? before - 0.1 : (before + rateOf(failed)) / 2;
+    const beyond = (rate: number): number => (kind === 'elsewhere' ? bar - rate : rate - bar);
     for (let size = LEAST; size <= MOST && (await this.#fill([variant], size)); size++) {
-      const [low, high] = wilsonInterval(tally.passes, tally.trials, 0.99);
-      if (kind === 'elsewhere' ? high < before - 0.1 : low > halfway) return { kind, tally };
-      if (size >= 2 * LEAST && (kind === 'elsewhere' ? rateOf(tally) > before - 0.2 : rateOf(tally) < halfway)) break;
+      const interval = wilsonInterval(tally.passes, tally.trials, 0.99);
+      if (interval.every((rate) => beyond(rate) > 0)) return { kind, tally };
+      if (size >= 2 * LEAST && beyond(rateOf(tally)) < 0.1) break;
     }
     return null;
   }

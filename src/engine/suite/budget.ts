@@ -13,8 +13,13 @@ export interface BudgetKeeper {
 }
 
 /** A call's price is known only afterwards, so the calls under way at the limit still finish. */
-export function keepBudget(budget: Budget, pricing: Pricing, shards: number): BudgetKeeper {
-  const spent = { tokens: 0, cost: 0 };
+export function keepBudget(
+  budget: Budget,
+  pricing: Pricing,
+  shards: number,
+  earlier = { tokens: 0, cost: 0 },
+): BudgetKeeper {
+  const spent = { ...earlier };
   let unmetered: string | null = null;
   let refusal: string | null = null;
 

@@ -26,6 +26,8 @@ export interface RunSettings extends EngineOptions {
   baseline: Baseline | null;
   policy: Policy | null;
   startedAt: Date;
+  /** What has already gone of the budget. */
+  spent?: { tokens: number; cost: number };
 }
 
 /** What all the trials of one run share. */
@@ -61,7 +63,12 @@ export function createRunContext(
   const redactor = createRedactor(suite.cassettes, env);
   const folders = new Set([suite.dir, resolve(settings.cwd ?? '.')]);
   [...folders].flatMap(secretsInEnvFiles).forEach(redactor.addKey);
-  const budget = keepBudget(suite.budget, suite.pricing, settings.shard?.count ?? 1);
+  const budget = keepBudget(
+    suite.budget,
+    suite.pricing,
+    settings.shard?.count ?? 1,
+    settings.spent,
+  );
   const warnings = new Set<string>();
   const upstream: Upstream = createUpstream({
     signal,

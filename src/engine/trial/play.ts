@@ -64,7 +64,11 @@ export async function play(
     agent,
     mayGoLive,
     timeoutMs: contract.timeoutMs,
-    stages: (history) => [...(injections?.stages(history) ?? []), ...watch.stages],
+    stages: (history) => [
+      ...(injections?.stages(history) ?? []),
+      ...(plan.stages ?? []),
+      ...watch.stages,
+    ],
   });
   const { gateway } = track;
   const services = joinServices(run, plan, tracks, gateway, [

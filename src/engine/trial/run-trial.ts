@@ -1,5 +1,6 @@
 import { asBlocked } from '../../base/errors.ts';
 import { trialWarnings } from '../../checks/trial-warnings.ts';
+import type { Stage } from '../../gateway/stages/stage.ts';
 import type { GatewayResult } from '../../gateway/trial-gateway.ts';
 import { AGENT_TRACK, revisionOf } from '../../recording/store/recording-store.ts';
 import type { ContractServices } from '../../services/contract-services.ts';
@@ -22,6 +23,8 @@ export interface TrialPlan {
   keeper: Keeper;
   services?: ContractServices;
   watch: ReplayWatch;
+  /** For the agent's calls, ahead of the recordings. */
+  stages?: Stage[];
   index: number;
   /** False for a trial that is tried only because it has a recording. */
   mayGoLive: boolean;

@@ -11,7 +11,15 @@ const CHANGED: Status = { label: 'changed', tone: 'quiet' };
 const MOST_EDITS = 20;
 const MOST_ITEMS = 10;
 
-function describeEdit({ path, was, now, before = '', after = '', file, line: at }: Edit): Block {
+export function describeEdit({
+  path,
+  was,
+  now,
+  before = '',
+  after = '',
+  file,
+  line: at,
+}: Edit): Block {
   const where: Span[] = file && at ? [' at ', { place: { file, line: at } }] : [];
   const field = [code(clip(path, 200)), ...where];
   const [removed, added] = [asText(was), asText(now)];

@@ -4,6 +4,7 @@ import { wasChecked } from '../../baseline/entry.ts';
 import type { ContractReport, Report, SuiteChange } from '../../types/report.ts';
 import { failureItems } from './alike.ts';
 import { type Block, type Item, line, type Section, type Status } from './blocks.ts';
+import { causeSections } from './causes.ts';
 import { describeDivergence, groupDivergences } from './divergence.ts';
 import {
   type DriftItem,
@@ -206,6 +207,7 @@ export function allSections(report: Report): Section[] {
   );
   const shaky = withTone(report.contracts, 'good').filter(({ passRate }) => passRate < 1);
   return [
+    ...causeSections(report),
     ...failureSections(report),
     ...runSections(report, whatChanged(report)),
     ...section('Known failures', itemsOf(known, describeKnown), true),

@@ -1,0 +1,32 @@
+import type { Command } from 'commander';
+import { parseConcurrency } from '../engine/options.ts';
+import { type SuiteFlags, withSuiteFlags } from './flags.ts';
+
+export interface BisectFlags extends SuiteFlags {
+  filter?: string[];
+  concurrency?: number;
+  json?: string;
+}
+
+const EXIT_CODES = `
+Exit codes:
+  0  it has an answer for a failing contract, or none fails
+  2  the command, the spec or a stored file is wrong
+  3  it could not tell`;
+
+export function addBisectCommand(program: Command): void {
+  withSuiteFlags(
+    program.command('bisect').description('find which edits broke the failing contracts'),
+  )
+    .option(
+      '--filter <text>',
+      'only contracts whose name holds this text, in any case; may be repeated',
+      (text, earlier?: string[]) => [...(earlier ?? []), text],
+    )
+    .option('--concurrency <n>', "trials at once (default: the spec's, or 8)", (text) =>
+      parseConcurrency(text, '--concurrency'),
+    )
+    .option('--json <file>', 'write the causes as JSON')
+    .addHelpText('after', EXIT_CODES)
+    .action(async (flags: BisectFlags) => (await import('./run-bisect.ts')).runBisect(flags));
+}

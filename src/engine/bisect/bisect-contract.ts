@@ -1,0 +1,166 @@
+import { InfrastructureError } from '../../base/errors.ts';
+import { hashOf } from '../../base/json.ts';
+import { AGENT_TRACK, type Recording } from '../../recording/store/recording-store.ts';
+import type { Finding, Suspect } from '../../types/bisection.ts';
+import type { Contract } from '../../types/contract.ts';
+import type { Exchange } from '../../types/exchange.ts';
+import type { Tally } from '../../types/history.ts';
+import type { Bisection } from '../../types/report.ts';
+import { EditFinder } from '../edits/edit-finder.ts';
+import { ReplayWatch } from '../replay-drift/replay-watch.ts';
+import { addSpend, openingSpend } from '../results/spend.ts';
+import type { RunContext } from '../suite/run-context.ts';
+import type { TrialAgents } from '../suite/trial-agents.ts';
+import { Keeper } from '../trial/keeper.ts';
+import { runTrial } from '../trial/run-trial.ts';
+import type { KeptTrials } from './kept-trials.ts';
+import { type Answer, search, type Variant } from './search.ts';
+import { undoStage } from './undo-stage.ts';
+import { MASK } from './undo-text.ts';
+
+/** A failing contract, and what is known of it before any trial. */
+export interface Case {
+  contract: Contract;
+  edits: Suspect[];
+  accepted: Tally;
+  failed: Tally;
+  /** The accepted ones. */
+  recordings: Recording[];
+  rulesChanged: boolean;
+}
+
+const UNCLEAR =
+  'No edit made a difference that chance could not explain. The contract may be flaky, or the fall small.';
+const WRITES =
+  'Bisect sends no write to a service unless it is `disposable`, whatever its `live` says.';
+
+/** Where an edit stands in its file is no part of it. */
+export const keyOf = ({ path, was, now, before, after }: Suspect): string =>
+  hashOf([path, was, now, before, after]);
+
+/** `known` are the causes that other contracts were found to have. */
+export async function bisectContract(
+  run: RunContext,
+  opened: Case,
+  { agents, kept, known }: { agents: TrialAgents; kept: KeptTrials; known: Suspect[][] },
+): Promise<Bisection> {
+  const { contract, edits, accepted, failed, recordings } = opened;
+  const calls = recordings
+    .flatMap(({ tracks }) => tracks[AGENT_TRACK] ?? [])
+    .flatMap(({ call }) => (call.kind === 'model' ? call : []));
+  const services = run.setting.services?.forContract(contract, () => [
+    ...run.store.read(contract.id),
+    ...run.store.others(contract.id),
+    ...recordings,
+  ]);
+  const keys = edits.map(keyOf);
+  const spent = { trials: 0, spend: openingSpend(run.suite.pricing) };
+  /** What the provider got in the trials with every edit undone. */
+  const allUndone: { index: number; exchanges: Exchange[] }[] = [];
+
+  async function play({ variant, index }: { variant: Variant; index: number }): Promise<boolean> {
+    const key = hashOf([contract.id, recordings[0]?.id, variant.map((at) => keys[at])]);
+    const store = kept.storeFor(key, () => run.store.obstacle());
+    const draw = { kind: 'replay', allows: () => true, accepted: undefined } as const;
+    const keeper = new Keeper({ ...run, store }, contract, store.read(contract.id), draw);
+    const undone = edits.filter((_edit, at) => !variant.includes(at));
+    const stages = [undoStage(undone, calls)];
+    const watch = new ReplayWatch(run);
+    const plan = { contract, agents, keeper, services, watch, stages, index, mayGoLive: true };
+    const trial = await run.slot(runTrial, run, plan);
+    if (!trial) throw new InfrastructureError('A trial was not played.');
+    const { outcome, tracks } = trial;
+    spent.spend = [...tracks.spend.values()].reduce(addSpend, spent.spend);
+    if (outcome.kind !== 'done') throw new InfrastructureError(explain(run, outcome.reason));
+    spent.trials++;
+    run.onProgress({ kind: 'trial', contract: contract.name, source: outcome.value.source });
+    const exchanges = tracks.played.get(AGENT_TRACK)?.exchanges ?? [];
+    if (variant.length === 0) allUndone.push({ index, exchanges });
+    return outcome.value.passed;
+  }
+
+  /** "Not in the edits" holds only if the requests were really as accepted. */
+  function blameTheRest(tally: Tally): Finding {
+    const finder = new EditFinder(run.suite.cassettes, run.redactor);
+    const inputs = contract.turns.map(({ input }) => input);
+    const left = allUndone.flatMap(({ index, exchanges }) => {
+      const old = recordings.find((each) => each.index === index) ?? recordings[0];
+      return finder.find(old?.tracks[AGENT_TRACK] ?? [], exchanges, inputs);
+    });
+    const masked = edits.filter(({ was }) => MASK.test(JSON.stringify(was)));
+    const paths = [...left.filter((field) => field.edits.length > 0), ...masked];
+    return notInEdits(opened, 
+      paths.map(({ path }) => path),
+      tally,
+    );
+  }
+
+  function findingOf(answer: Answer): Finding {
+    switch (answer.kind) {
+      case 'edits':
+        return {
+          kind: 'edits',
+          causes: answer.causes.map((cause) =>
+            cause.flatMap((proof) =>
+              edits.slice(proof.edit, proof.edit + 1).map((edit) => ({ ...proof, edit })),
+            ),
+          ),
+        };
+      case 'elsewhere':
+        return blameTheRest(answer.tally);
+      case 'unrepeated': {
+        const { passes, trials } = answer.tally;
+        const reason = `With every edit in place, ${passes} of ${trials} fresh trials passed. The failure may have been bad luck.`;
+        return { kind: 'unknown', reason };
+      }
+      case 'unclear':
+        return { kind: 'unknown', reason: UNCLEAR };
+    }
+  }
+
+  const finding = await search({
+    edits: edits.length,
+    accepted,
+    failed,
+    suspects: known
+      .map((cause) => cause.map((edit) => keys.indexOf(keyOf(edit))))
+      .filter((cause) => !cause.includes(-1)),
+    async play(trials) {
+      // Those under way are paid for, so they finish before a fault ends the search.
+      const playing = trials.map(play);
+      await Promise.allSettled(playing);
+      return Promise.all(playing);
+    },
+  })
+    .then(findingOf)
+    .catch((thrown: unknown): Finding => {
+      if (!(thrown instanceof InfrastructureError)) throw thrown;
+      return { kind: 'unknown', reason: run.redactor.mask(thrown.message) };
+    });
+  return { ...finding, ...spent };
+}
+
+/** `paths` are where the requests still differ from the accepted ones. A tool's result is its code's doing. */
+export function notInEdits({ rulesChanged }: Case, paths: readonly string[], tally: Tally | null): Finding {
+  if (rulesChanged) {
+    const reason = 'No edit explains it, and its assertions or its gate have changed since the accepted run. Look there first.';
+    return { kind: 'unknown', reason };
+  }
+  const results = [...new Set(paths.filter((path) => path.startsWith('results')))];
+  const others = [...new Set(paths)].filter((path) => !results.includes(path));
+  if (others.length === 0) return { kind: 'elsewhere', tally, results };
+  const reason = `The cause may be in ${others.slice(0, 5).join(', ')}, which changed and could not be undone, or else in the code or the provider.`;
+  return { kind: 'unknown', reason };
+}
+
+/** A test run's advice on a stale trial is to commit cassettes, which would not help here. */
+function explain({ mode }: RunContext, reason: string): string {
+  if (mode === 'replay') return 'It needs live trials, and replay mode makes none.';
+  if (reason.includes('`live: reads`')) {
+    return `${reason.replace(/, and `live: reads`.*/s, '.')} ${WRITES} Give the call a stand-in under \`answers\`, or mark the service \`disposable\`.`;
+  }
+  const advice = /there is no key to go live\. (.*), and commit the cassettes/.exec(reason)?.[1];
+  return advice
+    ? `It needs live trials, and there is no key. ${advice.replace(', run', ', and run')}.`
+    : reason;
+}

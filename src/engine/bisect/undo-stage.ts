@@ -1,0 +1,169 @@
+import { isObject, plainCopy } from '../../base/json.ts';
+import type { GatewayCall } from '../../gateway/http/live-call.ts';
+import type { Stage } from '../../gateway/stages/stage.ts';
+import { formatPath, structuralDiff } from '../../matching/structural-diff.ts';
+import type { Suspect } from '../../types/bisection.ts';
+import type { ModelRequest, Part, Tool } from '../../types/exchange.ts';
+import type { JsonObject, JsonValue } from '../../types/json.ts';
+import { parseExactly, stringifyExactly } from '../../wire/exact-numbers.ts';
+import { modelIdentity } from '../../wire/model/identity.ts';
+import { readCall } from '../../wire/protocols.ts';
+import { fieldOf, isHunk } from './suspects.ts';
+import { undoHunks } from './undo-text.ts';
+import { SETUP_WRITERS, textBlocks } from './write-setup.ts';
+
+/**
+ * Sends each model call as it would be without these edits. It comes before the recordings, so they
+ * hold what the provider got. Whole fields are taken from the nearest of the `accepted` calls.
+ */
+export function undoStage(edits: readonly Suspect[], accepted: readonly ModelRequest[]): Stage {
+  const hunks = edits.filter(isHunk);
+  const fields = new Set(edits.flatMap((edit) => (isHunk(edit) ? [] : (fieldOf(edit.path) ?? []))));
+  return (asked, next) => {
+    const { request, wire } = asked;
+    const { call } = wire;
+    if (call.kind !== 'model' || edits.length === 0) return next(asked);
+    const body = parseExactly(new TextDecoder().decode(request.decompressed ?? request.body));
+    if (!isObject(body)) return next(asked);
+
+    const url = new URL(request.url);
+    const old = fields.size > 0 ? nearest(accepted, call) : undefined;
+    if (old) putBack(fields, old, call, { body, url });
+    const texts = undoneTexts(call, hunks);
+    return next(rewritten(asked, call, url, swapTexts(body, texts)));
+  };
+}
+
+const textsOf = (parts: readonly Part[]): string[] =>
+  parts.flatMap((part) => (part.type === 'text' ? part.text : []));
+
+/** The request's texts that hold hunks, each with what it becomes. */
+function undoneTexts(call: ModelRequest, hunks: readonly Suspect[]): Map<string, string> {
+  const places: [string, string[]][] = [
+    ['system', textsOf(call.system)],
+    ...call.tools.map(({ name, description }): [string, string[]] => [
+      formatPath(['tools', name, 'description']),
+      description === undefined ? [] : [description],
+    ]),
+    ...call.messages.map(({ parts }, at): [string, string[]] => [
+      `messages[${at}]`,
+      textsOf(parts),
+    ]),
+  ];
+  return new Map(
+    places.flatMap(([place, texts]) => {
+      const own = hunks.filter(({ path }) => path.startsWith(place));
+      return own.length === 0 ? [] : texts.map((text) => [text, undoHunks(text, own)] as const);
+    }),
+  );
+}
+
+/** Every API carries a text as one string, so this needs to know none of them. */
+function swapTexts(value: JsonValue, texts: ReadonlyMap<string, string>): JsonValue {
+  if (typeof value === 'string') return texts.get(value) ?? value;
+  if (Array.isArray(value)) return value.map((item) => swapTexts(item, texts));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, swapTexts(item, texts)]),
+  );
+}
+
+/** An agent may have several prompts, and a router must not get the tool that a specialist has lost. */
+function nearest(accepted: readonly ModelRequest[], call: ModelRequest): ModelRequest | undefined {
+  const wordsOf = ({ model, system, tools, messages }: ModelRequest): Set<string> =>
+    new Set(JSON.stringify([model, system, tools, messages[0]]).split(/[\s"]+/));
+  const words = wordsOf(call);
+  const likeness = accepted.map((each) => {
+    const theirs = [...wordsOf(each)];
+    const shared = theirs.filter((word) => words.has(word)).length;
+    // Of calls with one prompt, that at the same point, since `tool_choice` may differ by step.
+    const apart = Math.abs(each.messages.length - call.messages.length);
+    return each.api === call.api
+      ? shared / (theirs.length + words.size - shared) - apart / 1e6
+      : -1;
+  });
+  const best = accepted[likeness.indexOf(Math.max(...likeness))];
+  return best?.api === call.api ? best : undefined;
+}
+
+function putBack(
+  fields: ReadonlySet<string>,
+  old: ModelRequest,
+  call: ModelRequest,
+  { body, url }: { body: JsonObject; url: URL },
+): void {
+  const setupOf = (of: ModelRequest): JsonObject => modelIdentity({ ...of, messages: [] });
+  const undone = structuralDiff(setupOf(old), setupOf(call))
+    .map(({ path }) => ({
+      path,
+      field: fieldOf(formatPath(path[0] === 'toolOrder' ? ['toolOrder'] : path)),
+    }))
+    .filter(({ field }) => fields.has(field ?? ''));
+  const writer = SETUP_WRITERS[call.api];
+  const has = (section: string): boolean => undone.some(({ path }) => path[0] === section);
+
+  if (has('system')) assign(body, writer?.system(textBlocks(old.system), body));
+  if (has('tools') || has('toolOrder')) assign(body, writer?.tools(oldTools(fields, old, call)));
+  if (has('model')) {
+    if (typeof body.model === 'string') body.model = old.model;
+    for (const spell of [String, encodeURIComponent]) {
+      url.pathname = url.pathname.replace(`/${spell(call.model)}`, () => `/${spell(old.model)}`);
+    }
+  }
+  for (const { path, field } of undone) {
+    const [section, key = '', inner = ''] = path.map(String);
+    if (section !== 'params') continue;
+    let value = old.params[key];
+    if (field !== formatPath([section, key])) {
+      const given = body[key] ?? call.params[key];
+      value = plainCopy({
+        ...(given as JsonObject),
+        [inner]: (value as JsonObject)[inner],
+      }) as JsonObject;
+    }
+    // Gemini takes its fields in snake_case too.
+    assign(body, {
+      [key.replace(/[A-Z]/g, (c) => `_${c.toLowerCase()}`)]: undefined,
+      [key]: value,
+    });
+  }
+}
+
+function oldTools(fields: ReadonlySet<string>, old: ModelRequest, call: ModelRequest): Tool[] {
+  const isUndone = (...path: string[]): boolean => fields.has(formatPath(['tools', ...path]));
+  const tools = call.tools.flatMap((tool) => {
+    const was = old.tools.find(({ name }) => name === tool.name);
+    if (!was) return isUndone(tool.name) ? [] : tool;
+    const keys = (['description', 'schema', 'extra'] as const).filter((key) =>
+      isUndone(tool.name, key),
+    );
+    return { ...tool, ...Object.fromEntries(keys.map((key) => [key, was[key]])) };
+  });
+  for (const [at, tool] of old.tools.entries()) {
+    const isGone = !call.tools.some(({ name }) => name === tool.name);
+    if (isGone && isUndone(tool.name)) tools.splice(at, 0, tool);
+  }
+  const place = (tool: Tool): number => old.tools.findIndex(({ name }) => name === tool.name);
+  return fields.has('toolOrder') ? tools.sort((a, b) => place(a) - place(b)) : tools;
+}
+
+function assign(body: JsonObject, fields: object = {}): void {
+  for (const [key, value] of Object.entries(fields)) {
+    if (value === undefined) delete body[key];
+    else body[key] = plainCopy(value as JsonValue);
+  }
+}
+
+function rewritten(
+  { request: held, wire }: GatewayCall,
+  { provider, address }: ModelRequest,
+  url: URL,
+  body: JsonValue,
+): GatewayCall {
+  const headers = new Headers(held.headers);
+  headers.delete('content-encoding');
+  const bytes = Buffer.from(stringifyExactly(body));
+  const request = { ...held, url, headers, body: bytes, decompressed: undefined };
+  const { call } = readCall(request);
+  return { request, wire: { ...wire, call: { ...call, address, ...(provider && { provider }) } } };
+}

@@ -1,0 +1,100 @@
+// Writes a request's tools and system prompt back into its body, where no change of words will do.
+import { isObject } from '../../base/json.ts';
+import type { Api, Part, Tool } from '../../types/exchange.ts';
+import type { JsonObject, JsonValue } from '../../types/json.ts';
+import { objectsOf } from '../../wire/fields.ts';
+
+/** Each gives the body's new fields. One that is undefined is left out. */
+interface SetupWriter {
+  tools(tools: Tool[]): object;
+  system(parts: JsonObject[], body: JsonObject): object;
+}
+
+const unlessEmpty = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
+const joined = (parts: JsonObject[]): string => parts.map(({ text }) => text as string).join('\n');
+
+function withSystem(list: JsonValue | undefined, parts: JsonObject[]): JsonObject[] {
+  const all = typeof list === 'string' ? [{ role: 'user', content: list }] : objectsOf(list);
+  const first = all.findIndex(({ role }) => role !== 'system' && role !== 'developer');
+  const system = parts.map(({ text = '' }) => ({ role: 'system', content: text }));
+  return [...system, ...(first < 0 ? [] : all.slice(first))];
+}
+
+export const SETUP_WRITERS: Partial<Record<Api, SetupWriter>> = {
+  'openai-chat': {
+    tools(tools) {
+      const declare = ({ name, description, schema, extra }: Tool): object => {
+        const { type: _type, legacy: _legacy, ...rest } = extra ?? {};
+        return { name, description, parameters: schema, ...rest };
+      };
+      const wrap = (tool: Tool): object => {
+        const type = tool.extra?.type ?? 'function';
+        if (type !== 'function' && type !== 'custom') return tool.extra ?? {};
+        return { type, [type]: declare(tool) };
+      };
+      return {
+        tools: unlessEmpty(tools.filter(({ extra }) => !extra?.legacy).map(wrap)),
+        functions: unlessEmpty(tools.filter(({ extra }) => extra?.legacy).map(declare)),
+      };
+    },
+    system: (parts, { messages }) => ({ messages: withSystem(messages, parts) }),
+  },
+  'openai-responses': {
+    tools: (tools) => ({
+      tools: tools.map(({ name, description, schema, extra }) => ({
+        type: 'function',
+        name: name === extra?.type ? undefined : name,
+        description,
+        parameters: schema,
+        ...extra,
+      })),
+    }),
+    system: (parts, { input }) => ({
+      instructions: joined(parts) || undefined,
+      input: withSystem(input, []),
+    }),
+  },
+  anthropic: {
+    tools: (tools) => ({
+      tools: unlessEmpty(
+        tools.map(({ name, description, schema, extra }) => ({
+          name: name === extra?.type ? undefined : name,
+          description,
+          input_schema: schema,
+          ...extra,
+        })),
+      ),
+    }),
+    system: (parts) => ({ system: unlessEmpty(parts) }),
+  },
+  gemini: {
+    tools(tools) {
+      const isBuiltIn = ({ extra }: Tool): boolean => isObject(extra?.settings);
+      const declared = tools
+        .filter((tool) => !isBuiltIn(tool))
+        .map(({ name, description, schema, extra: { jsonSchema, ...rest } = {} }) => ({
+          name,
+          description,
+          [jsonSchema ? 'parametersJsonSchema' : 'parameters']: schema,
+          ...rest,
+        }));
+      return {
+        tools: unlessEmpty([
+          ...(declared.length > 0 ? [{ functionDeclarations: declared }] : []),
+          ...tools.filter(isBuiltIn).map(({ name, extra }) => ({ [name]: extra?.settings })),
+        ]),
+      };
+    },
+    system: (parts) => ({
+      system_instruction: undefined,
+      systemInstruction: unlessEmpty(parts) && { parts: parts.map(({ text }) => ({ text })) },
+    }),
+  },
+};
+
+/** The prompt's texts, as blocks with such marks as `cache_control`. */
+export function textBlocks(system: readonly Part[]): JsonObject[] {
+  return system.flatMap((part) =>
+    part.type === 'text' ? { type: 'text', text: part.text, ...part.extra } : [],
+  );
+}
