@@ -89,7 +89,8 @@ export async function bisectContract(
     });
     const masked = edits.filter(({ was }) => MASK.test(JSON.stringify(was)));
     const paths = [...left.filter((field) => field.edits.length > 0), ...masked];
-    return notInEdits(opened, 
+    return notInEdits(
+      opened,
       paths.map(({ path }) => path),
       tally,
     );
@@ -141,9 +142,14 @@ export async function bisectContract(
 }
 
 /** `paths` are where the requests still differ from the accepted ones. A tool's result is its code's doing. */
-export function notInEdits({ rulesChanged }: Case, paths: readonly string[], tally: Tally | null): Finding {
+export function notInEdits(
+  { rulesChanged }: Case,
+  paths: readonly string[],
+  tally: Tally | null,
+): Finding {
   if (rulesChanged) {
-    const reason = 'No edit explains it, and its assertions or its gate have changed since the accepted run. Look there first.';
+    const reason =
+      'No edit explains it, and its assertions or its gate have changed since the accepted run. Look there first.';
     return { kind: 'unknown', reason };
   }
   const results = [...new Set(paths.filter((path) => path.startsWith('results')))];

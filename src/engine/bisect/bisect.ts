@@ -183,8 +183,21 @@ function openCase(
   const cut = suspectsIn(changed).map((edit) => ({ ...edit, contracts: [] }));
   const edits = locateEdits(cut, suite, cwd).map(({ contracts: _none, ...edit }) => edit);
   const rulesChanged = entry.hashes.rules !== failed.hashes.rules;
-  const opened = { contract, edits, accepted, failed: tallyOf(failed.trials), recordings, rulesChanged };
-  return edits.length > 0 ? opened : notInEdits(opened, changed.map(({ path }) => path), null);
+  const opened = {
+    contract,
+    edits,
+    accepted,
+    failed: tallyOf(failed.trials),
+    recordings,
+    rulesChanged,
+  };
+  return edits.length > 0
+    ? opened
+    : notInEdits(
+        opened,
+        changed.map(({ path }) => path),
+        null,
+      );
 }
 
 function perTrial({

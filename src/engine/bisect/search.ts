@@ -20,8 +20,6 @@ const LEVEL = 0.005;
 /** Trials on each side of that test. */
 const LEAST = 5;
 const MOST = 30;
-/** Pass rates that are nearer than this are not worth a second search. */
-const LEAST_GAP = 0.15;
 /** The accepted and the failed run only hint at the rates, so each counts as at most this many trials. */
 const HINT = { good: 10, bad: 2 };
 export const MOST_TRIALS = 150;
@@ -92,9 +90,6 @@ class Search {
       const causes = await this.#confirm(found);
       if (causes.flat().length === found.flat().length) return { kind: 'edits', causes };
       if (causes.flat().length > best.flat().length) best = causes;
-      // Looking harder is no use if all the edits together make no difference.
-      if (certainty === null || best.length > 0 || (await this.#mayDiffer(this.#all, []))) continue;
-      return (await this.#confirmEnd('elsewhere')) ?? (await this.#confirmEnd('unrepeated')) ?? { kind: 'unclear' };
     }
     return best.length > 0 ? { kind: 'edits', causes: best } : { kind: 'unclear' };
   }
@@ -169,11 +164,6 @@ class Search {
       if (fall > 3 / size) break;
     }
     return false;
-  }
-
-  async #mayDiffer(broken: Variant, mended: Variant): Promise<boolean> {
-    await this.#fill([broken, mended], 2 * LEAST);
-    return rateOf(this.#tally(mended)) - rateOf(this.#tally(broken)) > LEAST_GAP;
   }
 
   /** Whether it clearly fails with every edit undone, or clearly passes with them all in place. */

@@ -66,7 +66,7 @@ function causeItem(cause: Cause, isOneOfSeveral: boolean): Item {
     trials: evidence.reduce((sum, each) => sum + each[side].trials, 0),
   });
   const proof = (broken: Tally, mended: Tally, verb = ''): string =>
- `${count(broken)} ${verb}with it, ${count(mended)} without`;
+    `${count(broken)} ${verb}with it, ${count(mended)} without`;
   const partners = togetherWith.map((edit) => nameOf(edit).replace(/^An /, 'an '));
   const notes = [
     ...(partners.length > 0
@@ -74,7 +74,9 @@ function causeItem(cause: Cause, isOneOfSeveral: boolean): Item {
       : []),
     ...(isOneOfSeveral ? ['Measured with the other causes undone. Each needs mending.'] : []),
   ];
-  const each = firstFew(evidence, 5, (one) => line(`"${shortName(one.contract)}": ${proof(one.with, one.without, 'passed ')}`));
+  const each = firstFew(evidence, 5, (one) =>
+    line(`"${shortName(one.contract)}": ${proof(one.with, one.without, 'passed ')}`),
+  );
   return {
     label: 'cause',
     tone: 'bad',
