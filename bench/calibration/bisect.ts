@@ -50,7 +50,9 @@ function seen(rate: number, trials: number, fits: (share: number) => boolean) {
 }
 
 const spell = (causes: readonly Variant[]) =>
-  String(causes.map((cause) => cause.toSorted().join('+')).sort());
+  String(
+    causes.map((cause) => cause.reduce((bits, edit) => bits + 2 ** edit, 0)).sort((a, b) => a - b),
+  );
 
 async function searchOnce({ edits, causes: sizes, rates, accepted, history = 10 }: Scenario) {
   const all = Array.from({ length: edits }, (_none, edit) => edit);
