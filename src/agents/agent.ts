@@ -1,7 +1,7 @@
 import type { TrialGateway } from '../gateway/trial-gateway.ts';
 import type { RunServices } from '../services/run-services.ts';
 import type { TrialServices } from '../services/trial-services.ts';
-import type { Environment } from '../types/environment.ts';
+import type { Environment, Fetch } from '../types/environment.ts';
 import type { JsonObject } from '../types/json.ts';
 import type { TrialTrace } from '../types/trace.ts';
 
@@ -15,8 +15,16 @@ export interface AgentSetting {
   addSecret: (value: string) => void;
   /** The engine drops repeats. */
   warn: (message: string) => void;
+  /** Starts users' code, whose model calls meanwhile go to `fetch`. Rejects if they got no answer. */
+  startUp: <T>(who: StartUp, work: (fetch: Fetch) => Promise<T>) => Promise<T>;
   /** Present when the suite has `services` or `network: recorded`. */
   services?: RunServices;
+}
+
+export interface StartUp {
+  /** Tells what starts from the suite's others, and is the same on every machine. */
+  identity: unknown;
+  missingKeys: string[];
 }
 
 export interface Trial {

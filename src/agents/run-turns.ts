@@ -13,6 +13,8 @@ import { takeUnrecordedApi } from './trace/unread-calls.ts';
 export interface Conversation {
   /** Never throws. A rejection is the agent's error, unless it is an `InfrastructureError`. */
   say(input: string, history: HistoryMessage[]): Promise<ReportedTrace>;
+  /** Waits for the calls that the agent makes once it has answered. */
+  afterReply?(isLast: boolean): Promise<void>;
   /** Ends whatever still runs, and gives the agent's standard error. */
   end?(): Promise<string>;
 }
@@ -45,6 +47,7 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
       const answer = gateway.signal.aborted ? null : conversation.say(input, history);
       const reported = await answerOrEnd(gateway, answer);
       const elapsed = gateway.elapsed() - start;
+      await conversation.afterReply?.(finished.length === inputs.length - 1);
       const traffic = (await gateway.exchanges()).slice(seen);
       seen += traffic.length;
       finished.push({

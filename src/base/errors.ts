@@ -23,8 +23,19 @@ export class InfrastructureError extends Error {
   override readonly name = 'InfrastructureError';
 }
 
+/** Carries an outcome out of code that gives none, such as an agent's start. */
+export class BlockedError extends InfrastructureError {
+  readonly kind: Blocked['kind'];
+
+  constructor({ kind, reason }: Blocked) {
+    super(reason);
+    this.kind = kind;
+  }
+}
+
 /** For a `catch`: an `InfrastructureError` becomes an outcome, and anything else is thrown on. */
 export function asBlocked(thrown: unknown): Blocked {
+  if (thrown instanceof BlockedError) return { kind: thrown.kind, reason: thrown.message };
   if (thrown instanceof InfrastructureError) return { kind: 'error', reason: thrown.message };
   throw thrown;
 }

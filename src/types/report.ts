@@ -272,6 +272,8 @@ export interface Report {
   changes: SuiteChange[];
   /** Absent when there are none. */
   edits?: Edit[];
+  /** The model calls that the agent made as it started, if any. They count in `totals`. */
+  startUp?: { spend: Spend; recordings: { index: number; id: string }[] };
   /** What kept the run as a whole from checking everything: a rejected key, a missing shard. */
   unchecked: string[];
   /** The contracts whose baseline this run wrote or removed; null if it was not asked to. */

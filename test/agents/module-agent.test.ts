@@ -160,11 +160,14 @@ it('holds only placeholders in a keyless run, and puts everything back', async (
   }).toEqual(before);
 });
 
-it('sends no placeholder to a provider while a module loads', async () => {
+it('sends no placeholder to a provider from a timer that a module left running', async () => {
   const server = await useLookupServer();
   vi.stubEnv('OPENAI_API_KEY', '');
-  const source = `await fetch('${server.url}/v1/embeddings', { method: 'POST', headers: { authorization: process.env.OPENAI_API_KEY } })`;
-  await expect(moduleOf(source)).rejects.toThrow(/outside any trial/);
+  const { run } = await moduleOf(`
+    const call = () => fetch('${server.url}/v1/embeddings', { method: 'POST', headers: { authorization: process.env.OPENAI_API_KEY } });
+    const late = new Promise((resolve) => setTimeout(() => call().catch(resolve), 500));
+    export default async () => (await late).message;`);
+  expect((await run()).whole.output).toMatch(/outside any trial/);
   expect(server.requests).toEqual([]);
 });
 

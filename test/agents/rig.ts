@@ -46,6 +46,8 @@ export async function rig(
     keyless,
     addSecret: (value: string) => void secrets.add(value),
     warn: (message: string) => void warnings.add(message),
+    startUp: <T>(_who: unknown, work: (fetch: typeof loopbackOnly) => Promise<T>) =>
+      work(loopbackOnly),
   };
   const agent = await openAgent(name, setting);
   onTestFinished(() => agent.close());

@@ -1,3 +1,4 @@
+import { START_UP } from '../../recording/store/recording-store.ts';
 import type { Report } from '../../types/report.ts';
 import { saveRecordings } from './cached-state.ts';
 import { displacedByRun, savePast } from './displaced.ts';
@@ -50,7 +51,7 @@ export async function keepResults(job: SpecJob, finished: Finished): Promise<Kep
       : null;
   if (saved && branch !== null) await savePast(job, { state, final, branch });
 
-  const used = new Set(report.contracts.map(job.paths.cassetteOf));
+  const used = new Set([...report.contracts, START_UP].map(job.paths.cassetteOf));
   const files = new Map([...pickFiles(final, (name) => used.has(name)), ...state.compared]);
   return {
     report: saved === 'saved' ? report : { ...report, updated: null },

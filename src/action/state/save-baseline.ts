@@ -1,6 +1,7 @@
 import { messageOf } from '../../base/errors.ts';
 import { plural } from '../../base/format.ts';
 import { hashOf } from '../../base/json.ts';
+import { START_UP } from '../../recording/store/recording-store.ts';
 import type { Report } from '../../types/report.ts';
 import { saveArchive } from '../github/cache.ts';
 import { withGitHub } from '../github/github-api.ts';
@@ -36,11 +37,8 @@ export async function saveBaseline(
 ): Promise<Saved> {
   const { state, report, final, branch } = run;
   // A re-recording that an outage cut short must not replace a whole cassette.
-  const checked = new Set(
-    report.contracts
-      .filter(({ verdict }) => verdict !== 'error' && verdict !== 'stale')
-      .map((contract) => job.paths.cassetteOf(contract)),
-  );
+  const done = report.contracts.filter(({ verdict }) => verdict !== 'error' && verdict !== 'stale');
+  const checked = new Set([...done, START_UP].map(job.paths.cassetteOf));
   // An update takes a renamed contract's old cassette away.
   const stays = (name: string): boolean => job.paths.uses(name) || final.has(name);
   const next = new Map([

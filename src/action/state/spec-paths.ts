@@ -1,4 +1,5 @@
 import { displayPath } from '../../base/files.ts';
+import { START_UP } from '../../recording/store/recording-store.ts';
 import { cassettePath, type StateLayout, stateLayout } from '../../recording/store/state-layout.ts';
 import { loadSuite } from '../../spec/load-suite.ts';
 import type { RunFacts } from '../../types/report.ts';
@@ -35,7 +36,7 @@ export async function loadSpecPaths(
   const nameOf = (path: string): string => displayPath(path, layout.stateDir);
   const cassetteOf: SpecPaths['cassetteOf'] = ({ id }) => nameOf(cassettePath(layout, id));
   const baseline = nameOf(layout.baselineDir);
-  const used = new Set(contracts.map(cassetteOf));
+  const used = new Set([...contracts, START_UP].map(cassetteOf));
   return {
     overrides,
     stateDir: layout.stateDir,

@@ -6,13 +6,14 @@ import { type Loopback, startLoopback } from '../../gateway/transports/loopback.
 import type { TrialTrace } from '../../types/trace.ts';
 import type { AgentSetting, BuiltIn, PreparedAgent, Trial } from '../agent.ts';
 import type { CommandLine, HttpConfig } from '../config-schemas.ts';
+import { LateCalls } from '../process/late-calls.ts';
 import { mountUpstreams, planProcess } from '../process/process-plan.ts';
 import { ProcessProxy } from '../process/process-proxy.ts';
 import { withStderr } from '../process/start-process.ts';
 import { runTurns } from '../run-turns.ts';
 import { checkUrl, expand, expandAll } from '../variables.ts';
 import { postTurn, type Target } from './post-turn.ts';
-import { createService } from './service.ts';
+import { createService, type Service } from './service.ts';
 import { Switchboard, TRIAL_HEADER } from './switchboard.ts';
 
 const DEFAULT_READY_TIMEOUT_MS = 60_000;
@@ -31,10 +32,12 @@ const SERVICE_KEYS = [
   'forwardsTrialHeader',
 ] as const;
 
-type StartedService = Awaited<ReturnType<typeof startService>>;
+type StartedService = Awaited<ReturnType<typeof openService>>;
 
 export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
   const services = new Map<string, Promise<StartedService>>();
+  const atAddress = new Map<string, Set<Service>>();
+  const lateCalls = new Map<string, LateCalls>();
   let loopback: Promise<Loopback> | undefined;
   const proxy = new ProcessProxy(setting);
   return {
@@ -50,14 +53,31 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
 
       // Contracts that differ only in their requests share one service.
       const { start } = config;
-      const key = JSON.stringify(SERVICE_KEYS.map((name) => config[name]));
+      const key = identityOf(config);
       const started = await lookUp(services, key, () =>
-        startService(start, config, (loopback ??= startLoopback()), proxy, setting),
+        openService(start, config, (loopback ??= startLoopback()), proxy, setting),
+      );
+      // Those that differ in more, such as `env`, take turns at their address.
+      const rivals = lookUp(atAddress, new URL(target.url).host, () => new Set()).add(
+        started.service,
+      );
+      // A failure comes back in each trial, as its contract's error.
+      if (rivals.size === 1) await started.service.ensureRunning().catch(() => {});
+      const late = lookUp(
+        lateCalls,
+        config.afterReply ?? '',
+        () => new LateCalls(config.afterReply),
       );
       return {
-        exclusive: started.exclusive,
+        exclusive: started.exclusive || rivals.size > 1,
         missingKeys: started.missingKeys,
-        run: (trial) => runOnService(started, target, trial),
+        async run(trial) {
+          await trial.gateway.state.clock.pausedFor(async () => {
+            for (const rival of rivals) if (rival !== started.service) await rival.stop();
+            await started.service.ensureRunning();
+          });
+          return runOnService(started, target, trial, late);
+        },
       };
     },
     async close() {
@@ -72,6 +92,10 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
       await (await loopback)?.close();
     },
   };
+}
+
+function identityOf(config: HttpConfig): string {
+  return JSON.stringify(SERVICE_KEYS.map((name) => config[name]));
 }
 
 function expandUrl(field: 'url' | 'ready', url: string, setting: AgentSetting): string {
@@ -102,7 +126,7 @@ function prepareRunning(target: Target, { keyless, warn, services }: AgentSettin
   };
 }
 
-async function startService(
+async function openService(
   command: CommandLine,
   config: HttpConfig,
   loopback: Promise<Loopback>,
@@ -111,6 +135,7 @@ async function startService(
 ) {
   const plan = await planProcess(command, config, setting);
   const openProxy = await proxy.prepare(plan, config);
+  const { missingKeys } = plan;
   const exclusive = !config.forwardsTrialHeader;
   const switchboard = new Switchboard();
   const handle = (request: Request): Promise<Response> => switchboard.handle(request, !exclusive);
@@ -123,6 +148,7 @@ async function startService(
     {
       running: switchboard.running,
       trialOf: (request) => switchboard.trialOf(request, !exclusive),
+      askModel: handle,
     },
     { ...env, ...ports?.env },
   );
@@ -137,32 +163,37 @@ async function startService(
       anyStatus: config.ready === undefined,
       timeoutMs: parseDuration(config.readyTimeout ?? '') ?? DEFAULT_READY_TIMEOUT_MS,
     },
+    (start) => switchboard.starting(setting, { identity: identityOf(config), missingKeys }, start),
   );
-  // A failure comes back in each trial, as its contract's error.
-  await service.ensureRunning().catch(() => {});
-  return { service, ports, proxied, switchboard, exclusive, missingKeys: plan.missingKeys };
+  return { service, ports, proxied, switchboard, exclusive, missingKeys };
 }
 
 async function runOnService(
   { service, switchboard, exclusive }: StartedService,
   target: Target,
   trial: Trial,
+  late: LateCalls,
 ): Promise<TrialTrace> {
-  await service.ensureRunning();
   switchboard.running.add(trial);
   const abandon = new AbortController();
-  let answering: Promise<unknown> = Promise.resolve();
+  let answered = Promise.resolve(true);
   let stderr = '';
 
   const trace = await runTurns(trial, {
     say(input, history) {
       const answer = postTurn(target, { input, history, session: trial.session }, abandon.signal);
-      answering = answer.catch(() => {});
+      answered = answer.then(
+        () => true,
+        () => false,
+      );
       return answer;
     },
+    afterReply: late.watch(trial),
     async end() {
-      // Still at work on this trial, the service would make model calls during the next.
-      if (exclusive && !(await settlesSoon(answering))) await service.stop();
+      // Still at work on this trial, the service would make model calls during the next. One that
+      // gave no answer may be crashing, and would fail the next.
+      const tooLong = setTimeout(WIND_DOWN_MS, false, { ref: false });
+      if (exclusive && !(await Promise.race([answered, tooLong]))) await service.stop();
       abandon.abort();
       switchboard.running.delete(trial);
       return (stderr = service.takeStderr());
@@ -176,8 +207,4 @@ async function runOnService(
   throw new InfrastructureError(
     `the service made a model call without the ${TRIAL_HEADER} header, or called a declared service without it. Pass the header on to every such call, or remove forwardsTrialHeader.`,
   );
-}
-
-function settlesSoon(work: Promise<unknown>): Promise<boolean> {
-  return Promise.race([work.then(() => true), setTimeout(WIND_DOWN_MS, false, { ref: false })]);
 }

@@ -1,25 +1,24 @@
 import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
-import { asText, isObject, parseJson } from '../../base/json.ts';
+import { isObject, parseJson } from '../../base/json.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { HistoryMessage } from '../../types/trace.ts';
-import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
 import type { HttpConfig } from '../config-schemas.ts';
-import {
-  MAX_OUTPUT_BYTES,
-  OUTPUT_TOO_LARGE,
-  parseReportedTrace,
-  type ReportedTrace,
-} from '../trace/reported-trace.ts';
+import { MAX_OUTPUT_BYTES, OUTPUT_TOO_LARGE, type ReportedTrace } from '../trace/reported-trace.ts';
 import { doubtfulReply, isSignInOrErrorPage } from './not-an-answer.ts';
 import { postFollowing } from './post-following.ts';
+import { readReply, readStreamedReply } from './read-reply.ts';
 import { TRIAL_HEADER } from './switchboard.ts';
 
 /** The settings of a request, with their variables expanded. */
-export interface Target extends Pick<HttpConfig, 'url' | 'body' | 'output' | 'trace'> {
+export interface Target extends Pick<
+  HttpConfig,
+  'url' | 'body' | 'output' | 'trace' | 'stream' | 'event'
+> {
   headers: Record<string, string>;
   warn: (message: string) => void;
 }
 
+const EVENT_STREAM = 'text/event-stream';
 const DEFAULT_BODY = { input: '{{input}}', session: '{{session}}', history: '{{history}}' };
 
 /** The request did not get as far as the agent. */
@@ -32,14 +31,15 @@ export async function postTurn(
 ): Promise<ReportedTrace> {
   const { body, contentType } = fillBody(target.body ?? DEFAULT_BODY, values);
   const headers = new Headers({ 'content-type': contentType, [TRIAL_HEADER]: values.session });
+  if (target.stream) headers.set('accept', EVENT_STREAM);
   for (const [name, text] of Object.entries(target.headers)) {
     headers.set(name, fillText(text, values));
   }
   const url = new URL(fillText(target.url, values, encodeURIComponent));
   const name = `the service at ${url.origin}`;
 
-  let status: number;
-  let type: string;
+  let status = 0;
+  let type = '';
   let text: string | null;
   try {
     const response = await postFollowing(url, { headers, body, signal });
@@ -49,6 +49,9 @@ export async function postTurn(
   } catch (cause) {
     if (cause instanceof InfrastructureError) throw cause;
     const why = fetchFailureOf(cause);
+    // A server that has begun its stream has no status left with which to report a crash.
+    if (target.stream && status === 200)
+      return { error: `the service's stream broke off (${why})` };
     throw new InfrastructureError(`${name} gave no answer (${why}). Is it running?`, { cause });
   }
   if (INFRASTRUCTURE_STATUSES.includes(status)) {
@@ -61,6 +64,12 @@ export async function postTurn(
   if (isSignInOrErrorPage(text, type)) {
     throw new InfrastructureError(
       `${name} answered with a sign-in or error page. Check agentConfig's url and headers. If the page is the agent's answer, send it as text/plain.`,
+    );
+  }
+  if (target.stream) return readStreamedReply(text, target);
+  if (type.includes(EVENT_STREAM)) {
+    target.warn(
+      `${name} answered with an event stream, where a banned word may lie across two events. Set agentConfig.stream: sse.`,
     );
   }
   const doubt = target.output === undefined && target.trace === undefined && doubtfulReply(text);
@@ -81,26 +90,6 @@ async function readUpToLimit(response: Response): Promise<string | null> {
     chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks));
-}
-
-function readReply(text: string, paths: Pick<Target, 'output' | 'trace'>): ReportedTrace {
-  if (paths.output === undefined && paths.trace === undefined) return { output: text };
-  const reply = parseKeepingDigits(text);
-  if (reply === undefined) return { output: text, error: "the service's reply is not JSON" };
-  const trace =
-    paths.trace === undefined
-      ? {}
-      : parseReportedTrace(`the reply's ${paths.trace}`, valueAt(reply, paths.trace), 'allowed');
-  if (paths.output === undefined) return { ...trace, output: trace.output ?? text };
-
-  const output = valueAt(reply, paths.output) ?? null;
-  if (output !== null) return { ...trace, output: asText(output) };
-  const keys = isObject(reply) ? `; it has ${Object.keys(reply).join(', ') || 'no keys'}` : '';
-  return {
-    ...trace,
-    output: text,
-    error: trace.error ?? `the service's reply has nothing at ${paths.output}${keys}`,
-  };
 }
 
 interface TurnValues {
@@ -134,14 +123,4 @@ function fillJson(template: unknown, values: TurnValues): unknown {
   }
   if (typeof template !== 'string') return template;
   return /^\{\{\s*history\s*\}\}$/.test(template) ? values.history : fillText(template, values);
-}
-
-/** The value at `choices[0].message`, `choices.0.message` or `items[-1]`; `$` is the whole. */
-function valueAt(root: JsonValue, path: string): JsonValue | undefined {
-  let value: JsonValue | undefined = root;
-  for (const key of path.replace(/^\$(?=$|[.[])/, '').match(/[^.[\]]+/g) ?? []) {
-    if (Array.isArray(value)) value = /^-?\d+$/.test(key) ? value.at(Number(key)) : undefined;
-    else value = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
-  }
-  return value;
 }

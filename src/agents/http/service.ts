@@ -29,7 +29,13 @@ export interface Service {
   takeStderr(): string;
 }
 
-export function createService(plan: ProcessPlan, env: Environment, readiness: Readiness): Service {
+/** `watched` runs each start, and may reject one that went well. */
+export function createService(
+  plan: ProcessPlan,
+  env: Environment,
+  readiness: Readiness,
+  watched: (start: () => Promise<void>) => Promise<void>,
+): Service {
   const name = `the service ${describeCommand(plan.command)}`;
   let starting: Promise<void> | undefined;
   let running: RunningProcess | undefined;
@@ -47,13 +53,23 @@ export function createService(plan: ProcessPlan, env: Environment, readiness: Re
       await started.stop();
       throw new InfrastructureError(withStderr(`${name} ${failure}.`, started.takeStderr()));
     }
-    void started.exit.then(() => {
+  }
+
+  async function startWatched(): Promise<void> {
+    try {
+      await watched(start);
+    } catch (thrown) {
+      await running?.stop();
+      throw thrown;
+    }
+    const started = running;
+    void started?.exit.then(() => {
       if (running === started) starting = undefined;
     });
   }
 
   return {
-    ensureRunning: () => (starting ??= start()),
+    ensureRunning: () => (starting ??= startWatched()),
     stop: async () => running?.stop(),
     takeStderr: () => running?.takeStderr() ?? '',
   };

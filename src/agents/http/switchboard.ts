@@ -1,5 +1,6 @@
 import { refusal } from '../../gateway/http/build-response.ts';
-import type { Trial } from '../agent.ts';
+import type { Fetch } from '../../types/environment.ts';
+import type { AgentSetting, StartUp, Trial } from '../agent.ts';
 
 export const TRIAL_HEADER = 'x-agentspec-trial';
 
@@ -8,8 +9,18 @@ export class Switchboard {
   readonly running = new Set<Trial>();
   /** A model call came without the header while these ran, so their traces may lack a call. */
   readonly sawUnlabelledCall = new WeakSet<Trial>();
+  #startUp: Fetch | undefined;
+
+  /** Until the process has started, its calls are its start-up's. */
+  starting<T>(setting: AgentSetting, who: StartUp, start: () => Promise<T>): Promise<T> {
+    return setting.startUp(who, (fetch) => {
+      this.#startUp = fetch;
+      return start().finally(() => (this.#startUp = undefined));
+    });
+  }
 
   async handle(request: Request, byHeader: boolean): Promise<Response> {
+    if (this.#startUp) return this.#startUp(request);
     const trial = this.trialOf(request, byHeader);
     return trial?.gateway.fetch(request) ?? refusal('this call belongs to no running trial.');
   }

@@ -1,5 +1,6 @@
 import { addAbortListener } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
+import { displayPath } from '../../base/files.ts';
 import { loadModule } from '../../base/load-module.ts';
 import { createRedactor } from '../../redaction/redactor.ts';
 import { secretsInVariables } from '../../redaction/variable-secrets.ts';
@@ -19,8 +20,8 @@ import { scopes } from './scope.ts';
 export interface Host {
   /** Puts dummy keys in `process.env`, and gives the keys that are missing. */
   provideKeys(ownKeys: string[]): string[];
-  /** Runs start-up code, such as a module's top level. */
-  start<T>(work: () => T): T;
+  /** Runs start-up code, such as a module's top level, and records its model calls. */
+  start<T>(identity: unknown, work: () => T | Promise<T>): Promise<T>;
   load(path: string): Promise<Record<string, unknown>>;
   /** Rejects too with an error that `work` leaves uncaught, which would crash it on its own. */
   run<T>(
@@ -35,6 +36,7 @@ export interface Host {
 export function createHost(setting: AgentSetting): Host {
   const { services } = setting;
   let patch: Patch | undefined;
+  let missingKeys: string[] = [];
   let stopCatching: (() => void) | undefined;
   const otherCalls = (desk: ServiceDesk | undefined): Fetch =>
     desk && services ? services.http.fetchFor(desk, globalThis.fetch) : globalThis.fetch;
@@ -70,16 +72,30 @@ export function createHost(setting: AgentSetting): Host {
         ...services?.mcp.share()?.env,
       });
       stopCatching ??= services?.http.catchClients(scopes);
-      return missing;
+      return (missingKeys = missing);
     },
-    start(work) {
+    start(identity, work) {
       // SDK clients take their key and their `fetch` as they are built.
       if (!patch) host.provideKeys([]);
       const desk = services?.outsideTrials;
-      const fetch = desk ? outsideTrials(globalThis.fetch, otherCalls(desk)) : null;
-      return scopes.run({ fetch, desk, output: startOutput, crash: warnOfStray }, work);
+      const other = otherCalls(desk);
+      return setting.startUp({ identity, missingKeys }, async (recorded) => {
+        const scope = {
+          fetch: routeModelCalls(recorded, other),
+          desk,
+          output: startOutput,
+          crash: warnOfStray,
+        };
+        try {
+          return await scopes.run(scope, work);
+        } finally {
+          // For the timers that it has left running.
+          scope.fetch = outsideTrials(globalThis.fetch, other);
+        }
+      });
     },
-    load: (path) => host.start(() => loadModule(path)).finally(learnNewVariables),
+    load: (path) =>
+      host.start(displayPath(path, setting.dir), () => loadModule(path)).finally(learnNewVariables),
     async run({ index, seed, vars, gateway, services: desk }, config, history, work) {
       const context: TrialContext = {
         trial: index,

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { InputError, messageOf } from '../../base/errors.ts';
+import { BlockedError, InputError, messageOf } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import type { JsonObject } from '../../types/json.ts';
 import type { TrialContext } from '../../types/trace.ts';
@@ -32,8 +32,9 @@ export function openRegisteredAgent(
   return openInProcess(setting, async (host, config) => {
     let adapter: unknown;
     try {
-      adapter = await host.start(() => create(structuredClone(config)));
+      adapter = await host.start([name, config], () => create(structuredClone(config)));
     } catch (cause) {
+      if (cause instanceof BlockedError) throw cause;
       throw new InputError(`the adapter ${name} could not be made: ${messageOf(cause)}`, { cause });
     }
     const run = runOf(adapter);

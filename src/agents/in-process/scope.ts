@@ -5,8 +5,8 @@ import type { MaskedOutput } from './masked-output.ts';
 
 /** On whose behalf the user's code is running. */
 export interface Scope {
-  /** The trial's; null while a module loads, unless there are services to catch. */
-  fetch: Fetch | null;
+  /** The trial's, or the start-up's. */
+  fetch: Fetch;
   /** Takes its calls to services. */
   desk?: ServiceDesk;
   output: MaskedOutput;

@@ -9,6 +9,7 @@ import { namesIn } from '../../library/store/file-store.ts';
 import { readCassetteFile } from '../../library/store/parse-cassette.ts';
 import type { Cassette } from '../../library/types.ts';
 import { readCassette } from '../../recording/format/cassette-file.ts';
+import { START_UP } from '../../recording/store/recording-store.ts';
 import { stateLayout } from '../../recording/store/state-layout.ts';
 import { loadSuite } from '../../spec/load-suite.ts';
 import type { Usage } from '../../types/exchange.ts';
@@ -156,7 +157,7 @@ export async function contractCassettes(flags: CassetteFlags): Promise<ContractC
         if (!(error instanceof InputError)) throw error;
         found.problems.push(error.message);
       }));
-    const ids = suite ? new Set(suite.contracts.map(({ id }) => id)) : null;
+    const ids = suite ? new Set([...suite.contracts, START_UP].map(({ id }) => id)) : null;
 
     for (const file of files.filter((each) => specOf(each) === spec)) {
       const path = resolve(stateDir, file);

@@ -4,6 +4,7 @@ import { MIB } from '../../base/files.ts';
 import { isObject, parseJson } from '../../base/json.ts';
 import { MAX_STORED_BYTES } from '../../base/stored-file.ts';
 import { type ContractCassette, parseCassetteText } from '../../recording/format/cassette-file.ts';
+import { START_UP } from '../../recording/store/recording-store.ts';
 import { isSafeId } from '../../spec/contract-id.ts';
 
 const MANIFEST = 'manifest.json';
@@ -20,7 +21,7 @@ export function readArtifact(
   const prefix = `state/${folder}/`;
   const idOf = (path: string): string | null => {
     const id = path.slice(prefix.length, -'.json'.length);
-    return path === `${prefix}${id}.json` && isSafeId(id) ? id : null;
+    return path === `${prefix}${id}.json` && (isSafeId(id) || id === START_UP.id) ? id : null;
   };
   let total = 0;
   try {

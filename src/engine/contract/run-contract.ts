@@ -3,6 +3,7 @@ import { wasChecked } from '../../baseline/entry.ts';
 import { streakDiffers } from '../../baseline/streak.ts';
 import { unlessNeverFired } from '../../checks/unfired.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
+import type { Blocked } from '../../types/outcome.ts';
 import type { ContractReport, TrialReport } from '../../types/report.ts';
 import type { SuiteGate } from '../baseline-gate/suite-gate.ts';
 import type { EditLog } from '../edits/edit-log.ts';
@@ -115,11 +116,12 @@ export async function runContract(
   return report;
 }
 
-/** The report of a contract that has run no trial: it is skipped, or else an error for this reason. */
+/** The report of a contract that has run no trial: it is skipped, or else blocked for this reason. */
 export function unrunContract(
   run: RunContext,
   { contract, position, hashes }: Selected,
   reason: string | null,
+  verdict: Blocked['kind'] = 'error',
 ): ContractReport {
   const { name, id, file, line, gate, skip, quarantine } = contract;
   return {
@@ -128,7 +130,7 @@ export function unrunContract(
     file,
     line,
     position,
-    verdict: skip ? 'skipped' : 'error',
+    verdict: skip ? 'skipped' : verdict,
     reason: skip ? null : reason && run.redactor.mask(reason),
     quarantined: quarantine && !skip,
     regression: false,

@@ -3,7 +3,7 @@ import { wasChecked } from '../../baseline/entry.ts';
 import { ContractFiles } from '../../recording/store/contract-files.ts';
 import { storedIds } from '../../recording/store/lenders.ts';
 import { recordingsIn } from '../../recording/store/local-folder.ts';
-import { type Recording, revisionOf } from '../../recording/store/recording-store.ts';
+import { type Recording, revisionOf, START_UP } from '../../recording/store/recording-store.ts';
 import type { StateLayout } from '../../recording/store/state-layout.ts';
 import type { Report } from '../../types/report.ts';
 
@@ -13,9 +13,15 @@ export async function acceptShardRecordings(
   report: Report,
 ): Promise<string[]> {
   let lacking = 0;
-  for (const { id, name, trials } of report.contracts) {
+  const all: { id: string; name: string; wanted: { id: string; revision?: string }[] }[] = [
+    ...report.contracts.map((it) => ({
+      ...it,
+      wanted: it.trials.flatMap(({ recording }) => recording ?? []),
+    })),
+    ...(report.startUp ? [{ ...START_UP, wanted: report.startUp.recordings }] : []),
+  ];
+  for (const { id, name, wanted } of all) {
     const files = new ContractFiles(layout, id);
-    const wanted = trials.flatMap(({ recording }) => recording ?? []);
     const pick = (from: Recording[]): Recording[] =>
       wanted.flatMap(
         ({ id: wantedId, revision }) =>

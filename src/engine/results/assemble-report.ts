@@ -1,18 +1,12 @@
-import type {
-  ContractReport,
-  ContractVerdict,
-  Report,
-  RunVerdict,
-  Totals,
-} from '../../types/report.ts';
+import type { ContractVerdict, Report, RunVerdict, Totals } from '../../types/report.ts';
 import type { ServiceTraffic } from '../../types/service.ts';
 import { addSpend, NO_SPEND } from './spend.ts';
 
 /** A report of gathered trials, not yet compared with any baseline. */
 export function assembleReport(
-  parts: Pick<Report, 'run' | 'contracts' | 'edits' | 'warnings' | 'unchecked'>,
+  parts: Pick<Report, 'run' | 'contracts' | 'startUp' | 'edits' | 'warnings' | 'unchecked'>,
 ): Report {
-  const { run, contracts, edits = [], warnings, unchecked } = parts;
+  const { run, contracts, startUp, edits = [], warnings, unchecked } = parts;
   const dates = contracts
     .flatMap(({ trials }) => trials.flatMap(({ recording }) => recording?.recordedAt ?? []))
     .sort();
@@ -22,12 +16,13 @@ export function assembleReport(
     verdict: 'unchecked',
     baseline: 'skipped',
     run,
-    totals: totalsOf([]),
+    totals: totalsOf({ contracts: [] }),
     evidence: oldest && newest ? { oldest, newest } : null,
     comparison: null,
     drift: [],
     changes: [],
     ...(edits.length > 0 && { edits }),
+    ...(startUp && { startUp }),
     unchecked,
     updated: null,
     warnings,
@@ -46,7 +41,7 @@ export function unlessNothingRan(report: Report): Report {
 
 /** The report with its totals and verdict worked out from the rest of it. */
 export function withVerdict(report: Report): Report {
-  const totals = totalsOf(report.contracts);
+  const totals = totalsOf(report);
   return { ...report, totals, verdict: verdictOf(report, totals) };
 }
 
@@ -64,7 +59,7 @@ function verdictOf(report: Report, totals: Totals): RunVerdict {
   return totals.stale + totals.errors + unchecked.length > 0 ? 'unchecked' : 'pass';
 }
 
-function totalsOf(contracts: readonly ContractReport[]): Totals {
+function totalsOf({ contracts, startUp }: Pick<Report, 'contracts' | 'startUp'>): Totals {
   const gating = contracts.filter(({ quarantined }) => !quarantined);
   const traffic = contracts.flatMap(({ services }) => services ?? []);
   const count = (verdict: ContractVerdict): number =>
@@ -81,7 +76,7 @@ function totalsOf(contracts: readonly ContractReport[]): Totals {
     quarantined: contracts.length - gating.length,
     regressions: gating.filter(({ regression }) => regression).length,
     trials: contracts.reduce((sum, { trials }) => sum + trials.length, 0),
-    ...contracts.reduce((sum, { spend }) => addSpend(sum, spend), NO_SPEND),
+    ...contracts.reduce((sum, { spend }) => addSpend(sum, spend), startUp?.spend ?? NO_SPEND),
     judge: contracts.reduce((sum, { judgeSpend }) => addSpend(sum, judgeSpend), NO_SPEND),
     ...(traffic.length > 0 && { services: traffic.reduce(addTraffic) }),
   };

@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.ts';
 import { asBlocked, InputError } from '../../base/errors.ts';
 import { renamesIn } from '../../baseline/renames.ts';
 import type { Report, ShardSources } from '../../types/report.ts';
@@ -6,6 +7,7 @@ import { checkOptions } from '../options.ts';
 import { acceptShardRecordings } from './accept-recordings.ts';
 import { assembleReport, unlessNothingRan } from './assemble-report.ts';
 import { type BaselineOptions, conclude, openBaselines } from './conclude.ts';
+import { addSpend } from './spend.ts';
 
 export { readReport } from './report-file.ts';
 
@@ -38,6 +40,7 @@ export async function mergeReports(
       durationMs: Math.max(...reports.map(({ run }) => run.durationMs)),
     },
     contracts,
+    startUp: joinStartUps(reports.flatMap(({ startUp }) => startUp ?? [])),
     edits: joinEdits(
       reports.flatMap(({ edits = [] }) => edits),
       contracts.map(({ name }) => name),
@@ -54,6 +57,19 @@ export async function mergeReports(
     merged.unchecked.push(asBlocked(thrown).reason);
   }
   return unlessNothingRan(await conclude(merged, baselines, options));
+}
+
+/** Where shards recorded the same start, the first one's recording stays. */
+function joinStartUps(all: NonNullable<Report['startUp']>[]): Report['startUp'] {
+  if (all.length === 0) return undefined;
+  const byIndex = groupBy(
+    all.flatMap(({ recordings }) => recordings),
+    ({ index }) => String(index),
+  );
+  return {
+    spend: all.map(({ spend }) => spend).reduce(addSpend),
+    recordings: byIndex.map(([first]) => first),
+  };
 }
 
 /** A sentence for the shards that gave no report, if any. Refuses reports that do not belong together. */

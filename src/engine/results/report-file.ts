@@ -44,6 +44,7 @@ function reportSchema(): z.ZodType {
     unchecked: z.array(z.string()),
     warnings: z.array(z.string()),
     edits: z.array(z.object({ path: z.string(), contracts: z.array(z.string()) })).optional(),
+    startUp: z.object({ spend, recordings: z.array(z.object({ id: z.string() })) }).optional(),
     contracts: z.array(
       z.object({
         name: z.string(),

@@ -41,25 +41,30 @@ export async function gatherTrials(
     const wanted = selected.map(({ contract }) => contract).filter(({ skip }) => !skip);
     await openServices(run, undo);
     const allAgents = await openTrialAgents(run, wanted, undo);
-    if ([...allAgents.values()].some(({ agent }) => agent.exclusive)) run.slot.concurrency = 1;
+    const exclusive = [...allAgents.values()].some(({ agent }) => agent.exclusive);
+    if (exclusive) run.slot.concurrency = 1;
     if (run.setting.services?.mcp.needsTrialsInTurn) run.slot.concurrency = 1;
     const suiteGate = new SuiteGate(suite.contracts, settings.policy);
-    // Enough contracts at once to keep every slot busy, and few enough to bound memory.
-    const reports = await pLimit(run.slot.concurrency * 2).map(selected, async (item) => {
-      const agents = allAgents.get(item.contract);
-      if (!agents) return announce(unrunContract(run, item, null));
-      // A replay never waits, so signals, timers and the collector would never get to run.
-      await setImmediate();
-      const plan = {
-        ...item,
-        agents,
-        suiteGate,
-        edits,
-        accepted: settings.baseline?.get(item.contract.id),
-      };
-      const report = await runContract(run, plan).catch((thrown: unknown) => stop.abort(thrown));
-      return report && !stop.signal.aborted ? announce(report) : null;
-    });
+    // Enough contracts at once to keep every slot busy, and few enough to bound memory. Contracts
+    // that take turns on a service might each have it restarted.
+    const reports = await pLimit(exclusive ? 1 : run.slot.concurrency * 2).map(
+      selected,
+      async (item) => {
+        const agents = allAgents.get(item.contract);
+        if (!agents) return announce(unrunContract(run, item, null));
+        // A replay never waits, so signals, timers and the collector would never get to run.
+        await setImmediate();
+        const plan = {
+          ...item,
+          agents,
+          suiteGate,
+          edits,
+          accepted: settings.baseline?.get(item.contract.id),
+        };
+        const report = await runContract(run, plan).catch((thrown: unknown) => stop.abort(thrown));
+        return report && !stop.signal.aborted ? announce(report) : null;
+      },
+    );
     stop.signal.throwIfAborted();
     for (const overturned of await suiteGate.finish()) announce(overturned);
     contracts = selected.flatMap(({ contract }, at) => {
@@ -71,12 +76,15 @@ export async function gatherTrials(
     if (thrown instanceof ConflictError) throw thrown;
     if (thrown instanceof InputError) throw new InputError(run.redactor.maskJson(thrown.problems));
     // The agent could not be started at all.
-    const { reason } = asBlocked(thrown);
-    contracts = selected.map((item) => unrunContract(run, item, reason)).map(announce);
+    const { kind, reason } = asBlocked(thrown);
+    contracts = selected.map((item) => unrunContract(run, item, reason, kind)).map(announce);
   } finally {
     // The suite's own rounds add trials to contracts that were done, and a stop leaves some undone.
     for (const keeper of run.unsettled) await keeper.settle(false);
     for (const step of undo) await step();
+    await run.startUps.settle().catch((thrown: unknown) => {
+      run.unstored.add(run.upstream.stopPaying(asBlocked(thrown).reason).reason);
+    });
   }
 
   const { startedAt } = settings;
@@ -96,6 +104,7 @@ export async function gatherTrials(
       durationMs: Date.now() - startedAt.getTime(),
     },
     contracts,
+    startUp: run.startUps.report(),
     edits: edits.list(contracts, settings.cwd ?? process.cwd()),
     warnings: [...suite.warnings, ...run.warnings].map((text) => run.redactor.mask(text)).sort(),
     unchecked: stopReasons(run, contracts),

@@ -3,7 +3,11 @@ import { VERIFY_VARIABLE } from '../../base/verify-variable.ts';
 import { type Baseline, readBaseline } from '../../baseline/baseline-file.ts';
 import type { Renames } from '../../baseline/renames.ts';
 import { diskStore } from '../../recording/store/disk-store.ts';
-import { memoryStore, type RecordingStore } from '../../recording/store/recording-store.ts';
+import {
+  memoryStore,
+  type RecordingStore,
+  START_UP,
+} from '../../recording/store/recording-store.ts';
 import type { StateLayout } from '../../recording/store/state-layout.ts';
 import type { Suite } from '../../types/contract.ts';
 import type { EngineOptions } from '../options.ts';
@@ -21,7 +25,7 @@ export function openStore(
   if (options.store) return options.store;
   const store = diskStore(layout, {
     writesCassettes: update || write === 'always',
-    contractIds: new Set(suite.contracts.map(({ id }) => id)),
+    contractIds: new Set([...suite.contracts, START_UP].map(({ id }) => id)),
     formerIds,
     sources: options.sources,
     isAccepted: acceptedIn(layout.baselineDir, options.baseline),

@@ -15,6 +15,8 @@ import { CachedCalls } from '../replay-drift/cached-calls.ts';
 import type { Keeper } from '../trial/keeper.ts';
 import { type BudgetKeeper, keepBudget } from './budget.ts';
 import { KnownTools } from './known-tools.ts';
+import { describeFilter } from './select-contracts.ts';
+import { StartUps } from './start-ups.ts';
 
 export const INTERRUPTED = 'The run was interrupted. Finished trials are kept: run again to go on.';
 
@@ -47,6 +49,7 @@ export interface RunContext {
   knownTools: KnownTools;
   isShard: boolean;
   cachedCalls: CachedCalls;
+  startUps: StartUps;
   /** Those whose trials used a recording that is not in the cassette yet. */
   unsettled: Set<Keeper>;
   /** Why cassettes could not be written. */
@@ -79,8 +82,11 @@ export function createRunContext(
     onSpend: budget.spend,
     onWait: (ms, reason) => onProgress({ kind: 'waiting', ms, reason: redactor.mask(reason) }),
   });
+  const isWhole = !settings.shard && describeFilter(settings.filter) === null;
+  const startUps = new StartUps({ suite, mode, store, redactor, upstream, signal }, isWhole);
   return {
     suite,
+    startUps,
     mode,
     store,
     redactor,
@@ -100,6 +106,7 @@ export function createRunContext(
       env: { ...env },
       keyless: mode === 'replay',
       addSecret: redactor.addKey,
+      startUp: (who, work) => startUps.run(who, work),
       warn: (message) => void warnings.add(message),
     },
     upstream,

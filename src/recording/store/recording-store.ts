@@ -4,6 +4,9 @@ import type { Call, Exchange } from '../../types/exchange.ts';
 /** The track that every recording has. */
 export const AGENT_TRACK = 'agent';
 
+/** The cassette of the calls that agents make as they start. No contract can have this id. */
+export const START_UP = { id: '@start-up', name: 'Start-up' };
+
 /** One trial's exchanges. */
 export interface Recording {
   /** The trial's, from 0. */

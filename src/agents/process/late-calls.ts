@@ -1,0 +1,54 @@
+// A process that stays up may go on after it has answered, for example to give the chat a title.
+// Those calls are the trial's, so the trial waits for them, off its clock.
+import { setTimeout } from 'node:timers/promises';
+import { parseDuration } from '../../base/duration.ts';
+import type { Trial } from '../agent.ts';
+
+const QUIET_MS = 250;
+/** For a call that the recording has, and that may just be slow to come. */
+const EXPECTED_MS = 1000;
+/** An agent that never stops calling goes back on the clock after this. */
+const MOST_MS = 10_000;
+const POLL_MS = 10;
+/** A replay waits in these first trials, to learn whether the agent has the habit. */
+const PROBED_TRIALS = 2;
+
+/** What one run knows of an agent's calls after its replies. */
+export class LateCalls {
+  readonly #quietMs: number | undefined;
+  #hasHabit = false;
+  #trials = 0;
+
+  /** With `afterReply`, every turn waits for that much quiet. */
+  constructor(afterReply: string | undefined) {
+    this.#quietMs = parseDuration(afterReply ?? '');
+  }
+
+  /** The `afterReply` of one trial's conversation. */
+  watch({ gateway, services }: Trial): (isLast: boolean) => Promise<void> {
+    const { log, clock, session } = gateway.state;
+    const isProbed = this.#trials++ < PROBED_TRIALS;
+    const started = (): number =>
+      log.finished + log.underWay.size + (services?.requests.length ?? 0);
+
+    const quietMs = (isLast: boolean): number => {
+      if (this.#quietMs !== undefined) return this.#quietMs;
+      const wentLive = log.counts.live + log.underWay.size > 0;
+      if (isLast && !wentLive && session.leftOver().unused.length > 0) return EXPECTED_MS;
+      return wentLive || isProbed || this.#hasHabit ? QUIET_MS : 0;
+    };
+
+    return (isLast) =>
+      clock.pausedFor(async () => {
+        const end = performance.now() + MOST_MS + (this.#quietMs ?? 0);
+        let [seen, since] = [started(), performance.now()];
+        while (!gateway.signal.aborted && performance.now() < end) {
+          if (started() > seen) this.#hasHabit = true;
+          if (started() > seen || log.underWay.size > 0)
+            [seen, since] = [started(), performance.now()];
+          if (performance.now() - since >= quietMs(isLast)) return;
+          await setTimeout(POLL_MS);
+        }
+      });
+  }
+}
