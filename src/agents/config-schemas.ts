@@ -128,6 +128,7 @@ const processShape = () => ({
     .optional()
     .describe("More variables that hold a model provider's key."),
   proxy: z.boolean().optional().describe("Also records calls to a provider's address in the code."),
+  afterReply: duration.optional().describe('How long to wait for model calls after each reply.'),
 });
 
 const workerShape = () => ({
@@ -181,7 +182,6 @@ export const httpConfig = onFirstUse(() =>
     trace: name.optional().describe('The path of a trace in the JSON reply; $ is all of it.'),
     stream: z.literal('sse').optional().describe('The reply is events, whose outputs are joined.'),
     event: name.optional().describe('Only events of this name or type hold the answer.'),
-    afterReply: duration.optional().describe('How long to wait for model calls after each reply.'),
     start: commandLine().optional().describe('Starts the service, so that its calls are recorded.'),
     ready: name.optional().describe('A URL that answers with 2xx once the service has started.'),
     readyTimeout: duration.optional().describe('How long the service may take to start; 60s.'),

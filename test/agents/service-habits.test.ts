@@ -131,6 +131,36 @@ describe('a model call after the reply', () => {
   });
 });
 
+it("keeps a Python worker's calls at import and after the reply where they belong", async () => {
+  const { run, project } = await suiteOf('', TWO, './agent.py');
+  project.write(
+    'agent.py',
+    `import asyncio, json, os, urllib.request
+def ask(text):
+    body = json.dumps({"model": "m", "messages": [{"role": "user", "content": text}]}).encode()
+    headers = {"authorization": "Bearer " + os.environ["OPENAI_API_KEY"], "content-type": "application/json"}
+    request = urllib.request.Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body, headers)
+    return json.load(urllib.request.urlopen(request))["choices"][0]["message"]["content"]
+note, tasks = ask("index"), []
+async def title(text):
+    await asyncio.sleep(0.05)
+    ask("title of " + text)
+async def run(text):
+    tasks.append(asyncio.create_task(title(text)))
+    return ask(text + note)
+`,
+  );
+  expect((await run({ mode: 'replay' })).totals.stale).toBe(2);
+  for (const mode of ['auto', 'replay'] as const) {
+    const { verdict, contracts, startUp } = await run({ mode });
+    expect(verdict).toBe('pass');
+    expect(contracts.flatMap(({ trials }) => trials.map(({ steps }) => steps))).toEqual([
+      2, 2, 2, 2,
+    ]);
+    expect(startUp?.spend.liveCalls).toBe(mode === 'auto' ? 1 : 0);
+  }
+});
+
 it('restarts a service for the contract that has variables of its own', async () => {
   const source = service('process.env.PLAN ?? "free"');
   const gold = { input: 'two', agentConfig: { env: { PLAN: 'gold' } } };

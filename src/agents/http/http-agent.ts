@@ -10,7 +10,7 @@ import { LateCalls } from '../process/late-calls.ts';
 import { mountUpstreams, planProcess } from '../process/process-plan.ts';
 import { ProcessProxy } from '../process/process-proxy.ts';
 import { withStderr } from '../process/start-process.ts';
-import { runTurns } from '../run-turns.ts';
+import { type Conversation, runTurns } from '../run-turns.ts';
 import { checkUrl, expand, expandAll } from '../variables.ts';
 import { postTurn, type Target } from './post-turn.ts';
 import { createService, type Service } from './service.ts';
@@ -37,7 +37,7 @@ type StartedService = Awaited<ReturnType<typeof openService>>;
 export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
   const services = new Map<string, Promise<StartedService>>();
   const atAddress = new Map<string, Set<Service>>();
-  const lateCalls = new Map<string, LateCalls>();
+  const lateCalls = new LateCalls();
   let loopback: Promise<Loopback> | undefined;
   const proxy = new ProcessProxy(setting);
   return {
@@ -63,20 +63,16 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
       );
       // A failure comes back in each trial, as its contract's error.
       if (rivals.size === 1) await started.service.ensureRunning().catch(() => {});
-      const late = lookUp(
-        lateCalls,
-        config.afterReply ?? '',
-        () => new LateCalls(config.afterReply),
-      );
+      const takeAddress = async (): Promise<void> => {
+        for (const rival of rivals) if (rival !== started.service) await rival.stop();
+        await started.service.ensureRunning();
+      };
       return {
         exclusive: started.exclusive || rivals.size > 1,
         missingKeys: started.missingKeys,
         async run(trial) {
-          await trial.gateway.state.clock.pausedFor(async () => {
-            for (const rival of rivals) if (rival !== started.service) await rival.stop();
-            await started.service.ensureRunning();
-          });
-          return runOnService(started, target, trial, late);
+          await trial.gateway.state.clock.without(takeAddress());
+          return runOnService(started, target, trial, lateCalls.watch(trial, config.afterReply));
         },
       };
     },
@@ -172,7 +168,7 @@ async function runOnService(
   { service, switchboard, exclusive }: StartedService,
   target: Target,
   trial: Trial,
-  late: LateCalls,
+  afterReply: Conversation['afterReply'],
 ): Promise<TrialTrace> {
   switchboard.running.add(trial);
   const abandon = new AbortController();
@@ -188,7 +184,7 @@ async function runOnService(
       );
       return answer;
     },
-    afterReply: late.watch(trial),
+    afterReply,
     async end() {
       // Still at work on this trial, the service would make model calls during the next. One that
       // gave no answer may be crashing, and would fail the next.

@@ -15,40 +15,35 @@ const PROBED_TRIALS = 2;
 
 /** What one run knows of an agent's calls after its replies. */
 export class LateCalls {
-  readonly #quietMs: number | undefined;
   #hasHabit = false;
   #trials = 0;
 
-  /** With `afterReply`, every turn waits for that much quiet. */
-  constructor(afterReply: string | undefined) {
-    this.#quietMs = parseDuration(afterReply ?? '');
-  }
-
-  /** The `afterReply` of one trial's conversation. */
-  watch({ gateway, services }: Trial): (isLast: boolean) => Promise<void> {
+  /** For one trial's conversation. With the setting `afterReply`, every turn waits for that much quiet. */
+  watch({ gateway, services }: Trial, afterReply = ''): (isLast: boolean) => Promise<void> {
+    const givenMs = parseDuration(afterReply);
     const { log, clock, session } = gateway.state;
     const isProbed = this.#trials++ < PROBED_TRIALS;
     const started = (): number =>
       log.finished + log.underWay.size + (services?.requests.length ?? 0);
 
     const quietMs = (isLast: boolean): number => {
-      if (this.#quietMs !== undefined) return this.#quietMs;
+      if (givenMs !== undefined) return givenMs;
       const wentLive = log.counts.live + log.underWay.size > 0;
       if (isLast && !wentLive && session.leftOver().unused.length > 0) return EXPECTED_MS;
       return wentLive || isProbed || this.#hasHabit ? QUIET_MS : 0;
     };
 
-    return (isLast) =>
-      clock.pausedFor(async () => {
-        const end = performance.now() + MOST_MS + (this.#quietMs ?? 0);
-        let [seen, since] = [started(), performance.now()];
-        while (!gateway.signal.aborted && performance.now() < end) {
-          if (started() > seen) this.#hasHabit = true;
-          if (started() > seen || log.underWay.size > 0)
-            [seen, since] = [started(), performance.now()];
-          if (performance.now() - since >= quietMs(isLast)) return;
-          await setTimeout(POLL_MS);
-        }
-      });
+    const waitForQuiet = async (isLast: boolean): Promise<void> => {
+      const end = performance.now() + MOST_MS + (givenMs ?? 0);
+      let [seen, since] = [started(), performance.now()];
+      while (!gateway.signal.aborted && performance.now() < end) {
+        const isNew = started() > seen;
+        this.#hasHabit ||= isNew;
+        if (isNew || log.underWay.size > 0) [seen, since] = [started(), performance.now()];
+        if (performance.now() - since >= quietMs(isLast)) return;
+        await setTimeout(POLL_MS);
+      }
+    };
+    return (isLast) => clock.without(waitForQuiet(isLast));
   }
 }

@@ -1,6 +1,6 @@
 import { refusal } from '../../gateway/http/build-response.ts';
 import { type Loopback, startLoopback } from '../../gateway/transports/loopback.ts';
-import type { Environment } from '../../types/environment.ts';
+import type { Environment, Fetch } from '../../types/environment.ts';
 import type { AgentSetting, Trial } from '../agent.ts';
 import type { CommandLine, ProcessConfig } from '../config-schemas.ts';
 import { mountUpstreams, planProcess, type ProcessPlan } from './process-plan.ts';
@@ -19,6 +19,8 @@ export interface Wires {
   env: Environment;
   /** Where it finds each service, by name. */
   services: Record<string, string>;
+  /** Until `start` is done, the process's model calls are its start-up's. */
+  starting(identity: unknown, start: () => Promise<void>): Promise<void>;
   /** Stops the MCP servers that a trial has used. */
   release(): Promise<void>;
   close(): Promise<void>;
@@ -42,7 +44,7 @@ export class Wiring {
   }
 
   async prepare(command: CommandLine, config: ProcessConfig): Promise<Program> {
-    const { services } = this.#setting;
+    const { services, startUp } = this.#setting;
     const plan = await planProcess(command, config, this.#setting);
     const loopback = await (this.#loopback ??= startLoopback());
     const openProxy = await this.#proxy.prepare(plan, config);
@@ -52,23 +54,28 @@ export class Wiring {
         const desk = services && (() => holder()?.services ?? services.outsideTrials);
         const ports = desk && (await services.http.listen(desk));
         const servers = desk && (await services.mcp.offer(desk));
-        const mounted = mountUpstreams(
-          plan,
-          loopback,
-          async (request) =>
-            holder()?.gateway.fetch(request) ?? refusal('this call belongs to no running trial.'),
-        );
+        let whileStarting: Fetch | undefined;
+        const askModel = async (request: Request): Promise<Response> =>
+          (whileStarting ?? holder()?.gateway.fetch)?.(request) ??
+          refusal('this call belongs to no running trial.');
+        const mounted = mountUpstreams(plan, loopback, askModel);
         const env = { ...mounted.env, ...servers?.env, ...ports?.env };
         const trials = {
           get running() {
             return [holder() ?? []].flat();
           },
           trialOf: holder,
+          askModel,
         };
         const proxied = await openProxy?.(trials, env);
         return {
           env: { ...PYTHON_DEFAULTS, ...env, ...proxied?.env },
           services: { ...ports?.urls, ...servers?.urls },
+          starting: (identity, start) =>
+            startUp({ identity, missingKeys: plan.missingKeys }, (fetch) => {
+              whileStarting = fetch;
+              return start().finally(() => (whileStarting = undefined));
+            }),
           release: async () => servers?.release(),
           async close() {
             mounted.unmount();

@@ -1,6 +1,6 @@
 import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
-import { InfrastructureError, messageOf } from '../../base/errors.ts';
+import { BlockedError, InfrastructureError, messageOf } from '../../base/errors.ts';
 import type { Trial } from '../agent.ts';
 import type { Program, Wires } from '../process/wiring.ts';
 import { Worker } from './worker.ts';
@@ -15,6 +15,8 @@ const KEPT_WORKERS = 8;
 /** The workers that are started in the same way, and so can stand in for each other. */
 export interface Kind extends Program {
   name: string;
+  /** For the recording of its start. */
+  identity: unknown;
   readyTimeoutMs: number | undefined;
   /** Why the last one did not start. */
   failure?: InfrastructureError;
@@ -62,12 +64,18 @@ export class Pool {
       const began = performance.now();
       // The run may have ended meanwhile.
       if (!this.#members.has(member)) return await member.wires.close();
-      await member.worker.start({ ...kind.plan, env: member.wires.env }, kind.readyTimeoutMs);
+      const launch = { ...kind.plan, env: member.wires.env };
+      await member.wires.starting(kind.identity, () =>
+        member.worker.start(launch, kind.readyTimeoutMs),
+      );
       member.startMs = performance.now() - began;
     } catch (cause) {
       if (!this.#members.has(member)) return;
       this.#remove(member);
-      const failure = new InfrastructureError(messageOf(cause), { cause });
+      const failure =
+        cause instanceof BlockedError
+          ? cause
+          : new InfrastructureError(messageOf(cause), { cause });
       kind.failure = failure;
       if (this.#ofKind(kind).length > 0) {
         this.#warn(`Fewer trials ran at once, since a further worker failed. ${failure.message}`);

@@ -1,4 +1,4 @@
-import { InfrastructureError, InputError } from '../../base/errors.ts';
+import { BlockedError, InfrastructureError, InputError } from '../../base/errors.ts';
 import type { AgentSetting, BuiltIn } from '../agent.ts';
 import type { PythonConfig } from '../config-schemas.ts';
 import { Wiring } from '../process/wiring.ts';
@@ -16,6 +16,7 @@ export function openPythonAgent(
     async prepare(config, given) {
       const command = runnerCommand('agent', target, setting.dir, config.python);
       return workers.prepare(target.file, command, config, given).catch((cause: unknown) => {
+        if (cause instanceof BlockedError) throw cause;
         // As for a JavaScript module that does not load.
         throw cause instanceof InfrastructureError ? new InputError(cause.message) : cause;
       });

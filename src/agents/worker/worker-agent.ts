@@ -6,6 +6,7 @@ import type { JsonObject } from '../../types/json.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import type { AgentSetting, PreparedAgent, Trial } from '../agent.ts';
 import type { CommandLine, ProcessConfig } from '../config-schemas.ts';
+import { LateCalls } from '../process/late-calls.ts';
 import { withStderr } from '../process/start-process.ts';
 import type { Wiring } from '../process/wiring.ts';
 import { runTurns } from '../run-turns.ts';
@@ -19,6 +20,7 @@ const WIND_DOWN_MS = 2000;
 export class Workers {
   readonly #wiring: Wiring;
   readonly #pool: Pool;
+  readonly #lateCalls = new LateCalls();
   readonly #kinds = new Map<string, Promise<Kind>>();
 
   constructor(wiring: Wiring, { warn }: AgentSetting) {
@@ -34,10 +36,16 @@ export class Workers {
     given: JsonObject,
   ): Promise<PreparedAgent> {
     const { cwd, env, upstreams, keyEnv, proxy, model, readyTimeout = '' } = config;
-    const key = JSON.stringify([command, cwd, env, upstreams, keyEnv, proxy, model]);
+    const identity = [name, cwd, env, upstreams, keyEnv, proxy, model];
+    const key = JSON.stringify([command, identity]);
     const kind = await lookUp(this.#kinds, key, async () => {
       const program = await this.#wiring.prepare(command, config);
-      const made: Kind = { ...program, name, readyTimeoutMs: parseDuration(readyTimeout) };
+      const made: Kind = {
+        ...program,
+        name,
+        identity,
+        readyTimeoutMs: parseDuration(readyTimeout),
+      };
       // The first shows whether the agent loads. The others start when a trial needs them.
       if (this.#kinds.size === 1) await this.#pool.start(made);
       if (made.failure) throw made.failure;
@@ -46,7 +54,7 @@ export class Workers {
     return {
       exclusive: false,
       missingKeys: kind.plan.missingKeys,
-      run: (trial) => this.#run(kind, trial, given),
+      run: (trial) => this.#run(kind, trial, given, config.afterReply),
     };
   }
 
@@ -54,7 +62,12 @@ export class Workers {
     return this.#pool.close();
   }
 
-  async #run(kind: Kind, trial: Trial, config: JsonObject): Promise<TrialTrace> {
+  async #run(
+    kind: Kind,
+    trial: Trial,
+    config: JsonObject,
+    afterReply?: string,
+  ): Promise<TrialTrace> {
     const { session, index, vars, gateway } = trial;
     const member = await gateway.state.clock.without(this.#pool.take(kind, trial));
     const { worker, wires } = member;
@@ -71,6 +84,7 @@ export class Workers {
           if (result === undefined) throw new Error('the reply has neither result nor error');
           return readAnswer(result);
         },
+        afterReply: this.#lateCalls.watch(trial, afterReply),
         async end() {
           // Still at work on this trial, the worker would make its calls during the next.
           const late = setTimeout(WIND_DOWN_MS, 'late', { ref: false });

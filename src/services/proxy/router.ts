@@ -22,8 +22,7 @@ interface Trial {
 export interface Trials {
   running: Iterable<Trial>;
   trialOf(request: Request): Trial | undefined;
-  /** Takes the model calls, where the process may make some outside its trials. */
-  askModel?: (request: Request) => Promise<Response>;
+  askModel: (request: Request) => Promise<Response>;
 }
 
 export interface Routes {
@@ -119,9 +118,7 @@ export class Router {
       request.url.startsWith(href.replace(/\/?$/, '/')),
     );
     if (base) mountBases.set(request, base);
-    if (this.#trials.askModel) return this.#trials.askModel(request);
-    const trial = this.#trials.trialOf(request);
-    return trial?.gateway.fetch(request) ?? refusal('this call belongs to no running trial.');
+    return this.#trials.askModel(request);
   }
 
   #isProvider({ origin, protocol, host }: URL): boolean {
