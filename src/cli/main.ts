@@ -4,6 +4,7 @@ import { VERSION } from '../base/version.ts';
 import { plainText } from '../report/plain-text.ts';
 import { addBisectCommand } from './bisect-command.ts';
 import { addCassettesCommand } from './cassettes/cassettes-command.ts';
+import { addDiffCommand } from './diff-command.ts';
 import { warnOfRepeatedFlags } from './flags.ts';
 import { addInitCommand } from './init/init-command.ts';
 import { addListCommand } from './list-command.ts';
@@ -38,6 +39,7 @@ export async function runCli(): Promise<void> {
   addListCommand(program);
   addShowCommand(program);
   addBisectCommand(program);
+  addDiffCommand(program);
   addMergeCommand(program);
   addPullCommand(program);
   addCassettesCommand(program);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { filterContracts } from '../engine/suite/select-contracts.ts';
+import { contractsNamed } from '../engine/suite/select-contracts.ts';
 import { ContractFiles } from '../recording/store/contract-files.ts';
 import { stateLayout } from '../recording/store/state-layout.ts';
 import { plainText } from '../report/plain-text.ts';
@@ -11,25 +11,31 @@ export function addShowCommand(program: Command): void {
   const command = program
     .command('show')
     .description("print contracts' recorded trials as conversations")
-    .argument('[name]', "a contract's name, or part of it (default: every contract)");
+    .argument('[name]', "a contract's name, or part of it (default: every contract)")
+    .option('--full', 'print long prompts whole');
   withSuiteFlags(command).action(show);
 }
 
-async function show(name: string | undefined, flags: SuiteFlags): Promise<void> {
+async function show(
+  name: string | undefined,
+  flags: SuiteFlags & { full?: boolean },
+): Promise<void> {
   const { renderCassette } = await import('../report/transcript.ts');
   const where = { ...flags, cwd: process.cwd() };
   const suite = await loadSuite(where);
   const layout = stateLayout(where, suite.overrides);
-  const exact = suite.contracts.filter((contract) => contract.name === name);
 
-  (exact.length > 0 ? exact : filterContracts(suite, name)).forEach((contract, at) => {
+  contractsNamed(suite, name).forEach((contract, at) => {
     const files = new ContractFiles(layout, contract.id);
     const [stored, unwritten] = [files.cassette(), files.unwritten()];
     const trials = unwritten.length > 0 ? unwritten : stored;
     if (at > 0) print('');
     print(
       trials.length > 0
-        ? renderCassette({ trials, contract: contract.name }, detectScreen())
+        ? renderCassette(
+            { trials, contract: contract.name },
+            { ...detectScreen(), full: flags.full },
+          )
         : plainText(
             `${contract.name}: nothing is recorded. "agentspec test" records an agent's model calls; mock makes none.`,
           ),

@@ -25,6 +25,8 @@ export interface EngineOptions extends RunOptions {
   fromFork?: boolean;
   /** The cassettes in `dir`, if left out. */
   store?: RecordingStore;
+  /** Runs only the contracts with these ids. Not with `update`, which would take the rest for removed. */
+  only?: ReadonlySet<string>;
   /** First mends the stored files that hold merge-conflict markers. */
   resolve?: boolean;
   /** Further candidates, tried in this order after the cassette. */

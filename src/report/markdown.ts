@@ -6,6 +6,7 @@ import { blocksMarkdown, type FileUrl, placeMarkdown } from './markdown/blocks.t
 import { markdownCode, markdownLink, markdownText, shellBlock } from './markdown/escape.ts';
 import { type Chapter, fitPage } from './markdown/fit.ts';
 import type { Accepting } from './wording/accepting.ts';
+import { beforeAndAfter } from './wording/before-after.ts';
 import { type Item, line, type Section, type Tone } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
 import { proofOf, tally } from './wording/proof.ts';
@@ -99,7 +100,9 @@ export function renderMarkdown(report: Report, options: MarkdownOptions = {}): s
     ...scopeNotes(report).map((note) => `> ${blocksMarkdown([note])}`),
   ];
   const chapters = [
-    ...allSections(report).flatMap((section) => sectionChapters(section, fileUrl)),
+    ...[...allSections(report), ...beforeAndAfter(report)].flatMap((section) =>
+      sectionChapters(section, fileUrl),
+    ),
     passedChapter(report),
   ];
   const evidence = blocksMarkdown(evidenceNotes(report));

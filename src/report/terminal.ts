@@ -25,7 +25,7 @@ export function renderContractLine(contract: ContractReport, style: Style): stri
   return defuseCommands(`${status} ${oneLine(shortName(contract.name))}${detail}`);
 }
 
-function itemLines({ label, tone, title, place, blocks }: Item, colors: Colors): string[] {
+export function itemLines({ label, tone, title, place, blocks }: Item, colors: Colors): string[] {
   const status = colors[PAINTS[tone]](`${MARKS[tone]} ${label}:`);
   const where = place ? `  ${colors.dim(oneLine(placeText(place)))}` : '';
   return [

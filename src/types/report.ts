@@ -1,5 +1,6 @@
 import type { Finding } from './bisection.ts';
 import type { Gate } from './contract.ts';
+import type { ContractDiff } from './diff.ts';
 import type { Change } from './exchange.ts';
 import type { HistoryReport, SuiteComparison } from './history.ts';
 import type { JsonValue } from './json.ts';
@@ -154,6 +155,8 @@ export interface ContractReport {
   /** The first request that did not match its recording. */
   divergence: Divergence | null;
   trials: TrialReport[];
+  /** Present when a trial's conversation differs from the accepted recordings. */
+  diff?: ContractDiff;
   /** What becomes `high` drift with no statistics; absent for none. */
   replayChanges?: ReplayChange[];
   spend: Spend;

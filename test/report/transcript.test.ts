@@ -95,3 +95,18 @@ it("keeps a model's text from commanding the terminal or the runner", () => {
   const output = show({ turns: [turn([user('Hi')], [text('\u001B[2Jok\n::error::x')])] });
   expect(output).toMatch(/assistant ok\n +: :error::x$/);
 });
+
+it.each(['Be kind.\n'.repeat(40), 'Be kind. '.repeat(400)])(
+  'folds a long prompt, unless asked',
+  (start) => {
+    const agent: any[] = [turn([user('Hi')], [text('Hello')], `${start}The end.`)];
+    const cassette = {
+      contract: 'c',
+      trials: [{ index: 0, id: 'r', recordedAt: '', tracks: { agent } }],
+    };
+    const folded = renderCassette(cassette, { color: false });
+    expect(folded).toMatch(/Be kind[^]*characters in all: --full shows them/);
+    expect(folded).not.toContain('The end.');
+    expect(renderCassette(cassette, { color: false, full: true })).toContain('The end.');
+  },
+);

@@ -6,6 +6,7 @@ import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { Blocked } from '../../types/outcome.ts';
 import type { ContractReport, TrialReport } from '../../types/report.ts';
 import type { SuiteGate } from '../baseline-gate/suite-gate.ts';
+import { DiffWatch } from '../diff/diff-watch.ts';
 import type { EditLog } from '../edits/edit-log.ts';
 import { ReplayWatch } from '../replay-drift/replay-watch.ts';
 import { openingSpend } from '../results/spend.ts';
@@ -58,6 +59,7 @@ export async function runContract(
   const watch = new ReplayWatch(run);
   const trialPlan = { contract, agents, keeper, services, watch };
   const noteEdits = plan.edits.watch(contract, accepted, stored);
+  const diffs = new DiffWatch(run, contract.id, accepted, stored);
   const sampling: Sampling = {
     gate: contract.gate,
     hasAlways: contract.always.length > 0,
@@ -67,6 +69,7 @@ export async function runContract(
       const trial = await run.slot(runTrial, run, { ...trialPlan, index, mayGoLive });
       if (trial) tally.add(index, trial.tracks);
       if (trial) noteEdits(index, trial);
+      if (trial) diffs.note(index, trial);
       if (trial?.outcome.kind === 'done') {
         const { source } = trial.outcome.value;
         run.onProgress({ kind: 'trial', contract: contract.name, source });
@@ -85,6 +88,7 @@ export async function runContract(
       stoppedEarly,
       trials,
       ...tally.report(sample),
+      ...diffs.report(trials),
     });
   };
 

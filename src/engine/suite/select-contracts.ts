@@ -29,6 +29,12 @@ export function filterContracts(suite: Suite, filter: RunOptions['filter']): Con
   });
 }
 
+/** The contract of that very name, or else all whose names hold it. */
+export function contractsNamed(suite: Suite, name: string | undefined): Contract[] {
+  const exact = suite.contracts.filter((contract) => contract.name === name);
+  return exact.length > 0 ? exact : filterContracts(suite, name);
+}
+
 /** The filters as a report gives them. */
 export function describeFilter(filter: RunOptions['filter']): string | null {
   return listFilters(filter).join(' or ') || null;
@@ -41,9 +47,12 @@ function listFilters(filter: RunOptions['filter']): string[] {
 /** This run's share of the suite, and a hash of the whole that its shards have in common. */
 export function selectContracts(
   suite: Suite,
-  choice: Pick<RunOptions, 'filter' | 'shard'>,
+  choice: Pick<RunOptions, 'filter' | 'shard'> & { only?: ReadonlySet<string> },
 ): { selected: Selected[]; suiteHash: string } {
-  const all = filterContracts(suite, choice.filter).map((contract, position) => ({
+  const chosen = filterContracts(suite, choice.filter).filter(
+    ({ id }) => choice.only?.has(id) ?? true,
+  );
+  const all = chosen.map((contract, position) => ({
     contract,
     position,
     hashes: hashContract(contract),
