@@ -10,6 +10,7 @@ import { STYLE } from './html/style.ts';
 import { escapeMarkup } from './markup.ts';
 import { type Item, line, type Section } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
+import { causeSections } from './wording/causes.ts';
 import { failureSections, runSections, whatChanged } from './wording/sections.ts';
 import { spendLine } from './wording/spend.ts';
 import { failing, withTone } from './wording/status.ts';
@@ -62,6 +63,7 @@ export function renderHtml(report: Report): string {
   const hasFailures = failing(report.contracts).length > 0;
   const changed = whatChanged(report, Infinity).map((section) => sectionHtml(section, false));
   const sections = [
+    ...causeSections(report).map((section) => sectionHtml(section, false)),
     ...(changed.length > 0 ? failureSections(report) : []).map((each) => sectionHtml(each, false)),
     ...changed,
     ...runSections(report).map((section) => sectionHtml(section, hasFailures)),

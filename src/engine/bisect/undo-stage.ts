@@ -103,7 +103,6 @@ function putBack(
   const has = (section: string): boolean => undone.some(({ path }) => path[0] === section);
 
   if (has('system')) assign(body, writer?.system(textBlocks(old.system), body));
-  if (has('tools') || has('toolOrder')) assign(body, writer?.tools(oldTools(fields, old, call)));
   if (has('model')) {
     if (typeof body.model === 'string') body.model = old.model;
     for (const spell of [String, encodeURIComponent]) {
@@ -127,6 +126,9 @@ function putBack(
       [key]: value,
     });
   }
+  // Bedrock keeps its tools inside that parameter.
+  const hasTools = has('tools') || has('toolOrder') || undone.some(({ path }) => path[1] === 'toolConfig');
+  if (hasTools) assign(body, writer?.tools(oldTools(fields, old, call), body));
 }
 
 function oldTools(fields: ReadonlySet<string>, old: ModelRequest, call: ModelRequest): Tool[] {

@@ -2,11 +2,11 @@
 import { isObject } from '../../base/json.ts';
 import type { Api, Part, Tool } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
-import { objectsOf } from '../../wire/fields.ts';
+import { objectOf, objectsOf } from '../../wire/fields.ts';
 
 /** Each gives the body's new fields. One that is undefined is left out. */
 interface SetupWriter {
-  tools(tools: Tool[]): object;
+  tools(tools: Tool[], body: JsonObject): object;
   system(parts: JsonObject[], body: JsonObject): object;
 }
 
@@ -20,8 +20,7 @@ function withSystem(list: JsonValue | undefined, parts: JsonObject[]): JsonObjec
   return [...system, ...(first < 0 ? [] : all.slice(first))];
 }
 
-export const SETUP_WRITERS: Partial<Record<Api, SetupWriter>> = {
-  'openai-chat': {
+const CHAT: SetupWriter = {
     tools(tools) {
       const declare = ({ name, description, schema, extra }: Tool): object => {
         const { type: _type, legacy: _legacy, ...rest } = extra ?? {};
@@ -38,6 +37,28 @@ export const SETUP_WRITERS: Partial<Record<Api, SetupWriter>> = {
       };
     },
     system: (parts, { messages }) => ({ messages: withSystem(messages, parts) }),
+  };
+
+const CONVERSE: SetupWriter = {
+  tools(tools, { toolConfig }) {
+    const { cachePoints: _points, ...settings } = objectOf(toolConfig);
+    const listed = tools.map(({ name, description, schema, extra: { type, ...rest } = {} }) =>
+      type === 'systemTool'
+        ? { systemTool: { name } }
+        : { toolSpec: { name, description, inputSchema: { json: schema }, ...rest } },
+    );
+    return { toolConfig: unlessEmpty(listed) && { ...settings, tools: listed } };
+  },
+  system: (parts) => ({ system: unlessEmpty(parts.map(({ text }) => ({ text }))) }),
+};
+
+export const SETUP_WRITERS: Partial<Record<Api, SetupWriter>> = {
+  'openai-chat': CHAT,
+  'bedrock-converse': CONVERSE,
+  'amazon-nova': CONVERSE,
+  ollama: {
+    ...CHAT,
+    system: (parts, body) => (body.messages ? CHAT.system(parts, body) : { system: joined(parts) || undefined }),
   },
   'openai-responses': {
     tools: (tools) => ({

@@ -53,6 +53,18 @@ const APIS: Record<string, (setup: Setup) => [path: string, body: object]> = {
       tools: some(declared(tools, 'input_schema')),
     },
   ],
+  bedrock: ({ model, system, tools, ...inferenceConfig }) => [
+    `/model/${encodeURIComponent(`amazon.${model}-v1:0`)}/converse`,
+    {
+      messages: [{ role: 'user', content: [{ text: 'hi' }] }],
+      system: system && [{ text: system }],
+      toolConfig: some(tools) && {
+        tools: tools.map(({ schema, ...tool }) => ({ toolSpec: { ...tool, inputSchema: { json: schema } } })),
+        toolChoice: inferenceConfig.topP && { any: {} },
+      },
+      inferenceConfig,
+    },
+  ],
   gemini: ({ model, system, tools, ...config }) => [
     `/v1beta/models/${model}:generateContent`,
     {
