@@ -35,7 +35,7 @@ export async function runBisect(flags: BisectFlags): Promise<void> {
   if (found.length > 0) print(renderSections(causeSections(report), report, screen));
   else {
     print(report.verdict === 'pass' ? `\n${headline(report)}` : renderTerminal(report, screen));
-    print('No contract fails, so there is nothing to bisect.');
+    print('No contract is shown to fail, so there is nothing to bisect.');
   }
   const hasAnswer = report.verdict === 'pass' || found.some(({ kind }) => kind !== 'unknown');
   process.exitCode = hasAnswer ? EXIT.pass : EXIT.unchecked;

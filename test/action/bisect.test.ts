@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { blocksOf } from '../docs/manual.ts';
 import { shopSpec, startShop } from './support/shop.ts';
 
 const GOOD =
@@ -19,6 +20,10 @@ it('names the line in the comment and on the line, and pays once', async () => {
   expect(step.log).toMatch(
     /::error title=prompt.md%3A3 breaks 3 contracts.*,file=prompt.md,line=3::/,
   );
+
+  const asItReads = pull.comments()[0].body.replace(/<[^>]*>|\[`|`\]\(.*?\)/g, '');
+  const { code } = blocksOf('README.md').find((block) => block.code.includes('Why it fails'))!;
+  for (const line of code.split('\n')) expect(asItReads).toContain(line.trim());
 
   shop.calls();
   const again = await pull.run().job(INPUTS);

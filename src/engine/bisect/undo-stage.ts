@@ -127,7 +127,8 @@ function putBack(
     });
   }
   // Bedrock keeps its tools inside that parameter.
-  const hasTools = has('tools') || has('toolOrder') || undone.some(({ path }) => path[1] === 'toolConfig');
+  const hasTools =
+    has('tools') || has('toolOrder') || undone.some(({ path }) => path[1] === 'toolConfig');
   if (hasTools) assign(body, writer?.tools(oldTools(fields, old, call), body));
 }
 

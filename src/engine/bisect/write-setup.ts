@@ -21,23 +21,23 @@ function withSystem(list: JsonValue | undefined, parts: JsonObject[]): JsonObjec
 }
 
 const CHAT: SetupWriter = {
-    tools(tools) {
-      const declare = ({ name, description, schema, extra }: Tool): object => {
-        const { type: _type, legacy: _legacy, ...rest } = extra ?? {};
-        return { name, description, parameters: schema, ...rest };
-      };
-      const wrap = (tool: Tool): object => {
-        const type = tool.extra?.type ?? 'function';
-        if (type !== 'function' && type !== 'custom') return tool.extra ?? {};
-        return { type, [type]: declare(tool) };
-      };
-      return {
-        tools: unlessEmpty(tools.filter(({ extra }) => !extra?.legacy).map(wrap)),
-        functions: unlessEmpty(tools.filter(({ extra }) => extra?.legacy).map(declare)),
-      };
-    },
-    system: (parts, { messages }) => ({ messages: withSystem(messages, parts) }),
-  };
+  tools(tools) {
+    const declare = ({ name, description, schema, extra }: Tool): object => {
+      const { type: _type, legacy: _legacy, ...rest } = extra ?? {};
+      return { name, description, parameters: schema, ...rest };
+    };
+    const wrap = (tool: Tool): object => {
+      const type = tool.extra?.type ?? 'function';
+      if (type !== 'function' && type !== 'custom') return tool.extra ?? {};
+      return { type, [type]: declare(tool) };
+    };
+    return {
+      tools: unlessEmpty(tools.filter(({ extra }) => !extra?.legacy).map(wrap)),
+      functions: unlessEmpty(tools.filter(({ extra }) => extra?.legacy).map(declare)),
+    };
+  },
+  system: (parts, { messages }) => ({ messages: withSystem(messages, parts) }),
+};
 
 const CONVERSE: SetupWriter = {
   tools(tools, { toolConfig }) {
@@ -58,7 +58,8 @@ export const SETUP_WRITERS: Partial<Record<Api, SetupWriter>> = {
   'amazon-nova': CONVERSE,
   ollama: {
     ...CHAT,
-    system: (parts, body) => (body.messages ? CHAT.system(parts, body) : { system: joined(parts) || undefined }),
+    system: (parts, body) =>
+      body.messages ? CHAT.system(parts, body) : { system: joined(parts) || undefined },
   },
   'openai-responses': {
     tools: (tools) => ({

@@ -55,7 +55,9 @@ export function causesIn(report: Report): Cause[] {
 }
 
 const nameOf = ({ path, file, line: at }: Suspect): string =>
-  file && at ? placeText({ file, line: at }) : `An edit of ${clip(path, 200)}`;
+  file && at
+    ? placeText({ file, line: at })
+    : `An edit of ${path === 'system' ? 'the system prompt' : clip(path, 200)}`;
 
 const count = ({ passes, trials }: Tally): string => `${passes} of ${trials}`;
 

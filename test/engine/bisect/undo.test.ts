@@ -59,7 +59,9 @@ const APIS: Record<string, (setup: Setup) => [path: string, body: object]> = {
       messages: [{ role: 'user', content: [{ text: 'hi' }] }],
       system: system && [{ text: system }],
       toolConfig: some(tools) && {
-        tools: tools.map(({ schema, ...tool }) => ({ toolSpec: { ...tool, inputSchema: { json: schema } } })),
+        tools: tools.map(({ schema, ...tool }) => ({
+          toolSpec: { ...tool, inputSchema: { json: schema } },
+        })),
         toolChoice: inferenceConfig.topP && { any: {} },
       },
       inferenceConfig,
