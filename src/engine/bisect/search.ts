@@ -36,7 +36,7 @@ export interface Question {
   play(trials: { variant: Variant; index: number }[]): Promise<boolean[]>;
 }
 
-export interface Proof {
+interface Proof {
   edit: number;
   with: Tally;
   without: Tally;
