@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" />
 import { expect, it } from 'vitest';
 import { blocksOf } from '../docs/manual.ts';
 import { shopSpec, startShop } from './support/shop.ts';
