@@ -213,7 +213,7 @@ describe("the AI SDK's gateway", () => {
     await using suite = await start(method);
     expect(await run(suite)).toMatchObject({
       verdict: 'pass',
-      trials: [{ source: 'live', steps: 1, tokens: null }],
+      trials: [{ source: 'live', steps: 1, tokens: 6 }],
     });
     expect(await run(suite, '')).toMatchObject({ verdict: 'pass', requests: [] });
     expect(suite.project.read(suite.cassettePath())).not.toContain('user-agent');

@@ -10,8 +10,8 @@ export function routeModelCalls(gateway: Fetch, other: Fetch): Fetch {
     const url = input instanceof Request ? input.url : String(input);
     const method = (init?.method ?? request?.method ?? 'GET').toUpperCase();
     const userAgent = (): string => headersOf(input, init).get('user-agent') ?? '';
-    const isModelCall =
-      URL.canParse(url) && isProviderPath(method, new URL(url).pathname, userAgent);
+    const parsed = URL.parse(url);
+    const isModelCall = parsed && isProviderPath(method, parsed.pathname, userAgent, parsed.host);
     // The gateway's own calls are not the agent's.
     return scopes.run(undefined, isModelCall ? gateway : other, input, init);
   };

@@ -48,7 +48,7 @@ interface OpenCall {
   position: number;
 }
 
-/** The statuses of a Responses call in the background, whose answer is fetched by other calls. */
+/** The statuses of a call in the background, whose answer is fetched by other calls. */
 const UNFINISHED: unknown[] = ['queued', 'in_progress'];
 
 /** Reads a trial's calls, grouped by the conversation's turns. Null when none was to a model. */
@@ -78,7 +78,7 @@ export function readTraffic(groups: readonly (readonly Exchange[])[]): Traffic |
       // An answer that cannot be read may hold any call.
       if (request.kind !== 'model') observed.unreadApi ??= `POST ${request.path.split('?')[0]}`;
       else if (UNFINISHED.includes(reply?.finishReason))
-        observed.unreadApi ??= 'Responses in the background';
+        observed.unreadApi ??= `${request.api === 'openai-responses' ? 'Responses' : 'Interactions'} in the background`;
       else if (reply) {
         asked.push(...readCalls(reply, request, open));
         if (isCutOff(reply.finishReason)) observed.cutOff = describeCut(reply);

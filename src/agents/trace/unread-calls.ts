@@ -1,4 +1,4 @@
-// A model behind an API that is not known by its path, such as Ollama's own or Cohere's, may ask for
+// A model behind an API that is not known by its path, such as Cohere's, may ask for
 // any tool. Such a call is known by its body.
 import { isObject, parseJson } from '../../base/json.ts';
 import type { TrialGateway } from '../../gateway/trial-gateway.ts';

@@ -8,6 +8,8 @@ import type { GivenAnswer } from '../protocol.ts';
 export interface UrlFacts {
   model?: string;
   streamed?: boolean;
+  /** Of the protocol. */
+  version?: string;
 }
 
 export interface Route extends UrlFacts {

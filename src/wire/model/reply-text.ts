@@ -82,7 +82,7 @@ function reasoningLength(text: string): number {
 
 /** Whether a provider's word for the end of a reply means that the model had not finished. */
 export function isCutOff(reason: ModelReply['finishReason'] | undefined): boolean {
-  return /^(?:(?:model_)?length|max_(?:output_)?tokens|model_context_window_exceeded|incomplete|content[-_]filter(?:ed)?|refusal)$/i.test(
+  return /^(?:(?:model_)?length|max_(?:output_)?tokens|model_context_window_exceeded|incomplete|budget_exceeded|content[-_]filter(?:ed)?|refusal)$/i.test(
     String(reason),
   );
 }

@@ -12,12 +12,16 @@ const CACHE_READS = [
   'prompt_cache_hit_tokens',
   'cacheReadInputTokens',
   'cacheReadInputTokenCount',
+  'total_cached_tokens',
+  'cacheRead',
+  'cachedInputTokens',
 ];
 const CACHE_WRITES = [
   'cache_write_tokens',
   'cache_creation_input_tokens',
   'cacheWriteInputTokens',
   'cacheWriteInputTokenCount',
+  'cacheWrite',
 ];
 
 /** How one API counts tokens. */
@@ -58,7 +62,7 @@ export interface BilledUsage extends Usage {
 export function billedUsage({ usage, extra }: ModelReply): BilledUsage | null {
   if (!usage || !isObject(extra?.usage)) return usage;
   const given = extra.usage;
-  const details = given.prompt_tokens_details ?? given.input_tokens_details;
+  const details = given.prompt_tokens_details ?? given.input_tokens_details ?? given.inputTokens;
   const all = { ...given, ...(isObject(details) ? details : {}) };
   // A proxy may give one figure under two names.
   const figure = (names: string[]): number | undefined =>

@@ -26,7 +26,7 @@ const PROVIDER_PARAMETER = /^(?:key|token|sig|code|api-version|beta)$/i;
 /** Like any placeholder for a secret, it matches whatever a run without the key sends. */
 const ANY_KEY = '[REDACTED_SECRET_0]';
 const HASH_DIGITS = 12;
-/** The AI SDK's gateway takes in headers what others take in the body. Its replies are kept as they came. */
+/** The AI SDK's gateway takes in headers what others take in the body. */
 const HEADER_PARAMETERS = [
   ['ai-language-model-id', 'model'],
   ['ai-model-id', 'model'],
@@ -52,15 +52,15 @@ export function addressOf(request: HttpRequest, json: JsonObject | null, read: b
     const value = headers?.get(header);
     return value ? [[name, value]] : [];
   });
-  if (inHeaders.length > 0 && !read) {
-    below = path.replace(/^.*(?=\/[a-z]+-model\b)/, '');
+  if (inHeaders.length > 0) {
+    below = read ? '' : path.replace(/^.*(?=\/[a-z]+-model\b)/, '');
   } else if (endpoint && (namesModel ? USUAL_BASE.test(before) || fromSdk() : read && fromSdk())) {
     below = read ? '' : endpoint;
   } else if (!read && (isStoredResource(path) || fromSdk())) {
     below = path.replace(BASE_OF_RESOURCE, '');
   }
 
-  const query = [...url.searchParams, ...inHeaders]
+  const query = [...url.searchParams, ...(read ? [] : inHeaders)]
     .filter(([name]) => !isKeyParameter(name) && !base?.searchParams.has(name))
     .filter(([name]) => below === null || !PROVIDER_PARAMETER.test(name))
     .filter(([name]) => !read || name !== 'alt')

@@ -7,6 +7,12 @@ const BASE = String.raw`(?:^|/v\d\w*|/openai|/deployments/[^/]+)`;
 /** The AI SDK's own gateway, which it calls for a model given as a string. */
 const AI_GATEWAY = '/ai/[a-z]+-model(?:/start|/status)?';
 
+const INTERACTIONS = String.raw`/v1(?:alpha|beta\d*)(?:/projects/[^/]+/locations/[^/]+)?/interactions`;
+/** As when one that runs in the background is polled. */
+const ONE_INTERACTION = new RegExp(`${INTERACTIONS}/[^/]`);
+
+const OLLAMA = /\/api\/(?:chat|generate|embed|embeddings|show|tags)\/?$/;
+
 const POSTED = new RegExp(
   `(?:${[
     '/chat/completions',
@@ -17,7 +23,7 @@ const POSTED = new RegExp(
     `${BASE}/audio/(?:speech|transcriptions|translations)`,
     `${BASE}/images/(?:generations|edits|variations)`,
     '/(?:models|tunedModels|endpoints)/.+:(?:(?:streamG|g)enerateContent|(?:streamR|r)awPredict|countTokens|embedContent|batchEmbedContents|predict)',
-    String.raw`/v1(?:alpha|beta\d*)/interactions`,
+    INTERACTIONS,
     String.raw`/v\d+${AI_GATEWAY}`,
     '/model/[^/]+/(?:invoke|invoke-with-response-stream|converse|converse-stream|count-tokens)',
   ].join('|')})/?$`,
@@ -58,9 +64,16 @@ export function isStoredResource(pathname: string): boolean {
  * Whether a call on any host is to a model API. A name as common as `/v1/files` counts only from a
  * provider's SDK: the agent's own services have it too, and those must really run.
  */
-export function isProviderPath(method: string, pathname: string, userAgent: () => string): boolean {
+export function isProviderPath(method: string, pathname: string, userAgent: () => string, host = ''): boolean {
+  if (OLLAMA.test(pathname) && isOllama(host, userAgent())) return true;
+  if (ONE_INTERACTION.test(pathname)) return true;
   if (method.toUpperCase() === 'POST' && POSTED.test(pathname)) return true;
   return STORED.test(pathname) || (SHARED.test(pathname) && PROVIDER_SDK.test(userAgent()));
+}
+
+/** Many web apps have an `/api/chat` of their own, so Ollama is known by its port, its name or its client. */
+export function isOllama(host: string, userAgent?: string | null): boolean {
+  return /ollama|:11434$/.test(host) || /ollama|litellm/i.test(userAgent ?? '');
 }
 
 /** The same for a call to a provider's own host, where `/v1/files` can be nothing else. */

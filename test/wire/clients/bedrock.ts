@@ -202,3 +202,57 @@ export const claude: Client = {
     return { args: block.input, text: last.block.text, tokens: last.tokens };
   },
 };
+
+const ossCall = (text: string) => ({
+  index: 0,
+  id: 'call_1',
+  type: 'function',
+  function: { name: 'refund', arguments: text },
+});
+const ossReason = (step: number) => (step === 0 ? 'tool_calls' : 'stop');
+
+export const gptOss: Client = {
+  ...provider(
+    (step) => ({
+      choices: [
+        {
+          message: step === 0 ? { tool_calls: [ossCall(ARGS.join(''))] } : { content: ANSWER },
+          finish_reason: ossReason(step),
+        },
+      ],
+      usage: { prompt_tokens: 30, completion_tokens: 7 },
+    }),
+    (step) =>
+      [
+        ...(step === 0
+          ? [{ tool_calls: [ossCall(ARGS.join(''))] }]
+          : inPieces(ANSWER).map((content) => ({ content }))
+        ).map((delta) => ({ choices: [{ index: 0, delta }] })),
+        {
+          choices: [{ index: 0, delta: {}, finish_reason: ossReason(step) }],
+          [METRICS]: { inputTokenCount: 30, outputTokenCount: 7 },
+        },
+      ].map(chunkFrame),
+  ),
+  async talk(...rest) {
+    const messages: object[] = [{ role: 'user', content: QUESTION }];
+    const tools = [{ type: 'function', function: { name: 'refund', parameters: SCHEMA } }];
+    const step = async () => {
+      const got = await invoke('openai.gpt-oss-120b-1:0', { messages, tools }, ...rest);
+      const text = [got]
+        .flat()
+        .map(({ choices: [{ delta, message = delta }] }) => message)
+        .map((said) => said.content ?? said.tool_calls?.[0].function.arguments ?? '')
+        .join('');
+      const counts = Array.isArray(got) ? got.at(-1)[METRICS] : got.usage;
+      const input = counts.inputTokenCount ?? counts.prompt_tokens;
+      return { text, tokens: input + (counts.outputTokenCount ?? counts.completion_tokens) };
+    };
+    const { text } = await step();
+    messages.push(
+      { role: 'assistant', tool_calls: [ossCall(text)] },
+      { role: 'tool', tool_call_id: 'call_1', content: '{"ok":true}' },
+    );
+    return { args: JSON.parse(text), ...(await step()) };
+  },
+};

@@ -32,3 +32,23 @@ export const json = (body: unknown): Sent => ({
   type: 'application/json',
   body: JSON.stringify(body),
 });
+
+/** The provider's half of a client whose streams are lines of text. */
+export function textProvider(
+  whole: (step: number) => object,
+  events: (step: number) => object[],
+  errorEvent: (message: string) => object,
+  type = 'text/event-stream',
+) {
+  const line = (text: string) => (type.endsWith('ndjson') ? `${text}\n` : `data: ${text}\n\n`);
+  const stream = (all: object[]) => ({
+    type,
+    body: all.map((event) => line(JSON.stringify(event))).join(''),
+  });
+  return {
+    reply: (step: number, streamed: boolean) =>
+      streamed ? stream(events(step)) : json(whole(step)),
+    broken: (error?: string) =>
+      stream([...events(0).slice(0, -1), ...(error ? [errorEvent(error)] : [])]),
+  };
+}

@@ -1,0 +1,76 @@
+import type { Message, ModelRequest, Part, Tool } from '../../../types/exchange.ts';
+import type { JsonObject } from '../../../types/json.ts';
+import {
+  defined,
+  isBlank,
+  objectOf,
+  objectsOf,
+  omit,
+  optionalText,
+  ShapeError,
+  textOf,
+  unless,
+  withoutNulls,
+} from '../../fields.ts';
+import type { ResultWriter } from '../../model/codec.ts';
+import { messageOf, outcomeText, splitSystem, toolOf } from '../../model/messages.ts';
+import { readArguments, toolCallPart } from '../../model/tool-call.ts';
+
+export function decodeRequest(body: JsonObject): ModelRequest {
+  const { model, messages, prompt, system, images, tools, ...params } = omit(body, 'stream');
+  // With neither, the call only loads or unloads the model.
+  if (!model || isBlank(messages ?? prompt)) throw new ShapeError('no model, messages or prompt');
+  const history = [
+    ...(system ? [{ role: 'system', content: system }] : []),
+    ...objectsOf(messages ?? [defined({ role: 'user', content: prompt, images })]),
+  ];
+  return {
+    kind: 'model',
+    api: 'ollama',
+    model: textOf(model),
+    ...splitSystem(history.map(decodeHistory)),
+    tools: objectsOf(tools).map(decodeTool),
+    params: withoutNulls(params),
+  };
+}
+
+function decodeHistory({ role, ...message }: JsonObject): Message {
+  if (role !== 'tool') {
+    const { parts, unknown } = decodeMessage(message);
+    return messageOf(role, parts, unknown);
+  }
+  const { tool_call_id: id, tool_name: name, content, ...unknown } = message;
+  const result: Part = {
+    type: 'toolResult',
+    ...optionalText('id', id),
+    ...optionalText('name', name),
+    content: content ?? '',
+  };
+  return messageOf(role, [result], unknown);
+}
+
+export function decodeMessage(message: JsonObject): { parts: Part[]; unknown: JsonObject } {
+  const { thinking, content, tool_calls: calls, ...unknown } = message;
+  const parts: Part[] = [];
+  if (thinking) parts.push({ type: 'reasoning', text: textOf(thinking) });
+  if (content) parts.push({ type: 'text', text: textOf(content) });
+  for (const { id, function: called, ...beside } of objectsOf(calls)) {
+    const { name, arguments: args, ...rest } = objectOf(called);
+    parts.push(toolCallPart({ id, name }, readArguments(args), { ...rest, beside }));
+  }
+  return { parts, unknown };
+}
+
+function decodeTool({ type, function: declared, ...unknown }: JsonObject): Tool {
+  const { name, description, parameters, ...rest } = objectOf(declared);
+  const extra = { type: unless('function', type), ...unknown, ...rest };
+  return toolOf(name ?? type, description, parameters, extra);
+}
+
+export function resultWriters({ messages }: JsonObject): ResultWriter[] {
+  return objectsOf(messages)
+    .filter(({ role }) => role === 'tool')
+    .map((message) => (outcome) => {
+      message.content = outcomeText(outcome);
+    });
+}
