@@ -9,6 +9,8 @@ export interface RecordedExchange {
   status: number;
   contentType: string;
   body: string;
+  /** In place of `body`, for an AWS event stream. */
+  body_base64?: string;
 }
 
 export interface Conversation {
@@ -21,10 +23,10 @@ export interface Conversation {
 
 export const APIS: Api[] = ['openai-chat', 'openai-responses', 'anthropic', 'gemini'];
 
-/** The real provider traffic in `<shared>/data/wire`, in a fixed order. */
-export function loadConversations(shared: string, apis = APIS): Conversation[] {
+/** The real provider traffic in `<shared>/data/<set>`, in a fixed order. */
+export function loadConversations(shared: string, apis = APIS, set = 'wire'): Conversation[] {
   return apis.flatMap((api) => {
-    const folder = join(shared, 'data', 'wire', api);
+    const folder = join(shared, 'data', set, api);
     return readdirSync(folder)
       .filter((file) => file.endsWith('.json'))
       .sort()

@@ -101,6 +101,12 @@ it.each([
   ['POST /v1/conversations Shop/JS', false],
   ['POST /v1/oauth/token Anthropic/JS', false],
   ['POST /v1beta/interactions', true],
+  ['GET /v1beta/interactions/v1_abc', true],
+  ['POST /v1beta1/projects/p/locations/global/interactions', true],
+  ['POST /v1/interactions google-genai-sdk/3', true],
+  ['POST /v1/interactions Shop/JS', false],
+  ['POST /api/embed ollama-js/0', true],
+  ['POST /api/chat Shop/JS', false],
 ])("knows whether %s is a provider's", (line, expected) => {
   const [method, path, sender] = line.split(' ');
   expect(isProviderPath(method!, path!, () => `${sender} 1.0`)).toBe(expected);

@@ -47,7 +47,7 @@ const REQUEST_MESSAGES = anyOf(
   // Bedrock's.
   /malformed input request|maximum tokens you requested|conversation must (start|alternate)/,
   /\b(tool(Config|Result|Use)|inferenceConfig|ContentBlock)\b/,
-  /(model|\S+:\S+) does not support|not supported (with|by|for) this model|failed to (parse|deserialize)/,
+  /(model( '\S+')?|\S+:\S+) does not support|not supported (with|by|for) this model|failed to (parse|deserialize)/,
 );
 
 /**

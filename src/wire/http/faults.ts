@@ -1,6 +1,6 @@
 import { isObject, parseJson } from '../../base/json.ts';
 import type { JsonValue } from '../../types/json.ts';
-import { type Field, fieldAt, isBlank } from '../fields.ts';
+import { type Field, isBlank } from '../fields.ts';
 import { isAgentsError, type ProviderError } from './agent-errors.ts';
 
 /** A response that says nothing about the agent, and so is never recorded. */
@@ -102,11 +102,6 @@ function reportedError(payload: Field): JsonValue | undefined {
   if (payload.error && !isBlank(payload.error)) return payload.error;
   if (payload.type === 'error' || payload.object === 'error') return payload;
   if (payload.object === 'response' && payload.status === 'failed') return 'the response failed';
-  if (payload.object === 'interaction' && payload.status === 'failed')
-    return payload.errors ?? 'the interaction failed';
-  // The AI SDK's gateway.
-  if ((fieldAt(payload.finishReason, 'unified') ?? payload.finishReason) === 'error')
-    return 'finishReason is error';
   if (payload.type === 'response.failed')
     return reportedError(payload.response) ?? 'the response failed';
   // MiniMax.

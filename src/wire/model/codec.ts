@@ -47,6 +47,8 @@ export interface Codec {
   decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest;
   /** For each tool result that `decodeRequest` finds, in order: a function that replaces it in the body. */
   resultWriters(body: JsonObject): ResultWriter[];
+  /** Where a response tells of a failure in a way of this API's own. */
+  errorIn?: (response: JsonObject) => JsonValue | undefined;
   decodeReply(response: JsonObject, request: JsonObject): ModelReply;
   encodeReply(reply: ModelReply, request: JsonObject): JsonObject;
   /** Null when the stream stops short of its end. */

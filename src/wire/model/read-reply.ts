@@ -40,7 +40,7 @@ function readReply(body: Uint8Array, text: string, { codec, framing, request }: 
     whole = codec.joinStream(stream, request);
     if (whole === null) return failed(cutShort());
   }
-  const fault = faultWithin(whole);
+  const fault = faultWithin(whole) ?? faultWithin({ error: codec.errorIn?.(whole) ?? null });
   if (fault) return failed(fault);
   const reply = withPlainNumbers(codec.decodeReply(whole, request));
   return { kind: 'answer', answer: { kind: 'reply', reply } };

@@ -7,9 +7,9 @@ const BASE = String.raw`(?:^|/v\d\w*|/openai|/deployments/[^/]+)`;
 /** The AI SDK's own gateway, which it calls for a model given as a string. */
 const AI_GATEWAY = '/ai/[a-z]+-model(?:/start|/status)?';
 
-const INTERACTIONS = String.raw`/v1(?:alpha|beta\d*)(?:/projects/[^/]+/locations/[^/]+)?/interactions`;
-/** As when one that runs in the background is polled. */
-const ONE_INTERACTION = new RegExp(`${INTERACTIONS}/[^/]`);
+/** With what follows it, as when one that runs in the background is polled. */
+const INTERACTIONS =
+  /\/v1(alpha|beta\d*)?(\/projects\/[^/]+\/locations\/[^/]+)?\/interactions(?:\/|$)/;
 
 const OLLAMA = /\/api\/(?:chat|generate|embed|embeddings|show|tags)\/?$/;
 
@@ -23,7 +23,6 @@ const POSTED = new RegExp(
     `${BASE}/audio/(?:speech|transcriptions|translations)`,
     `${BASE}/images/(?:generations|edits|variations)`,
     '/(?:models|tunedModels|endpoints)/.+:(?:(?:streamG|g)enerateContent|(?:streamR|r)awPredict|countTokens|embedContent|batchEmbedContents|predict)',
-    INTERACTIONS,
     String.raw`/v\d+${AI_GATEWAY}`,
     '/model/[^/]+/(?:invoke|invoke-with-response-stream|converse|converse-stream|count-tokens)',
   ].join('|')})/?$`,
@@ -66,7 +65,7 @@ export function isStoredResource(pathname: string): boolean {
  */
 export function isProviderPath(method: string, pathname: string, userAgent: () => string, host = ''): boolean {
   if (OLLAMA.test(pathname) && isOllama(host, userAgent())) return true;
-  if (ONE_INTERACTION.test(pathname)) return true;
+  if (isInteractions(pathname, host, userAgent)) return true;
   if (method.toUpperCase() === 'POST' && POSTED.test(pathname)) return true;
   return STORED.test(pathname) || (SHARED.test(pathname) && PROVIDER_SDK.test(userAgent()));
 }
@@ -76,9 +75,16 @@ export function isOllama(host: string, userAgent?: string | null): boolean {
   return /ollama|:11434$/.test(host) || /ollama|litellm/i.test(userAgent ?? '');
 }
 
+/** Other services have a plain `/v1/interactions` too, so that counts only with a sign of Google. */
+export function isInteractions(pathname: string, host: string, userAgent: () => string): boolean {
+  const [found, stage, location] = INTERACTIONS.exec(pathname) ?? [];
+  if (found === undefined) return false;
+  return Boolean(stage ?? location) || /googleapis|google-genai|ai-sdk\/google/.test(`${host} ${userAgent()}`);
+}
+
 /** The same for a call to a provider's own host, where `/v1/files` can be nothing else. */
 export function isPathAtProvider(method: string, pathname: string): boolean {
-  return SHARED.test(pathname) || isProviderPath(method, pathname, () => '');
+  return SHARED.test(pathname) || INTERACTIONS.test(pathname) || isProviderPath(method, pathname, () => '');
 }
 
 /** Whether a call that no codec reads has a model answer, unlike embeddings or an upload. */

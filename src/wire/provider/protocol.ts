@@ -74,7 +74,7 @@ function readResponse(response: HttpResponse, method: string): Reading {
   const frames = contentType.includes('amazon.eventstream') && readFrames(body);
   const inFrames = frames && faultInStream(frames);
   if (inFrames) return failed(inFrames);
-  if (!/json\s*(;|$)|event-stream|html/i.test(contentType)) return verbatim(response);
+  if (!/(?<!nd)json\s*(;|$)|event-stream|html/i.test(contentType)) return verbatim(response);
   const fault = faultIn(new TextDecoder().decode(body), contentType, posted);
   return fault ? failed(fault) : verbatim(response);
 }

@@ -1,3 +1,4 @@
+import { routeModelCalls } from '../../../src/agents/in-process/route-fetch.ts';
 import type { EarlyStages } from '../../../src/gateway/stages/stage.ts';
 import { openTrialGateway } from '../../../src/gateway/trial-gateway.ts';
 import { createUpstream } from '../../../src/gateway/upstream/upstream.ts';
@@ -36,7 +37,9 @@ export async function trial(
     redactor: createRedactor(settings, {}),
     upstream: createUpstream({ patience: { backoffMs: 1 } }),
   });
-  const talk = await client.talk(gateway.fetch, server.url, streamed).catch((error) => error);
+  // As for a module agent, whose other calls go round the gateway.
+  const fetch = routeModelCalls(gateway.fetch, () => Promise.reject(new Error('not routed')));
+  const talk = await client.talk(fetch, server.url, streamed).catch((error) => error);
   return { talk, requests: server.requests, ...(await gateway.close()) };
 }
 

@@ -1,5 +1,5 @@
 // The AI SDK's gateway takes and gives the SDK's own types, `LanguageModelV2` and later, as JSON.
-import { textOf } from '../../fields.ts';
+import { fieldAt, textOf } from '../../fields.ts';
 import { serverSent, writeDataEvents } from '../../http/event-stream.ts';
 import { errorBody } from '../../http/read-response.ts';
 import type { Codec } from '../../model/codec.ts';
@@ -23,6 +23,8 @@ export const aiGateway: Codec = {
   },
   decodeRequest,
   resultWriters,
+  errorIn: ({ finishReason: reason }) =>
+ (fieldAt(reason, 'unified') ?? reason) === 'error' ? 'finishReason is error' : undefined,
   decodeReply,
   encodeReply,
   joinStream,

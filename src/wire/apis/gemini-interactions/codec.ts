@@ -1,11 +1,10 @@
 import { serverSent, writeNamedEvents } from '../../http/event-stream.ts';
 import type { Codec } from '../../model/codec.ts';
+import { isInteractions } from '../../provider/paths.ts';
 import { gemini } from '../gemini/codec.ts';
 import { decodeReply, encodeReply } from './reply.ts';
 import { decodeRequest, resultWriters } from './request.ts';
 import { joinStream, splitStream } from './stream.ts';
-
-const PATH = /\/v1(?:(?:alpha|beta)\d*)?(?:\/projects\/[^/]+\/locations\/[^/]+)?\/interactions$/;
 
 const framing = serverSent(
   (events) => `${writeNamedEvents(events, 'event_type')}event: done\ndata: [DONE]\n\n`,
@@ -13,9 +12,12 @@ const framing = serverSent(
 
 export const geminiInteractions: Codec = {
   name: 'gemini-interactions',
-  route: (pathname) => (PATH.test(pathname) ? { framing } : null),
+  route: (pathname, { url, headers }) =>
+ pathname.endsWith('/interactions') && isInteractions(pathname, url.host, () => headers?.get('user-agent') ?? '') ? { framing } : null,
   decodeRequest,
   resultWriters,
+  errorIn: ({ status, errors }) =>
+ status === 'failed' ? (errors ?? 'the interaction failed') : undefined,
   decodeReply,
   encodeReply,
   joinStream,
