@@ -60,7 +60,12 @@ it.each(
 it.each(['loose', 'strict'] as const)(
   'replays Claude on Bedrock, recorded under its encoded id (%s)',
   async (match) => {
-    const fetch = await createCassetteFetch({ name: 'library-claude', store, match, mode: 'replay' });
+    const fetch = await createCassetteFetch({
+      name: 'library-claude',
+      store,
+      match,
+      mode: 'replay',
+    });
     const messages = [{ role: 'user', content: QUESTION }];
     const body = { anthropic_version: 'bedrock-2023-05-31', messages };
     const reply = await invoke('anthropic.claude-v1:0', body, fetch, NOWHERE, false);

@@ -34,7 +34,11 @@ export const READERS: Record<string, (streamed: boolean, response: Response) => 
     const got = await invoke('model', {}, async () => response, NOWHERE, streamed);
     const headers = { 'content-type': streamed ? 'text/event-stream' : 'application/json' };
     const body = streamed ? sse(got) : JSON.stringify(got);
-    const seen = await readWithSdk('anthropic', streamed, async () => new Response(body, { headers }));
+    const seen = await readWithSdk(
+      'anthropic',
+      streamed,
+      async () => new Response(body, { headers }),
+    );
     const tokens = Object.entries(seen.usage as object)
       .filter(([name]) => /put_tokens$/.test(name))
       .reduce((sum, [, count]) => sum + count, 0);

@@ -179,7 +179,12 @@ describe("Gemini's Interactions", () => {
     { type: 'google_search_result', call_id: 's', result: [{ search_suggestions: 'x' }] },
   ];
   const content = [text, { type: 'image', data: 'aW1n' }];
-  const calls = ['a', 'b'].map((id) => ({ type: 'function_call', id, name: id, arguments: { id } }));
+  const calls = ['a', 'b'].map((id) => ({
+    type: 'function_call',
+    id,
+    name: id,
+    arguments: { id },
+  }));
 
   it.each([
     { steps: [...before, { type: 'model_output', content }, ...calls] },
@@ -191,7 +196,11 @@ describe("Gemini's Interactions", () => {
     expect(replyText(reply)).toBe('Blue.');
     expect(turn).toMatchObject({
       tokens: 10,
-      toolCalls: [{ name: 'google_search', args: { queries: ['sky'] } }, { name: 'a' }, { name: 'b' }],
+      toolCalls: [
+        { name: 'google_search', args: { queries: ['sky'] } },
+        { name: 'a' },
+        { name: 'b' },
+      ],
       withPrevious: [false, false, true],
     });
   });
@@ -212,7 +221,9 @@ describe("Gemini's Interactions", () => {
       { role: 'assistant', parts: [{ type: 'text' }, { type: 'toolCall' }] },
       { role: 'tool', parts: [{ id: 'a', content: 'done', isError: true }] },
     ]);
-    expect(needsProviderState(interaction(false, { previous_interaction_id: 'i' }).call)).toBe(true);
+    expect(needsProviderState(interaction(false, { previous_interaction_id: 'i' }).call)).toBe(
+      true,
+    );
   });
 
   it('knows no tools of a run in the background, and records none that failed', () => {

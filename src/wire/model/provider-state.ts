@@ -3,7 +3,15 @@ import type { ModelRequest, Part } from '../../types/exchange.ts';
 
 const SIGNATURE_KEY =
   /^(signature|thoughtSignature|thought_signature|reasoning_opaque|encrypted_(content|data|index|stdout))$/;
-export const STATE_PARAMS = ['previous_response_id', 'conversation', 'container', 'cachedContent', 'previous_interaction_id', 'cached_content'];
+export const STATE_PARAMS = [
+  'previous_response_id',
+  'conversation',
+  'container',
+  'cachedContent',
+  'previous_interaction_id',
+  'continuation_token',
+  'cached_content',
+];
 
 export function needsProviderState(call: ModelRequest): boolean {
   return (

@@ -63,7 +63,12 @@ export function isStoredResource(pathname: string): boolean {
  * Whether a call on any host is to a model API. A name as common as `/v1/files` counts only from a
  * provider's SDK: the agent's own services have it too, and those must really run.
  */
-export function isProviderPath(method: string, pathname: string, userAgent: () => string, host = ''): boolean {
+export function isProviderPath(
+  method: string,
+  pathname: string,
+  userAgent: () => string,
+  host = '',
+): boolean {
   if (OLLAMA.test(pathname) && isOllama(host, userAgent())) return true;
   if (isInteractions(pathname, host, userAgent)) return true;
   if (method.toUpperCase() === 'POST' && POSTED.test(pathname)) return true;
@@ -79,12 +84,19 @@ export function isOllama(host: string, userAgent?: string | null): boolean {
 export function isInteractions(pathname: string, host: string, userAgent: () => string): boolean {
   const [found, stage, location] = INTERACTIONS.exec(pathname) ?? [];
   if (found === undefined) return false;
-  return Boolean(stage ?? location) || /googleapis|google-genai|ai-sdk\/google/.test(`${host} ${userAgent()}`);
+  return (
+    Boolean(stage ?? location) ||
+    /googleapis|google-genai|ai-sdk\/google/.test(`${host} ${userAgent()}`)
+  );
 }
 
 /** The same for a call to a provider's own host, where `/v1/files` can be nothing else. */
 export function isPathAtProvider(method: string, pathname: string): boolean {
-  return SHARED.test(pathname) || INTERACTIONS.test(pathname) || isProviderPath(method, pathname, () => '');
+  return (
+    SHARED.test(pathname) ||
+    INTERACTIONS.test(pathname) ||
+    isProviderPath(method, pathname, () => '')
+  );
 }
 
 /** Whether a call that no codec reads has a model answer, unlike embeddings or an upload. */

@@ -54,7 +54,9 @@ export const aiGateway: Client = {
       stopWhen: stepCountIs(2),
       maxRetries: 0,
     };
-    const result = streamed ? streamText({ ...options, onError() {} }) : await generateText(options);
+    const result = streamed
+      ? streamText({ ...options, onError() {} })
+      : await generateText(options);
     const [first, last] = await result.steps;
     return { args: first!.toolCalls[0]!.input, text: last!.text, tokens: last!.usage.totalTokens! };
   },

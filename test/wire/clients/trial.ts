@@ -42,4 +42,3 @@ export async function trial(
   const talk = await client.talk(fetch, server.url, streamed).catch((error) => error);
   return { talk, requests: server.requests, ...(await gateway.close()) };
 }
-

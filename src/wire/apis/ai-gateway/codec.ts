@@ -24,7 +24,7 @@ export const aiGateway: Codec = {
   decodeRequest,
   resultWriters,
   errorIn: ({ finishReason: reason }) =>
- (fieldAt(reason, 'unified') ?? reason) === 'error' ? 'finishReason is error' : undefined,
+    (fieldAt(reason, 'unified') ?? reason) === 'error' ? 'finishReason is error' : undefined,
   decodeReply,
   encodeReply,
   joinStream,

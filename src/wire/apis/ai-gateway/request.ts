@@ -42,8 +42,10 @@ export function decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest {
 
 export function decodePart(part: JsonObject): Part {
   const { type, text, toolCallId: id, toolName: name, input, ...rest } = part;
-  if (type === 'text' || type === 'reasoning') return { type, text: textOf(text), ...extraOf(rest) };
-  if (type !== 'tool-call' || rest.providerExecuted === true) return { type: 'opaque', value: part };
+  if (type === 'text' || type === 'reasoning')
+    return { type, text: textOf(text), ...extraOf(rest) };
+  if (type !== 'tool-call' || rest.providerExecuted === true)
+    return { type: 'opaque', value: part };
   return toolCallPart({ id, name }, readArguments(input), rest);
 }
 

@@ -13,11 +13,14 @@ const framing = serverSent(
 export const geminiInteractions: Codec = {
   name: 'gemini-interactions',
   route: (pathname, { url, headers }) =>
- pathname.endsWith('/interactions') && isInteractions(pathname, url.host, () => headers?.get('user-agent') ?? '') ? { framing } : null,
+    pathname.endsWith('/interactions') &&
+    isInteractions(pathname, url.host, () => headers?.get('user-agent') ?? '')
+      ? { framing }
+      : null,
   decodeRequest,
   resultWriters,
   errorIn: ({ status, errors }) =>
- status === 'failed' ? (errors ?? 'the interaction failed') : undefined,
+    status === 'failed' ? (errors ?? 'the interaction failed') : undefined,
   decodeReply,
   encodeReply,
   joinStream,

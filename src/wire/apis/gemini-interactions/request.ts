@@ -18,7 +18,10 @@ import { decodeStep, isContent } from './steps.ts';
 
 export function decodeRequest(body: JsonObject): ModelRequest {
   const { model, system_instruction: system, input, tools, ...params } = omit(body, 'stream');
-  if (!(model ?? params.agent) || !(input ?? params.previous_interaction_id))
+  if (
+    !(model ?? params.agent) ||
+    !(input ?? params.previous_interaction_id ?? params.continuation_token)
+  )
     throw new ShapeError('no model or input');
   return {
     kind: 'model',

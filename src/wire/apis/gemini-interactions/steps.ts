@@ -56,8 +56,7 @@ export function asSteps(items: JsonObject[]): JsonObject[] {
   for (const item of items) {
     const last = steps.at(-1);
     if (!isContent(item)) steps.push(item);
-    else if (last?.type === 'model_output' && Array.isArray(last.content))
-      last.content.push(item);
+    else if (last?.type === 'model_output' && Array.isArray(last.content)) last.content.push(item);
     else steps.push({ type: 'model_output', content: [item] });
   }
   return steps;

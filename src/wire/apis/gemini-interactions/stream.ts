@@ -85,7 +85,8 @@ function splitItem(item: JsonObject, isStep: boolean): JsonObject[] {
   if (!isStep) return [defined({ type }), item];
   if (type === 'model_output')
     return [omit(item, 'content'), ...objectsOf(content).flatMap(splitContent)];
-  if (type !== 'function_call') return [defined({ type, id, call_id }), omit(item, 'id', 'call_id')];
+  if (type !== 'function_call')
+    return [defined({ type, id, call_id }), omit(item, 'id', 'call_id')];
   const text = typeof args === 'string' ? args : stringifyExactly(args);
   return [
     { ...item, arguments: {} },
