@@ -40,7 +40,7 @@ export const READERS: Record<string, (streamed: boolean, response: Response) => 
       async () => new Response(body, { headers }),
     );
     const tokens = Object.entries(seen.usage as object)
-      .filter(([name]) => /put_tokens$/.test(name))
+      .filter(([name]) => name.endsWith('put_tokens'))
       .reduce((sum, [, count]) => sum + count, 0);
     return { calls: seen.calls.map(({ name, args }) => ({ name, args })), tokens, rest: seen };
   },

@@ -42,11 +42,11 @@ function throughStream(ask: (streamed: boolean) => WireCall, whole: object) {
   const first = replyIn(ask(false).readResponse(respond(whole)));
   const { body } = ask(true).writeResponse({ kind: 'reply', reply: first });
   const reply = replyIn(ask(true).readResponse(received(body)));
-  const { call, writeResponse } = ask(false);
+  const { call } = ask(false);
   const answer = { kind: 'reply' as const, reply };
   return {
     reply,
-    replayed: JSON.parse(writeResponse(answer).body as string),
+    replayed: JSON.parse(ask(false).writeResponse(answer).body as string),
     turn: readTraffic([[{ call, answer, startMs: 0, latencyMs: 0 }]])!.turns[0]!,
   };
 }
