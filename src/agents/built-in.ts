@@ -43,7 +43,7 @@ add('openai', {
 });
 add('claude', {
   description: "a tool loop on Anthropic's Claude",
-  schema: schemas.modelConfig,
+  schema: schemas.claudeConfig,
   open: (setting) => openModelAgent('claude', setting),
 });
 add('gemini', {

@@ -141,6 +141,13 @@ const workerShape = () => ({
 export const mockConfig = z.looseObject({ script });
 export const modelConfig = onFirstUse(() => z.strictObject(modelShape()));
 
+export const claudeConfig = onFirstUse(() =>
+  z.strictObject({
+    provider: z.literal('bedrock').optional().describe("Claude on Amazon Bedrock."),
+    ...modelShape(),
+  }),
+);
+
 export const openaiConfig = onFirstUse(() =>
   z.strictObject({
     provider: z.enum(PROVIDER_NAMES).optional().describe('A preset for the address and the key.'),

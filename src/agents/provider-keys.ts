@@ -1,6 +1,9 @@
 import { DUMMY_KEY } from '../redaction/redactor.ts';
+import { variablesInEnvFiles } from '../redaction/variable-secrets.ts';
 import type { Environment } from '../types/environment.ts';
 import type { AgentSetting } from './agent.ts';
+import { awsPlaceholders, BEDROCK_KEY } from './clouds/aws-placeholders.ts';
+import { googlePlaceholders } from './clouds/google-placeholders.ts';
 import { PRESETS } from './model/presets.ts';
 import { readVariable } from './variables.ts';
 
@@ -22,7 +25,7 @@ const OTHER_KEYS = [
 /** Credentials that no SDK needs in order to start: replaced when set, and never added. */
 const OPTIONAL_KEYS = [
   'ANTHROPIC_AUTH_TOKEN',
-  'AWS_BEARER_TOKEN_BEDROCK',
+  BEDROCK_KEY,
   'AZURE_OPENAI_AD_TOKEN',
   'CLAUDE_CODE_OAUTH_TOKEN',
   'OPENAI_ADMIN_KEY',
@@ -43,15 +46,17 @@ export interface KeyPlan {
   /** The variables to lay over the environment. */
   changes: Record<string, string>;
   missing: string[];
+  /** The environment as it was, over the `.env` files that the agent may load. */
+  userEnv: Environment;
 }
 
 /**
  * The dummy key for the provider keys that `env` lacks, and in a keyless run for all of them.
- * `ownKeys` are the variables that the spec names as keys.
+ * `ownKeys` are the variables that the spec names as keys, and `folder` is where the agent runs.
  */
-export function planKeys(env: Environment, ownKeys: string[], setting: AgentSetting): KeyPlan {
+export function planKeys(env: Environment, ownKeys: string[], setting: AgentSetting, folder = setting.dir): KeyPlan {
   const presetKeys = Object.values(PRESETS).flatMap(({ keyVariable }) => keyVariable ?? []);
-  const needed = [...ownKeys, ...presetKeys, ...OTHER_KEYS];
+  const needed = [...ownKeys, ...presetKeys.filter((name) => !OPTIONAL_KEYS.includes(name)), ...OTHER_KEYS];
   const values = [...needed, ...OPTIONAL_KEYS].flatMap((name) => readVariable(env, name) ?? []);
   for (const value of values) setting.addSecret(value);
 
@@ -62,13 +67,18 @@ export function planKeys(env: Environment, ownKeys: string[], setting: AgentSett
   const replaced = setting.keyless
     ? [...needed, ...Object.keys(env).filter((name) => holdsKey(name, env, values))]
     : needed.filter(lacks);
-  const changes = Object.fromEntries(replaced.map((name) => [name, DUMMY_KEY]));
+  const userEnv = Object.assign({}, ...variablesInEnvFiles(folder).reverse(), env) as Environment;
+  const changes: Record<string, string> = {
+    ...Object.fromEntries(replaced.map((name) => [name, DUMMY_KEY])),
+    ...awsPlaceholders(userEnv, setting.keyless),
+    ...googlePlaceholders(userEnv, ownKeys, setting.keyless),
+  };
   // That SDK would send the dummy key to OpenAI with its traces.
   if (replaced.includes('OPENAI_API_KEY')) changes.OPENAI_AGENTS_DISABLE_TRACING = '1';
 
   // Which key the agent needs is unknown, so the advice names the likeliest.
   const named = [...new Set([...ownKeys, ...needed.filter((name) => env[name] === '')])];
-  return { changes, missing: (named.length > 0 ? named : USUAL_KEYS).filter(lacks) };
+  return { changes, userEnv, missing: (named.length > 0 ? named : USUAL_KEYS).filter(lacks) };
 }
 
 /** Shorter keys are words such as `test` or `none`, which other variables hold by chance. */

@@ -31,28 +31,32 @@ function foundIn(value: string): string[] {
   return findSecrets(value).map(({ start, end }) => value.slice(start, end));
 }
 
-/**
- * The secrets in the files that an agent may load for itself: those in `folder` and, as dotenv for
- * Python looks there too, in the folders above it within the repository. No variable is set.
- */
 export function secretsInEnvFiles(folder: string): string[] {
-  const names = unlessUnreadable(() => readdirSync(folder)).filter((name) => ENV_FILE.test(name));
-  const own = names.flatMap((name) => secretsInEnvFile(join(folder, name)));
-  const isTop = existsSync(join(folder, '.git')) || dirname(folder) === folder;
-  return isTop ? own : [...own, ...secretsInEnvFiles(dirname(folder))];
+  return variablesInEnvFiles(folder).flatMap(secretsInVariables);
 }
 
-function secretsInEnvFile(path: string): string[] {
+/**
+ * The variables of each of the files that an agent may load for itself: those in `folder` and, as dotenv for
+ * Python looks there too, in the folders above it within the repository. No variable is set.
+ */
+export function variablesInEnvFiles(folder: string): Environment[] {
+  const names = unlessUnreadable(() => readdirSync(folder)).filter((name) => ENV_FILE.test(name));
+  const own = names.flatMap((name) => readEnvFile(join(folder, name)));
+  const isTop = existsSync(join(folder, '.git')) || dirname(folder) === folder;
+  return isTop ? own : [...own, ...variablesInEnvFiles(dirname(folder))];
+}
+
+function readEnvFile(path: string): Environment[] {
   return unlessUnreadable(() => {
     // A `.env` may be a Python environment, or a password manager's pipe.
     const stats = statSync(path);
     if (!stats.isFile() || stats.size > MIB) return [];
-    return secretsInVariables(parseEnv(readFileSync(path, 'utf8').trimStart()));
+    return [parseEnv(readFileSync(path, 'utf8').trimStart())];
   });
 }
 
 /** What we cannot read, the agent cannot load. */
-function unlessUnreadable(read: () => string[]): string[] {
+function unlessUnreadable<T>(read: () => T[]): T[] {
   try {
     return read();
   } catch {

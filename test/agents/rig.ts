@@ -28,13 +28,15 @@ interface Options {
   files?: Record<string, string>;
   env?: Record<string, string>;
   keyless?: boolean;
+  /** Takes the live calls. */
+  fetch?: typeof fetch;
 }
 
 /** An agent in a folder of its own, whose trials go through the real gateway. */
 export async function rig(
   name: string,
   config: any,
-  { files, env, keyless = false }: Options = {},
+  { files, env, keyless = false, fetch = loopbackOnly }: Options = {},
 ) {
   const project = createProject(files);
   onTestFinished(project.remove);
@@ -63,7 +65,7 @@ export async function rig(
       timeoutMs,
       settings,
       redactor: createRedactor(settings, {}),
-      upstream: createUpstream({ fetch: loopbackOnly, patience: { backoffMs: 1 } }),
+      upstream: createUpstream({ fetch, patience: { backoffMs: 1 } }),
       signal: rest.signal,
     });
     const trial = {

@@ -38,6 +38,12 @@ export function createHost(setting: AgentSetting): Host {
   let patch: Patch | undefined;
   let missingKeys: string[] = [];
   let stopCatching: (() => void) | undefined;
+  let stopCatchingModels: (() => void) | undefined;
+  /** After the services' catcher, so that it sees each request first. */
+  async function catchModels(): Promise<void> {
+    const { catchModelClients } = await import('./catch-clients.ts');
+    if (patch) stopCatchingModels ??= catchModelClients();
+  }
   const otherCalls = (desk: ServiceDesk | undefined): Fetch =>
     desk && services ? services.http.fetchFor(desk, globalThis.fetch) : globalThis.fetch;
   const warnOfStray = (thrown: unknown): void => setting.warn(describeStrayError(thrown));
@@ -80,6 +86,7 @@ export function createHost(setting: AgentSetting): Host {
       const desk = services?.outsideTrials;
       const other = otherCalls(desk);
       return setting.startUp({ identity, missingKeys }, async (recorded) => {
+        await catchModels();
         const scope = {
           fetch: routeModelCalls(recorded, other),
           desk,
@@ -90,7 +97,7 @@ export function createHost(setting: AgentSetting): Host {
           return await scopes.run(scope, work);
         } finally {
           // For the timers that it has left running.
-          scope.fetch = outsideTrials(globalThis.fetch, other);
+          scope.fetch = outsideTrials(globalThis.fetch, other, setting.keyless);
         }
       });
     },
@@ -130,6 +137,7 @@ export function createHost(setting: AgentSetting): Host {
     },
     close() {
       startOutput.end();
+      stopCatchingModels?.();
       stopCatching?.();
       patch?.release();
     },

@@ -1,4 +1,4 @@
-import { DUMMY_KEY } from '../../redaction/redactor.ts';
+import { holdsDummyKey } from '../../gateway/http/request-keys.ts';
 import type { Fetch } from '../../types/environment.ts';
 import { isProviderPath } from '../../wire/provider/paths.ts';
 import { scopes } from './scope.ts';
@@ -24,12 +24,12 @@ export function scopedFetch(original: Fetch): Fetch {
 }
 
 /** The `fetch` of code that runs for no trial. `other` takes the calls that are not to a model. */
-export function outsideTrials(original: Fetch, other: Fetch): Fetch {
+export function outsideTrials(original: Fetch, other: Fetch, keyless = false): Fetch {
   return routeModelCalls(async (input, init) => {
     const url = input instanceof Request ? input.url : String(input);
-    if ([url, ...headersOf(input, init).values()].some((text) => text.includes(DUMMY_KEY))) {
+    if (keyless || [url, ...headersOf(input, init).values()].some(holdsDummyKey)) {
       throw new Error(
-        'a model was called outside any trial, where nothing is recorded, and there is no key. Make the call while the agent handles an input.',
+        'a model was called outside any trial, where nothing is recorded, and there is no key or the mode is replay. Make the call while the agent handles an input.',
       );
     }
     return original(input, init);

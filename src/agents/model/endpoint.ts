@@ -10,7 +10,8 @@ import {
   readVariable,
   UNKNOWN_ADDRESS,
 } from '../variables.ts';
-import { PRESETS, type Provider } from './presets.ts';
+import { bedrockAddress, regionToSignFor } from './bedrock.ts';
+import { type ModelAgentName, PRESETS, type Provider } from './presets.ts';
 
 export interface Endpoint {
   provider: Provider;
@@ -19,6 +20,8 @@ export interface Endpoint {
   headers: Record<string, string>;
   /** The variables without which no live call can be made. */
   missing: string[];
+  /** Set when calls are signed with AWS credentials, in place of the key. */
+  awsRegion?: string;
 }
 
 /** The SDKs insist on a key, and a server that needs none takes any. */
@@ -26,12 +29,18 @@ const NO_KEY_NEEDED = 'none';
 
 /** A variable that is missing anywhere means no key, so that a fork can still replay. */
 export function resolveEndpoint(
+  agent: ModelAgentName,
   provider: Provider,
   config: ModelConfig,
   setting: AgentSetting,
 ): Endpoint {
-  const key = resolveKey(provider, config, setting);
-  const address = resolveAddress(provider, config, setting);
+  const isBedrock = provider === 'bedrock';
+  const awsRegion = isBedrock ? regionToSignFor(config, setting.env) : undefined;
+  const key = awsRegion ? { value: NO_KEY_NEEDED, missing: [] } : resolveKey(provider, config, setting);
+  const address =
+    isBedrock && config.baseURL === undefined
+      ? bedrockAddress(agent, setting.env)
+      : resolveAddress(provider, config, setting);
   const headers = expandAll(config.headers, setting);
   const missing = [...new Set([...key.missing, ...address.missing, ...headers.missing])];
   const canGoLive = missing.length === 0 && !setting.keyless;
@@ -47,6 +56,7 @@ export function resolveEndpoint(
     // A header may replace the SDK's own, and would then hide the dummy key.
     headers: missing.length > 0 ? {} : headers.value,
     missing,
+    awsRegion,
   };
 }
 

@@ -6,6 +6,7 @@ import type { AgentSetting, BuiltIn, PreparedAgent } from '../agent.ts';
 import type { ModelConfig } from '../config-schemas.ts';
 import { createHost } from '../in-process/host.ts';
 import { runTurns } from '../run-turns.ts';
+import { signedFetch } from './bedrock.ts';
 import type { ChatSettings, Driver } from './driver.ts';
 import { resolveEndpoint } from './endpoint.ts';
 import { exactFetch } from './exact-fetch.ts';
@@ -31,7 +32,7 @@ export function openModelAgent(name: ModelAgentName, setting: AgentSetting): Bui
     const provider = config.provider ?? DEFAULT_PROVIDERS[name];
     const { tools: providerTools = [], ...params } = config.params ?? {};
     const settings: ChatSettings = {
-      endpoint: resolveEndpoint(provider, config, setting),
+      endpoint: resolveEndpoint(name, provider, config, setting),
       model: config.model ?? defaultModel(provider, setting),
       system: systemPrompt(config, setting),
       tools: config.tools?.map((tool) => tool.function) ?? [],
@@ -47,7 +48,9 @@ export function openModelAgent(name: ModelAgentName, setting: AgentSetting): Bui
       exclusive: false,
       missingKeys: settings.endpoint.missing,
       run(trial) {
-        const fetch = trial.gateway.fetchFor(provider);
+        const { awsRegion } = settings.endpoint;
+        const plain = trial.gateway.fetchFor(provider);
+        const fetch = awsRegion ? signedFetch(plain, awsRegion, setting.env) : plain;
         const chat = openChat(settings, name === 'openai' ? fetch : exactFetch(fetch));
         return runTurns(trial, {
           say: (input, history) =>

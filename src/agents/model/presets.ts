@@ -80,6 +80,7 @@ const presets = {
     defaultModel: 'openai/gpt-oss-120b',
     limitsCompletionTokens: true,
   },
+  bedrock: { baseURL: null, keyVariable: 'AWS_BEARER_TOKEN_BEDROCK', defaultModel: null },
   ollama: { baseURL: 'http://localhost:11434/v1', keyVariable: null, defaultModel: null },
   anthropic: {
     baseURL: 'https://api.anthropic.com',
@@ -122,6 +123,7 @@ export function listProviders(env: Environment): ProviderListing[] {
   return [
     ...PROVIDER_NAMES.map((provider) => describe('openai', provider)),
     describe('claude', DEFAULT_PROVIDERS.claude),
+    describe('claude', 'bedrock'),
     describe('gemini', DEFAULT_PROVIDERS.gemini),
   ];
 }

@@ -7,21 +7,10 @@ import { secretsInEnvFiles, secretsInVariables } from '../../redaction/variable-
 import type { Environment } from '../../types/environment.ts';
 import type { AgentSetting } from '../agent.ts';
 import type { CommandLine, ProcessConfig } from '../config-schemas.ts';
-import { PRESETS } from '../model/presets.ts';
 import { planKeys } from '../provider-keys.ts';
-import { checkUrl, expand, expandAll, readVariable, UNKNOWN_ADDRESS } from '../variables.ts';
+import { expandAll } from '../variables.ts';
 import { loadExeca } from './load-execa.ts';
-
-/** The base-URL variables that SDKs read. Those with no default are routed only when set. */
-const SDK_UPSTREAMS: Record<string, string | null> = {
-  OPENAI_BASE_URL: PRESETS.openai.baseURL,
-  ANTHROPIC_BASE_URL: PRESETS.anthropic.baseURL,
-  GOOGLE_GEMINI_BASE_URL: PRESETS.google.baseURL,
-  OPENAI_API_BASE: null,
-  AZURE_OPENAI_ENDPOINT: null,
-};
-
-const OPENAI_BESIDE_AZURE = `AZURE_OPENAI_ENDPOINT is set, so calls to OpenAI itself are not recorded. If the agent makes any, set agentConfig.upstreams.OPENAI_BASE_URL to ${PRESETS.openai.baseURL}; if not, to false.`;
+import { planUpstreams } from './upstreams.ts';
 
 /** How to start a user's program so that its model calls reach the gateway. */
 export interface ProcessPlan {
@@ -30,6 +19,8 @@ export interface ProcessPlan {
   env: Environment;
   /** For each base-URL variable to point at the gateway, where its calls go from there. */
   upstreams: Map<string, string>;
+  /** The user's own variables, in which the gateway finds a cloud's region and credentials. */
+  userEnv: Environment;
   missingKeys: string[];
 }
 
@@ -52,14 +43,14 @@ export async function planProcess(
   secretsOfCommand(command, cwd, own.value).forEach(setting.addSecret);
   if (config.model !== undefined) env.AGENTSPEC_MODEL = config.model;
   const upstreams = planUpstreams(config, env, setting);
-  const keys = planKeys(env, [config.keyEnv ?? []].flat(), setting);
+  const keys = planKeys(env, [config.keyEnv ?? []].flat(), setting, cwd);
   Object.assign(env, keys.changes, loopbackWithoutProxy(env));
 
   if (typeof command !== 'string') await checkProgram(String(command[0]), cwd, env);
   // Loading it takes a while, which must not count against the first trial.
   await loadExeca();
   const missingKeys = own.missing.length > 0 ? [...new Set(own.missing)] : keys.missing;
-  return { command, cwd, env, upstreams, missingKeys };
+  return { command, cwd, env, upstreams, userEnv: keys.userEnv, missingKeys };
 }
 
 /** A program loads a `.env` from where it runs, from beside its script, or from a path that it is given. */
@@ -75,39 +66,6 @@ export async function checkProgram(program: string, cwd: string, env: Environmen
   throw new InputError(
     `the command "${program}" was not found, or is not executable. Install it, or give its path from the folder that it runs in.`,
   );
-}
-
-function planUpstreams(
-  config: ProcessConfig,
-  env: Environment,
-  setting: AgentSetting,
-): Map<string, string> {
-  const upstreams = new Map<string, string>();
-  for (const [variable, fallback] of Object.entries(SDK_UPSTREAMS)) {
-    // A fork gets an endpoint that is kept as a secret as an empty variable.
-    const isWithheld = variable === 'AZURE_OPENAI_ENDPOINT' && env[variable] === '';
-    const url = readVariable(env, variable) ?? (isWithheld ? UNKNOWN_ADDRESS : fallback);
-    if (url !== null) upstreams.set(variable, url);
-  }
-  for (const [variable, url] of Object.entries(config.upstreams ?? {})) {
-    if (url === false) {
-      upstreams.delete(variable);
-    } else {
-      const { value, missing } = expand('upstreams', url, setting);
-      upstreams.set(variable, missing.length > 0 ? UNKNOWN_ADDRESS : value);
-    }
-  }
-  // Azure's JavaScript client prefers this variable to its endpoint, and throws when given both.
-  const isOnlyDefault =
-    readVariable(env, 'OPENAI_BASE_URL') === undefined &&
-    config.upstreams?.OPENAI_BASE_URL === undefined;
-  const hasAzure = upstreams.has('AZURE_OPENAI_ENDPOINT') || env.AZURE_OPENAI_ENDPOINT;
-  if (isOnlyDefault && hasAzure) {
-    upstreams.delete('OPENAI_BASE_URL');
-    if (env.OPENAI_API_KEY !== undefined) setting.warn(OPENAI_BESIDE_AZURE);
-  }
-  for (const [variable, url] of upstreams) checkUrl(`the upstream of ${variable}`, url);
-  return upstreams;
 }
 
 /** Clients send even loopback calls to a proxy, which cannot reach the gateway. */
@@ -127,7 +85,7 @@ export function mountUpstreams(
 ): { env: Environment; unmount: () => void } {
   const env = { ...plan.env };
   const mounts = [...plan.upstreams].map(([variable, upstream]) => {
-    const mount = loopback.mount(upstream, handle);
+    const mount = loopback.mount(upstream, handle, plan.userEnv);
     env[variable] = mount.url;
     return mount;
   });

@@ -5,6 +5,8 @@ import { checkBodySize, readBody } from './read-body.ts';
 /** A request held in memory, so that it can be matched, and sent more than once. */
 export interface HeldRequest extends HttpRequest {
   headers: Headers;
+  /** Stays as it is when a stage replaces `body`. */
+  bodyAsSent?: Uint8Array;
   /** Holds the caller's signal. A Request's signal goes quiet once the Request is collected. */
   caller: { signal?: AbortSignal | null };
 }
@@ -33,5 +35,5 @@ function hold(
   const contentType = headers.get('content-type') ?? '';
   const encoding = headers.get('content-encoding');
   const decompressed = encoding ? decompress(body, encoding) : undefined;
-  return { method, url: new URL(url), headers, contentType, body, decompressed, caller };
+  return { method, url: new URL(url), headers, contentType, body, bodyAsSent: body, decompressed, caller };
 }

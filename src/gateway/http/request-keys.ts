@@ -2,6 +2,7 @@ import { carriesKey } from '../../base/secret-names.ts';
 import { DUMMY_KEY, type Redactor } from '../../redaction/redactor.ts';
 import type { WireCall } from '../../wire/protocol.ts';
 import { readCall } from '../../wire/protocols.ts';
+import { readSignature } from '../clouds/signature.ts';
 import type { HeldRequest } from './read-request.ts';
 
 /** For a request that came in through a loopback mount, the base URL that the mount stands for. */
@@ -28,11 +29,17 @@ export function learnKeys(request: HeldRequest, redactor: Redactor): void {
 export function keysOf(request: HeldRequest): string[] {
   return fieldsOf(request)
     .filter(([name]) => carriesKey(name))
-    .map(([, value]) => value.replace(/^[\w-]+ +/, ''));
+    .map(([, value]) => readSignature(value)?.keyId ?? value.replace(/^[\w-]+ +/, ''));
 }
 
 export function carriesDummyKey(request: HeldRequest): boolean {
-  return fieldsOf(request).some(([, value]) => value.includes(DUMMY_KEY));
+  return fieldsOf(request).some(([, value]) => holdsDummyKey(value));
+}
+
+/** A Google token that was made from the placeholder account names the dummy key in its header. */
+export function holdsDummyKey(value: string): boolean {
+  const tokenHeader = /^Bearer (eyJ[\w-]+)=*\./.exec(value)?.[1] ?? '';
+  return (value + Buffer.from(tokenHeader, 'base64url').toString()).includes(DUMMY_KEY);
 }
 
 function fieldsOf({ headers, url }: HeldRequest): [string, string][] {

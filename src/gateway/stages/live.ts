@@ -37,6 +37,7 @@ export class LiveCalls {
       wire,
       signal: ending.signal,
       mask: (text) => redactor.mask(text),
+      addSecret: (value) => redactor.addSecret(value),
       onChunk() {
         setBack = false;
         patienceEndsMs = call.latencyMs() + AGENT_PATIENCE_MS.withinStream;

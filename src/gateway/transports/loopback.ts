@@ -1,36 +1,44 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, createServer as createNetServer, type Server, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import { messageOf } from '../../base/errors.ts';
+import type { Environment } from '../../types/environment.ts';
+import { inRegion } from '../clouds/hosts.ts';
+import { awsCallers } from '../clouds/sign-again.ts';
 import { refusal } from '../http/build-response.ts';
 import { mountBases } from '../http/request-keys.ts';
+import type { Arrival } from './http2.ts';
+
+const HTTP2_PREFACE = Buffer.from('PRI ');
 
 type Handler = (request: Request) => Promise<Response>;
 
 export interface Loopback {
   /**
    * A base URL on loopback, under an unguessable path. A request below it goes to `handle`,
-   * addressed to the same path below `upstreamBase`.
+   * addressed to the same path below `upstreamBase`. `env` holds the caller's cloud settings.
    */
-  mount(upstreamBase: string, handle: Handler): { url: string; unmount(): void };
+  mount(upstreamBase: string, handle: Handler, env?: Environment): { url: string; unmount(): void };
   close(): Promise<void>;
 }
 
 export async function startLoopback(): Promise<Loopback> {
-  const mounts = new Map<string, { base: URL; handle: Handler }>();
+  const mounts = new Map<string, { base: URL; handle: Handler; env: Environment }>();
 
-  async function answer(incoming: IncomingMessage, signal: AbortSignal): Promise<Response> {
+  async function answer(arrival: Arrival, signal: AbortSignal): Promise<Response> {
     const [, secret = '', path = '', search = ''] =
-      /^\/(\w+)(\/[^?]*)?(?:\?(.*))?$/.exec(incoming.url ?? '') ?? [];
+      /^\/([\w.]+)(\/[^?]*)?(?:\?(.*))?$/.exec(arrival.path) ?? [];
     const mount = mounts.get(secret);
     const url = mount && upstreamUrl(mount.base, path, search);
     if (!url) return refusal('this address is not below the base URL of a running trial.');
     // Claude Code warms its connection with this at moments of its own, so it is no exchange.
-    if (incoming.method === 'HEAD' && path === '/api/hello') return new Response();
+    if (arrival.method === 'HEAD' && path === '/api/hello') return new Response();
     try {
-      const request = toRequest(incoming, url, signal);
+      const authorization = arrival.headers.find(([name]) => name === 'authorization')?.[1];
+      const request = requestOf(arrival, inRegion(url, authorization, mount.env), signal);
+      awsCallers.set(request, { env: mount.env });
       mountBases.set(request, mount.base);
       return await mount.handle(request);
     } catch (cause) {
@@ -39,16 +47,39 @@ export async function startLoopback(): Promise<Loopback> {
   }
 
   // An idle connection is never closed from here: its client might be reusing it just then.
-  const server = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) =>
-    respondAsGateway(outgoing, (signal) => answer(incoming, signal)),
+  const http1 = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) =>
+    respondAsGateway(outgoing, (signal) => answer(arrivalOf(incoming), signal)),
   );
+  let http2: Promise<Server> | undefined;
+  const sockets = new Set<Socket>();
+
+  /** One port serves both versions of HTTP, which a connection's first bytes tell apart. */
+  async function handOver(socket: Socket): Promise<void> {
+    await once(socket, 'readable');
+    const start = socket.read() as Buffer | null;
+    if (start === null) return void socket.destroy();
+    socket.unshift(start);
+    if (!start.subarray(0, HTTP2_PREFACE.length).equals(HTTP2_PREFACE)) {
+      return void http1.emit('connection', socket);
+    }
+    http2 ??= import('./http2.ts').then(({ serveHttp2 }) => serveHttp2(answer));
+    (await http2).emit('connection', socket);
+  }
+
+  const server = createNetServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+    sockets.add(socket);
+    socket.on('error', () => {}).once('close', () => sockets.delete(socket));
+    handOver(socket).catch(() => socket.destroy());
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
 
   return {
-    mount(upstreamBase, handle) {
-      const secret = randomBytes(16).toString('hex');
-      mounts.set(secret, { base: new URL(upstreamBase), handle });
+    mount(upstreamBase, handle, env = {}) {
+      // Google's SDK for Python leaves out the path and the token unless its base URL ends so.
+      const ending = /aiplatform[\w.]*\.googleapis\.com$/.test(upstreamBase) ? '.googleapis.com' : '';
+      const secret = randomBytes(16).toString('hex') + ending;
+      mounts.set(secret, { base: new URL(upstreamBase), handle, env });
       return {
         url: `http://127.0.0.1:${port}/${secret}`,
         unmount: () => void mounts.delete(secret),
@@ -56,7 +87,7 @@ export async function startLoopback(): Promise<Loopback> {
     },
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
+      for (const socket of sockets) socket.destroy();
       await closed;
     },
   };
@@ -76,12 +107,20 @@ export function respondAsGateway(
 }
 
 export function toRequest(incoming: IncomingMessage, url: URL, signal?: AbortSignal): Request {
-  const { method } = incoming;
+  return requestOf(arrivalOf(incoming), url, signal);
+}
+
+export function requestOf(arrival: Arrival, url: URL, signal?: AbortSignal): Request {
+  const { method, headers } = arrival;
+  const body = method === 'GET' || method === 'HEAD' ? null : arrival.body;
+  return new Request(url, { method, headers, body, signal, duplex: 'half' });
+}
+
+function arrivalOf(incoming: IncomingMessage): Arrival {
   const headers = Object.entries(incoming.headersDistinct).flatMap(([name, values = []]) =>
     values.map((value): [string, string] => [name, value]),
   );
-  const body = method === 'GET' || method === 'HEAD' ? null : incoming;
-  return new Request(url, { method, headers, body, signal, duplex: 'half' });
+  return { method: incoming.method ?? '', path: incoming.url ?? '', headers, body: incoming };
 }
 
 /** The gateway holds the whole body anyway, so there is no point in waiting for a slow reader. */

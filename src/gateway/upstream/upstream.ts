@@ -9,6 +9,8 @@ import type { Blocked } from '../../types/outcome.ts';
 import type { ProviderFault } from '../../wire/http/faults.ts';
 import { type BilledUsage, billedUsage } from '../../wire/model/usage.ts';
 import type { GivenAnswer, Reading } from '../../wire/protocol.ts';
+import { checkRegion } from '../clouds/hosts.ts';
+import { signAgain } from '../clouds/sign-again.ts';
 import { keysOf } from '../http/request-keys.ts';
 import { AccountThrottle } from './account-throttle.ts';
 import { attemptCall, type CallToAttempt } from './attempt-call.ts';
@@ -42,6 +44,7 @@ export interface UpstreamOptions {
 
 interface LiveCall extends CallToAttempt {
   mask: (text: string) => string;
+  addSecret: (value: string) => void;
   /** Time that a wait or a failed try takes, in moments of `performance.now()`. */
   onSetback(from: number, to: number): void;
 }
@@ -74,6 +77,7 @@ export function createUpstream(options: UpstreamOptions = {}): Upstream {
   async function send(given: LiveCall): Promise<SentCall> {
     const signal = options.signal ? AbortSignal.any([given.signal, options.signal]) : given.signal;
     const live = { ...given, signal };
+    checkRegion(live.request.url);
     const account = [live.request.url.origin, ...keysOf(live.request)].join(' ');
     const throttle = lookUp(throttles, account, () => new AccountThrottle());
     const nextWait = planRetries(patience);
@@ -82,11 +86,13 @@ export function createUpstream(options: UpstreamOptions = {}): Upstream {
       const refused = stopped ?? options.admit?.(live.wire.call);
       if (refused) throw new InfrastructureError(refused);
 
+      // For each try, since a signature expires.
+      const request = await signAgain(live.request, live.addSecret);
       const startedAt = performance.now();
       const onBreak = (cause: unknown): never => {
         throw brokenOff(live, throttle, performance.now() - startedAt, cause);
       };
-      const attempt = await attemptCall(fetch, live).catch(onBreak);
+      const attempt = await attemptCall(fetch, { ...live, request }).catch(onBreak);
       if (attempt.kind === 'response') {
         const answer = attempt.reading.then(
           (reading) => conclude(live, throttle, reading),

@@ -4,7 +4,7 @@ import { duplexPair } from 'node:stream';
 import { serve } from './serve.ts';
 
 /** Gives the handler of a request to this URL, or null to leave it alone. Throws to refuse it. */
-type Route = (url: URL) => ((request: Request) => Promise<Response>) | null;
+type Route = (url: URL, method: string) => ((request: Request) => Promise<Response>) | null;
 
 type AddRequest = (this: Agent, request: ClientRequest, options: RequestOptions) => void;
 
@@ -19,7 +19,7 @@ export function catchNodeHttp(route: Route): () => void {
     const url = urlOf(request, options);
     let handle: ReturnType<Route>;
     try {
-      handle = url && route(url);
+      handle = url && route(url, request.method);
     } catch (refusal) {
       handle = () => Promise.reject(refusal);
     }

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { awsRegionIn } from '../../gateway/clouds/hosts.ts';
+import { DUMMY_KEY } from '../../redaction/redactor.ts';
+import type { Environment } from '../../types/environment.ts';
+import { readVariable } from '../variables.ts';
+import { isMachineOf } from './machine.ts';
+
+export const BEDROCK_KEY = 'AWS_BEARER_TOKEN_BEDROCK';
+
+const SOURCES = [
+  'AWS_ACCESS_KEY_ID',
+  'AWS_PROFILE',
+  'AWS_DEFAULT_PROFILE',
+  'AWS_WEB_IDENTITY_TOKEN_FILE',
+  'AWS_CONTAINER_CREDENTIALS_RELATIVE_URI',
+  'AWS_CONTAINER_CREDENTIALS_FULL_URI',
+];
+const ANY_REGION = 'us-east-1';
+
+/** Whether an SDK has anywhere to get credentials from. No server is asked. */
+export function hasAwsCredentials(env: Environment): boolean {
+  const folder = join(env.HOME ?? homedir(), '.aws');
+  const files = [
+    env.AWS_SHARED_CREDENTIALS_FILE || join(folder, 'credentials'),
+    env.AWS_CONFIG_FILE || join(folder, 'config'),
+  ];
+  const noMetadata = env.AWS_EC2_METADATA_DISABLED?.toLowerCase();
+  const hasRole = noMetadata ? noMetadata === 'false' : isMachineOf('amazon');
+  return hasRole || SOURCES.some((name) => readVariable(env, name)) || files.some(existsSync);
+}
+
+/** Real credentials are never replaced, since the agent's tools may need them for other services. */
+export function awsPlaceholders(env: Environment, keyless: boolean): Record<string, string> {
+  // The SDKs prefer this key to any other credential, and use it for Bedrock alone.
+  const bedrockKey = { [BEDROCK_KEY]: DUMMY_KEY };
+  if (hasAwsCredentials(env)) return keyless ? bedrockKey : {};
+  const canGoLive = !keyless && readVariable(env, BEDROCK_KEY) !== undefined;
+  return {
+    AWS_ACCESS_KEY_ID: DUMMY_KEY,
+    AWS_SECRET_ACCESS_KEY: DUMMY_KEY,
+    AWS_EC2_METADATA_DISABLED: 'true',
+    // The SDKs take an empty key, as a fork gets it, for a key.
+    ...(env[BEDROCK_KEY] === '' && bedrockKey),
+    ...(!canGoLive && !awsRegionIn(env) && { AWS_REGION: ANY_REGION, AWS_DEFAULT_REGION: ANY_REGION }),
+  };
+}
