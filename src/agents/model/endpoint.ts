@@ -29,10 +29,10 @@ const NO_KEY_NEEDED = 'none';
 
 /** A variable that is missing anywhere means no key, so that a fork can still replay. */
 export function resolveEndpoint(
-  agent: ModelAgentName,
   provider: Provider,
   config: ModelConfig,
   setting: AgentSetting,
+  agent: ModelAgentName = 'openai',
 ): Endpoint {
   const isBedrock = provider === 'bedrock';
   const awsRegion = isBedrock ? regionToSignFor(config, setting.env) : undefined;

@@ -32,7 +32,7 @@ export function openModelAgent(name: ModelAgentName, setting: AgentSetting): Bui
     const provider = config.provider ?? DEFAULT_PROVIDERS[name];
     const { tools: providerTools = [], ...params } = config.params ?? {};
     const settings: ChatSettings = {
-      endpoint: resolveEndpoint(name, provider, config, setting),
+      endpoint: resolveEndpoint(provider, config, setting, name),
       model: config.model ?? defaultModel(provider, setting),
       system: systemPrompt(config, setting),
       tools: config.tools?.map((tool) => tool.function) ?? [],
