@@ -1,0 +1,152 @@
+import '../frameworks/loopback-only.mjs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { rig } from '../agents/rig.ts';
+import { API_KEY, AWS_KEYS, PROFILE, startClouds } from './stand-in.ts';
+
+type Kind = 'module' | 'command';
+type Clouds = Awaited<ReturnType<typeof startClouds>>;
+
+const AGENTS = join(import.meta.dirname, 'agents');
+const GUARD = `--import=${new URL('../frameworks/loopback-only.mjs', import.meta.url).href}`;
+const AWS = { ...AWS_KEYS, AWS_REGION: 'eu-west-1' };
+const FORK = { AWS_ACCESS_KEY_ID: '', AWS_SECRET_ACCESS_KEY: '', AWS_BEARER_TOKEN_BEDROCK: '' };
+const converse = (region: string, caller = `${region}/bedrock`) =>
+  Array(2).fill(
+    `bedrock-runtime.${region}.amazonaws.com/model/nova-v1%3A0/converse-stream ${caller}`,
+  );
+const LOOP = {
+  output: 'good: 3 left',
+  toolCalls: [{ name: 'stock', args: { item: 'lamp' }, result: '3 left' }],
+  tokens: 200,
+  outcome: { kind: 'done' },
+};
+
+afterEach(() => void vi.unstubAllEnvs());
+
+/** One run of the agent, with these variables and no others of a cloud. */
+async function play(
+  kind: Kind,
+  input: string,
+  { fetch }: Clouds,
+  { env = {}, recorded = [], config = {}, ...options }: any = {},
+) {
+  for (const [name, value] of Object.entries<string>(env)) vi.stubEnv(name, value);
+  const command = [process.execPath, GUARD, join(AGENTS, 'command.mjs')];
+  const { run, agent } = await (kind === 'module'
+    ? rig(join(AGENTS, 'agent.mjs'), config, { fetch, ...options })
+    : rig('command', { command, ...config }, { fetch, ...options }));
+  const trace = await run(input, { recorded });
+  await agent.close();
+  vi.unstubAllEnvs();
+  return trace;
+}
+
+describe.each<Kind>(['module', 'command'])('a %s', (kind) => {
+  it('records Bedrock over HTTP/2, signed for its own region, and replays on a fork', async () => {
+    const clouds = await startClouds();
+    const live = await play(kind, 'bedrock in Paris', clouds, { env: AWS });
+    expect(live).toMatchObject(LOOP);
+    expect(JSON.stringify(live.recording)).not.toMatch(/made-up|Signature|AWS4/);
+
+    const recorded = live.recording;
+    expect(await play(kind, 'bedrock', clouds, { env: FORK, recorded })).toMatchObject(LOOP);
+    expect(await play(kind, 'bedrock', clouds, { recorded })).toMatchObject(LOOP);
+    expect(clouds.calls).toEqual(converse('eu-west-3'));
+  });
+
+  it('records Bedrock over HTTP/1.1', async () => {
+    const clouds = await startClouds();
+    expect(await play(kind, 'bedrock over HTTP/1.1', clouds, { env: AWS })).toMatchObject(LOOP);
+    expect(clouds.calls).toEqual(converse('eu-west-1'));
+  });
+
+  it('passes a Bedrock API key on', async () => {
+    const clouds = await startClouds();
+    const env = { AWS_BEARER_TOKEN_BEDROCK: API_KEY, AWS_REGION: 'us-west-2' };
+    expect(await play(kind, 'bedrock', clouds, { env })).toMatchObject(LOOP);
+    expect(clouds.calls).toEqual(converse('us-west-2', 'key'));
+  });
+
+  it("records Vertex AI, and replays it with a project's placeholder account", async () => {
+    const clouds = await startClouds();
+    const live = await play(kind, 'vertex', clouds, { env: { GOOGLE_API_KEY: API_KEY } });
+    const env = { GOOGLE_CLOUD_PROJECT: '', GOOGLE_CLOUD_LOCATION: 'europe-west4' };
+    const replayed = await play(kind, 'vertex', clouds, { env, recorded: live.recording });
+    expect(replayed).toMatchObject({ output: 'good', tokens: 100, outcome: { kind: 'done' } });
+    expect((await play(kind, 'vertex', clouds, { env })).outcome.kind).toBe('stale');
+    expect(clouds.calls).toEqual([
+      'aiplatform.googleapis.com/v1beta1/publishers/google/models/gemini:generateContent key',
+    ]);
+  });
+
+  it.each(['bedrock', 'vertex'])('never reaches %s in replay mode', async (sdk) => {
+    const clouds = await startClouds();
+    const env = { ...AWS, GOOGLE_API_KEY: API_KEY };
+    expect((await play(kind, sdk, clouds, { env, keyless: true })).outcome.kind).toBe('stale');
+    expect(clouds.calls).toEqual([]);
+  });
+});
+
+it.each(['ollama', 'gateway'])('records %s from a module, and never reaches it in replay mode', async (sdk) => {
+  const clouds = await startClouds();
+  const env = { AI_GATEWAY_API_KEY: API_KEY };
+  const { recording: recorded } = await play('module', sdk, clouds, { env });
+  const replayed = await play('module', sdk, clouds, { env, keyless: true, recorded });
+  expect(replayed).toMatchObject({ output: 'good', outcome: { kind: 'done' } });
+  expect((await play('module', sdk, clouds, { env, keyless: true })).outcome.kind).toBe('stale');
+  expect(clouds.calls).toHaveLength(1);
+});
+
+it('refuses a model call that a module makes as it loads, in replay mode', async () => {
+  const clouds = await startClouds();
+  const source = `await fetch('${clouds.url}/v1/chat/completions', { method: 'POST', body: '{}' });`;
+  const opening = rig('./agent.mjs', {}, { files: { 'agent.mjs': source }, keyless: true });
+  await expect(opening).rejects.toThrow(/outside any trial/);
+  expect(clouds.calls).toEqual([]);
+});
+
+it('keeps apart the trials that share an HTTP/2 connection', async () => {
+  const clouds = await startClouds();
+  for (const [name, value] of Object.entries(AWS)) vi.stubEnv(name, value);
+  const { run } = await rig(join(AGENTS, 'agent.mjs'), {}, { fetch: clouds.fetch });
+  const traces = await Promise.all([0, 1, 2].map((index) => run('bedrock on one connection', { index })));
+  expect(traces).toMatchObject([LOOP, LOOP, LOOP]);
+});
+
+it("signs with the profile that the spec's env names", async () => {
+  const clouds = await startClouds();
+  const { project } = await rig('mock', {}, { files: { credentials: PROFILE } });
+  const env = { AWS_PROFILE: 'work', AWS_SHARED_CREDENTIALS_FILE: project.path('credentials') };
+  expect(await play('command', 'bedrock in Paris', clouds, { config: { env } })).toMatchObject(LOOP);
+  expect(clouds.calls).toEqual(converse('eu-west-3'));
+});
+
+it.each([
+  ['as another caller', 'bedrock as another', AWS, /other AWS credentials/],
+  ['to a guessed region', 'bedrock in Paris', { AWS_BEARER_TOKEN_BEDROCK: API_KEY }, /Set AWS_REGION/],
+  ['with the placeholders', 'bedrock', {}, /no key to go live/],
+])('does not call Bedrock %s', async (_what, input, env, reason) => {
+  const clouds = await startClouds();
+  const { outcome } = await play('command', input, clouds, { env });
+  expect(outcome).toMatchObject({ reason: expect.stringMatching(reason) });
+  expect(clouds.calls).toEqual([]);
+});
+
+describe.each([
+  ['openai', '/openai/v1/chat/completions'],
+  ['claude', '/anthropic/v1/messages'],
+])('the built-in %s agent on Bedrock', (agent, path) => {
+  const config = { provider: 'bedrock', model: 'm' };
+  it.each([
+    ['eu-west-1/bedrock', AWS],
+    ['key', { ...AWS, AWS_BEARER_TOKEN_BEDROCK: API_KEY }],
+  ])('calls as %s, and replays with nothing set', async (caller, env) => {
+    const { fetch, calls } = await startClouds();
+    const live = await (await rig(agent, config, { env, fetch })).run();
+    const { run } = await rig(agent, config, { fetch });
+    expect(await run('hi', { recorded: live.recording })).toMatchObject({ output: 'good' });
+    expect((await run('other')).outcome.kind).toBe('stale');
+    expect(calls).toEqual([`bedrock-runtime.eu-west-1.amazonaws.com${path} ${caller}`]);
+  });
+});
