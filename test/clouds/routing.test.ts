@@ -39,7 +39,7 @@ async function play(
   const trace = await run(input, { recorded });
   await agent.close();
   vi.unstubAllEnvs();
-  return trace;
+  return { ...trace, ...trace.whole };
 }
 
 describe.each<Kind>(['module', 'command'])('a %s', (kind) => {
@@ -111,7 +111,7 @@ it('keeps apart the trials that share an HTTP/2 connection', async () => {
   for (const [name, value] of Object.entries(AWS)) vi.stubEnv(name, value);
   const { run } = await rig(join(AGENTS, 'agent.mjs'), {}, { fetch: clouds.fetch });
   const traces = await Promise.all([0, 1, 2].map((index) => run('bedrock on one connection', { index })));
-  expect(traces).toMatchObject([LOOP, LOOP, LOOP]);
+  expect(traces).toMatchObject(Array(3).fill({ whole: { output: LOOP.output, tokens: 200 } }));
 });
 
 it("signs with the profile that the spec's env names", async () => {
@@ -145,7 +145,7 @@ describe.each([
     const { fetch, calls } = await startClouds();
     const live = await (await rig(agent, config, { env, fetch })).run();
     const { run } = await rig(agent, config, { fetch });
-    expect(await run('hi', { recorded: live.recording })).toMatchObject({ output: 'good' });
+    expect((await run('hi', { recorded: live.recording })).whole).toMatchObject({ output: 'good' });
     expect((await run('other')).outcome.kind).toBe('stale');
     expect(calls).toEqual([`bedrock-runtime.eu-west-1.amazonaws.com${path} ${caller}`]);
   });

@@ -38,7 +38,7 @@ it('records a streamed tool loop, signed again, and replays it on a fork', async
   const env = { ...AWS_KEYS, AWS_DEFAULT_REGION: 'eu-west-1', AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url };
 
   const unrecorded = await project.test(['--mode', 'replay'], env);
-  expect(unrecorded.report.contracts, unrecorded.output).toMatchObject([{ status: 'stale' }]);
+  expect(unrecorded.report.contracts, unrecorded.output).toMatchObject([{ verdict: 'stale' }]);
   expect(calls).toEqual([]);
 
   const live = await project.test([], env);
@@ -53,7 +53,7 @@ it('records a streamed tool loop, signed again, and replays it on a fork', async
 
   project.edit('agent.py', '3 left', 'none left');
   const broken = await project.test(['--mode', 'replay'], env);
-  expect(broken.report.contracts).toMatchObject([{ status: 'stale' }]);
+  expect(broken.report.contracts).toMatchObject([{ verdict: 'stale' }]);
   expect(calls).toEqual(Array(2).fill(expect.stringMatching(/ eu-west-1\/bedrock$/)));
 });
 
@@ -63,7 +63,7 @@ it('signs with a profile, and reports a wrong secret as an error', async () => {
   const env = { AWS_DEFAULT_REGION: 'eu-west-1', AWS_ENDPOINT_URL: url };
 
   const refused = await project.test([], { ...env, ...AWS_KEYS, AWS_SECRET_ACCESS_KEY: 'wrong-0123' });
-  expect(refused.report.contracts).toMatchObject([{ status: 'error' }]);
+  expect(refused.report.contracts).toMatchObject([{ verdict: 'error' }]);
   expect(refused.output).toContain('signature does not match');
 
   const profile = { AWS_PROFILE: 'work', AWS_SHARED_CREDENTIALS_FILE: project.path('credentials') };
