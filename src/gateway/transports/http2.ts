@@ -16,7 +16,11 @@ export interface Arrival {
 export function serveHttp2(
   answer: (arrival: Arrival, signal: AbortSignal) => Promise<Response>,
 ): Http2Server {
-  return createServer().on('stream', (stream, fields) => {
+  const server = createServer();
+  // AWS's SDK says GOAWAY as soon as an answer starts, and loses what it has not yet read if we
+  // then close the connection, as Node would. So closing is left to the client.
+  server.on('session', (session) => (session.close = () => {}));
+  return server.on('stream', (stream, fields) => {
     const hungUp = new AbortController();
     stream.on('error', () => {}).once('aborted', () => hungUp.abort());
     const { ':method': method = '', ':path': path = '', ':authority': host } = fields;

@@ -62,6 +62,7 @@ export async function startLoopback(): Promise<Loopback> {
     if (!start.subarray(0, HTTP2_PREFACE.length).equals(HTTP2_PREFACE)) {
       return void http1.emit('connection', socket);
     }
+    socket.allowHalfOpen = false;
     http2 ??= import('./http2.ts').then(({ serveHttp2 }) => serveHttp2(answer));
     (await http2).emit('connection', socket);
   }

@@ -8,6 +8,8 @@ async function converse(options) {
     const { stream } = await client.send(
       new sdk.ConverseStreamCommand({ modelId: 'nova-v1:0', messages, toolConfig: { tools } }),
     );
+    // An agent may start to read long after the whole answer has come.
+    await new Promise((resolve) => setTimeout(resolve, 30));
     let [text, input, toolUse] = ['', ''];
     for await (const { contentBlockStart, contentBlockDelta } of stream) {
       toolUse ??= contentBlockStart?.start.toolUse;
