@@ -106,6 +106,12 @@ it('refuses a model call that a module makes as it loads, in replay mode', async
   expect(clouds.calls).toEqual([]);
 });
 
+it('replays a stream to a busy client, which finds the whole answer waiting', async () => {
+  const clouds = await startClouds();
+  const { recording: recorded } = await play('module', 'bedrock', clouds, { env: AWS });
+  expect(await play('command', 'bedrock when busy', clouds, { recorded })).toMatchObject(LOOP);
+});
+
 it('keeps apart the trials that share an HTTP/2 connection', async () => {
   const clouds = await startClouds();
   for (const [name, value] of Object.entries(AWS)) vi.stubEnv(name, value);

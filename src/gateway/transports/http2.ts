@@ -1,4 +1,5 @@
 import { constants, createServer, type Http2Server, type ServerHttp2Stream } from 'node:http2';
+import { setImmediate } from 'node:timers/promises';
 
 /** A request as either version of HTTP delivers it. */
 export interface Arrival {
@@ -16,11 +17,7 @@ export interface Arrival {
 export function serveHttp2(
   answer: (arrival: Arrival, signal: AbortSignal) => Promise<Response>,
 ): Http2Server {
-  const server = createServer();
-  // AWS's SDK says GOAWAY as soon as an answer starts, and loses what it has not yet read if we
-  // then close the connection, as Node would. So closing is left to the client.
-  server.on('session', (session) => (session.close = () => {}));
-  return server.on('stream', (stream, fields) => {
+  return createServer({ maxOutstandingPings: 1000 }).on('stream', (stream, fields) => {
     const hungUp = new AbortController();
     stream.on('error', () => {}).once('aborted', () => hungUp.abort());
     const { ':method': method = '', ':path': path = '', ':authority': host } = fields;
@@ -41,7 +38,11 @@ async function writeResponse(response: Response, stream: ServerHttp2Stream): Pro
   stream.respond({ ...Object.fromEntries(response.headers), ...status });
   for await (const chunk of response.body ?? []) {
     if (stream.destroyed) return;
-    stream.write(chunk);
+    await new Promise((sent) => stream.write(chunk, sent));
   }
+  // On Node 24, a client that starts to read a stream after it has closed gets "Premature close",
+  // and a replay is that fast. So the end waits until the client has seen the start.
+  await new Promise((seen) => (stream.session ? stream.session.ping(seen) : seen(null)));
+  await setImmediate();
   stream.end();
 }

@@ -8,8 +8,6 @@ async function converse(options) {
     const { stream } = await client.send(
       new sdk.ConverseStreamCommand({ modelId: 'nova-v1:0', messages, toolConfig: { tools } }),
     );
-    // An agent may start to read long after the whole answer has come.
-    await new Promise((resolve) => setTimeout(resolve, 30));
     let [text, input, toolUse] = ['', ''];
     for await (const { contentBlockStart, contentBlockDelta } of stream) {
       toolUse ??= contentBlockStart?.start.toolUse;
@@ -39,6 +37,11 @@ const SDKS = {
   async 'bedrock on one connection'() {
     const { NodeHttp2Handler } = await import('@smithy/node-http-handler');
     return converse({ requestHandler: (pooled ??= new NodeHttp2Handler()) });
+  },
+  'bedrock when busy'() {
+    const block = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
+    const timer = setInterval(block, 1);
+    return converse({}).finally(() => clearInterval(timer));
   },
   async vertex() {
     const { GoogleGenAI } = await import('@google/genai');
