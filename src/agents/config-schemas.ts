@@ -143,7 +143,7 @@ export const modelConfig = onFirstUse(() => z.strictObject(modelShape()));
 
 export const claudeConfig = onFirstUse(() =>
   z.strictObject({
-    provider: z.literal('bedrock').optional().describe("Claude on Amazon Bedrock."),
+    provider: z.literal('bedrock').optional().describe('Claude on Amazon Bedrock.'),
     ...modelShape(),
   }),
 );

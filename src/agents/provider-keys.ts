@@ -54,9 +54,18 @@ export interface KeyPlan {
  * The dummy key for the provider keys that `env` lacks, and in a keyless run for all of them.
  * `ownKeys` are the variables that the spec names as keys, and `folder` is where the agent runs.
  */
-export function planKeys(env: Environment, ownKeys: string[], setting: AgentSetting, folder = setting.dir): KeyPlan {
+export function planKeys(
+  env: Environment,
+  ownKeys: string[],
+  setting: AgentSetting,
+  folder = setting.dir,
+): KeyPlan {
   const presetKeys = Object.values(PRESETS).flatMap(({ keyVariable }) => keyVariable ?? []);
-  const needed = [...ownKeys, ...presetKeys.filter((name) => !OPTIONAL_KEYS.includes(name)), ...OTHER_KEYS];
+  const needed = [
+    ...ownKeys,
+    ...presetKeys.filter((name) => !OPTIONAL_KEYS.includes(name)),
+    ...OTHER_KEYS,
+  ];
   const values = [...needed, ...OPTIONAL_KEYS].flatMap((name) => readVariable(env, name) ?? []);
   for (const value of values) setting.addSecret(value);
 

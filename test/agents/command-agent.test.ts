@@ -71,7 +71,20 @@ describe('the environment', () => {
       Object.keys(env)
         .filter((name) => /:\d+\/\w{32}$/.test(env[name]))
         .sort(),
-    ).toEqual(['ANTHROPIC_BEDROCK_BASE_URL','ANTHROPIC_BEDROCK_MANTLE_BASE_URL','ANTHROPIC_VERTEX_BASE_URL','AWS_BEDROCK_RUNTIME_ENDPOINT','AWS_ENDPOINT_URL_BEDROCK_RUNTIME','GEMINI_API_BASE','GOOGLE_GEMINI_BASE_URL', 'OLLAMA_API_BASE','OLLAMA_HOST','OPENAI_API_BASE', 'OPENAI_BASE_URL', 'OWN_URL']);
+    ).toEqual([
+      'ANTHROPIC_BEDROCK_BASE_URL',
+      'ANTHROPIC_BEDROCK_MANTLE_BASE_URL',
+      'ANTHROPIC_VERTEX_BASE_URL',
+      'AWS_BEDROCK_RUNTIME_ENDPOINT',
+      'AWS_ENDPOINT_URL_BEDROCK_RUNTIME',
+      'GEMINI_API_BASE',
+      'GOOGLE_GEMINI_BASE_URL',
+      'OLLAMA_API_BASE',
+      'OLLAMA_HOST',
+      'OPENAI_API_BASE',
+      'OPENAI_BASE_URL',
+      'OWN_URL',
+    ]);
     expect(env).toMatchObject({ A: 'is b', N: '1', no_proxy: 'intranet,127.0.0.1' });
   });
 

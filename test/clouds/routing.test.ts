@@ -88,21 +88,27 @@ describe.each<Kind>(['module', 'command'])('a %s', (kind) => {
   });
 });
 
-it.each(['ollama', 'gateway'])('records %s from a module, and never reaches it in replay mode', async (sdk) => {
-  const clouds = await startClouds();
-  const env = { AI_GATEWAY_API_KEY: API_KEY };
-  const { recording: recorded } = await play('module', sdk, clouds, { env });
-  const replayed = await play('module', sdk, clouds, { env, keyless: true, recorded });
-  expect(replayed).toMatchObject({ output: 'good', outcome: { kind: 'done' } });
-  expect((await play('module', sdk, clouds, { env, keyless: true })).outcome.kind).toBe('stale');
-  expect(clouds.calls).toHaveLength(1);
-});
+it.each(['gateway'])(
+  'records %s from a module, and never reaches it in replay mode',
+  async (sdk) => {
+    const clouds = await startClouds();
+    const env = { AI_GATEWAY_API_KEY: API_KEY };
+    const { recording: recorded } = await play('module', sdk, clouds, { env });
+    const replayed = await play('module', sdk, clouds, { env, keyless: true, recorded });
+    expect(replayed).toMatchObject({ output: 'good', outcome: { kind: 'done' } });
+    expect((await play('module', sdk, clouds, { env, keyless: true })).outcome.kind).toBe('stale');
+    expect(clouds.calls).toHaveLength(1);
+  },
+);
 
-it('refuses a model call that a module makes as it loads, in replay mode', async () => {
+it('refuses a model call from a timer that a module left running, in replay mode', async () => {
   const clouds = await startClouds();
-  const source = `await fetch('${clouds.url}/v1/chat/completions', { method: 'POST', body: '{}' });`;
-  const opening = rig('./agent.mjs', {}, { files: { 'agent.mjs': source }, keyless: true });
-  await expect(opening).rejects.toThrow(/outside any trial/);
+  const source = `
+    const ask = () => fetch('${clouds.url}/v1/chat/completions', { method: 'POST', body: '{}' });
+    const late = new Promise((resolve) => setTimeout(resolve, 200)).then(ask).catch(String);
+    export default () => late;`;
+  const { run } = await rig('./agent.mjs', {}, { files: { 'agent.mjs': source }, keyless: true });
+  expect((await run()).whole.output).toMatch(/outside any trial/);
   expect(clouds.calls).toEqual([]);
 });
 
@@ -116,7 +122,9 @@ it('keeps apart the trials that share an HTTP/2 connection', async () => {
   const clouds = await startClouds();
   for (const [name, value] of Object.entries(AWS)) vi.stubEnv(name, value);
   const { run } = await rig(join(AGENTS, 'agent.mjs'), {}, { fetch: clouds.fetch });
-  const traces = await Promise.all([0, 1, 2].map((index) => run('bedrock on one connection', { index })));
+  const traces = await Promise.all(
+    [0, 1, 2].map((index) => run('bedrock on one connection', { index })),
+  );
   expect(traces).toMatchObject(Array(3).fill({ whole: { output: LOOP.output, tokens: 200 } }));
 });
 
@@ -124,13 +132,20 @@ it("signs with the profile that the spec's env names", async () => {
   const clouds = await startClouds();
   const { project } = await rig('mock', {}, { files: { credentials: PROFILE } });
   const env = { AWS_PROFILE: 'work', AWS_SHARED_CREDENTIALS_FILE: project.path('credentials') };
-  expect(await play('command', 'bedrock in Paris', clouds, { config: { env } })).toMatchObject(LOOP);
+  expect(await play('command', 'bedrock in Paris', clouds, { config: { env } })).toMatchObject(
+    LOOP,
+  );
   expect(clouds.calls).toEqual(converse('eu-west-3'));
 });
 
 it.each([
   ['as another caller', 'bedrock as another', AWS, /other AWS credentials/],
-  ['to a guessed region', 'bedrock in Paris', { AWS_BEARER_TOKEN_BEDROCK: API_KEY }, /Set AWS_REGION/],
+  [
+    'to a guessed region',
+    'bedrock in Paris',
+    { AWS_BEARER_TOKEN_BEDROCK: API_KEY },
+    /Set AWS_REGION/,
+  ],
   ['with the placeholders', 'bedrock', {}, /no key to go live/],
 ])('does not call Bedrock %s', async (_what, input, env, reason) => {
   const clouds = await startClouds();

@@ -5,7 +5,13 @@ import { BEDROCK, BEDROCK_MANTLE, inRegion, VERTEX } from '../../src/gateway/clo
 import { createProject } from '../support/project.ts';
 
 const HOME = { AWS_EC2_METADATA_DISABLED: 'true', METADATA_SERVER_DETECTION: 'none' };
-const settingOf = (dir: string, keyless = false) => ({ dir, env: {}, keyless, addSecret() {}, warn() {} });
+const settingOf = (dir: string, keyless = false) => ({
+  dir,
+  env: {},
+  keyless,
+  addSecret() {},
+  warn() {},
+});
 
 /** The clouds' variables that get a placeholder. */
 function replaced(env: object, { files = {}, keyless = false, keyEnv = [] as string[] } = {}) {
@@ -23,11 +29,16 @@ it.each([
   ["an instance's role", { AWS_EC2_METADATA_DISABLED: 'false' }, {}],
   ['a default profile', {}, { '.aws/config': '[default]' }],
   ['keys in .env', {}, { '.env': '\uFEFFAWS_ACCESS_KEY_ID=id\r\n' }],
-])("leaves %s to AWS's other services, and in replay mode keeps Bedrock from them", (_what, env, files) => {
-  const google = { GOOGLE_APPLICATION_CREDENTIALS: 'own.json' };
-  expect(replaced({ ...env, ...google }, { files })).toEqual([]);
-  expect(replaced({ ...env, ...google }, { files, keyless: true })).toEqual(['AWS_BEARER_TOKEN_BEDROCK']);
-});
+])(
+  "leaves %s to AWS's other services, and in replay mode keeps Bedrock from them",
+  (_what, env, files) => {
+    const google = { GOOGLE_APPLICATION_CREDENTIALS: 'own.json' };
+    expect(replaced({ ...env, ...google }, { files })).toEqual([]);
+    expect(replaced({ ...env, ...google }, { files, keyless: true })).toEqual([
+      'AWS_BEARER_TOKEN_BEDROCK',
+    ]);
+  },
+);
 
 it('gives placeholders, a region and no metadata server where there are no credentials', () => {
   expect(replaced({}).sort()).toEqual([
@@ -64,7 +75,11 @@ it.each([
   [{ OLLAMA_HOST: '0.0.0.0' }, 'OLLAMA_API_BASE', 'http://0.0.0.0:11434'],
   [{ OLLAMA_HOST: ':8080' }, 'OLLAMA_HOST', 'http://127.0.0.1:8080'],
   [{ OLLAMA_HOST: '[::1]/llm' }, 'OLLAMA_HOST', 'http://[::1]:11434/llm'],
-  [{ AWS_ENDPOINT_URL: 'http://stack.test' }, 'AWS_ENDPOINT_URL_BEDROCK_RUNTIME', 'http://stack.test'],
+  [
+    { AWS_ENDPOINT_URL: 'http://stack.test' },
+    'AWS_ENDPOINT_URL_BEDROCK_RUNTIME',
+    'http://stack.test',
+  ],
   [{ AWS_ENDPOINT_URL: 'http://stack.test' }, 'AWS_ENDPOINT_URL', undefined],
   [{ OPENAI_BASE_URL: 'http://proxy.test/v1' }, 'OPENAI_API_BASE', 'http://proxy.test/v1'],
   [{ AZURE_OPENAI_API_KEY: '' }, 'OPENAI_API_BASE', undefined],

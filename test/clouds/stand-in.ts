@@ -78,7 +78,10 @@ function converseStream({ messages }) {
     ...deltas.map((delta) => ['contentBlockDelta', { contentBlockIndex: 0, delta }]),
     ['contentBlockStop', { contentBlockIndex: 0 }],
     ['messageStop', { stopReason: result ? 'end_turn' : 'tool_use' }],
-    ['metadata', { usage: { inputTokens: 90, outputTokens: 10, totalTokens: 100 }, metrics: { latencyMs: 1 } }],
+    [
+      'metadata',
+      { usage: { inputTokens: 90, outputTokens: 10, totalTokens: 100 }, metrics: { latencyMs: 1 } },
+    ],
   ];
   return Buffer.concat(events.map(frame));
 }
@@ -87,19 +90,42 @@ const REPLIES: [RegExp, object][] = [
   [/chat\/completions$/, chatReply('good')],
   [
     /(messages|invoke|:rawPredict)$/,
-    { id: 'msg_1', type: 'message', role: 'assistant', model: 'm', content: [{ type: 'text', text: 'good' }], stop_reason: 'end_turn', usage: { input_tokens: 90, output_tokens: 10 } },
+    {
+      id: 'msg_1',
+      type: 'message',
+      role: 'assistant',
+      model: 'm',
+      content: [{ type: 'text', text: 'good' }],
+      stop_reason: 'end_turn',
+      usage: { input_tokens: 90, output_tokens: 10 },
+    },
   ],
   [
     /:generateContent$/,
-    { candidates: [{ content: { role: 'model', parts: [{ text: 'good' }] }, finishReason: 'STOP' }], usageMetadata: { promptTokenCount: 90, candidatesTokenCount: 10, totalTokenCount: 100 } },
+    {
+      candidates: [{ content: { role: 'model', parts: [{ text: 'good' }] }, finishReason: 'STOP' }],
+      usageMetadata: { promptTokenCount: 90, candidatesTokenCount: 10, totalTokenCount: 100 },
+    },
   ],
   [
     /api\/chat$/,
-    { model: 'm', message: { role: 'assistant', content: 'good' }, done: true, done_reason: 'stop', prompt_eval_count: 90, eval_count: 10 },
+    {
+      model: 'm',
+      message: { role: 'assistant', content: 'good' },
+      done: true,
+      done_reason: 'stop',
+      prompt_eval_count: 90,
+      eval_count: 10,
+    },
   ],
   [
     /language-model$/,
-    { content: [{ type: 'text', text: 'good' }], finishReason: { unified: 'stop' }, usage: { inputTokens: { total: 90 }, outputTokens: { total: 10 } }, warnings: [] },
+    {
+      content: [{ type: 'text', text: 'good' }],
+      finishReason: { unified: 'stop' },
+      usage: { inputTokens: { total: 90 }, outputTokens: { total: 10 } },
+      warnings: [],
+    },
   ],
 ];
 

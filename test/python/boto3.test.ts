@@ -35,7 +35,11 @@ const stored = (project: Project) =>
 it('records a streamed tool loop, signed again, and replays it on a fork', async () => {
   using project = startProject();
   const { url, calls } = await startClouds();
-  const env = { ...AWS_KEYS, AWS_DEFAULT_REGION: 'eu-west-1', AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url };
+  const env = {
+    ...AWS_KEYS,
+    AWS_DEFAULT_REGION: 'eu-west-1',
+    AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url,
+  };
 
   const unrecorded = await project.test(['--mode', 'replay'], env);
   expect(unrecorded.report.contracts, unrecorded.output).toMatchObject([{ verdict: 'stale' }]);
@@ -62,7 +66,11 @@ it('signs with a profile, and reports a wrong secret as an error', async () => {
   const { url } = await startClouds();
   const env = { AWS_DEFAULT_REGION: 'eu-west-1', AWS_ENDPOINT_URL: url };
 
-  const refused = await project.test([], { ...env, ...AWS_KEYS, AWS_SECRET_ACCESS_KEY: 'wrong-0123' });
+  const refused = await project.test([], {
+    ...env,
+    ...AWS_KEYS,
+    AWS_SECRET_ACCESS_KEY: 'wrong-0123',
+  });
   expect(refused.report.contracts).toMatchObject([{ verdict: 'error' }]);
   expect(refused.output).toContain('signature does not match');
 

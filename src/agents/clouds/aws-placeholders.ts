@@ -43,6 +43,7 @@ export function awsPlaceholders(env: Environment, keyless: boolean): Record<stri
     AWS_EC2_METADATA_DISABLED: 'true',
     // The SDKs take an empty key, as a fork gets it, for a key.
     ...(env[BEDROCK_KEY] === '' && bedrockKey),
-    ...(!canGoLive && !awsRegionIn(env) && { AWS_REGION: ANY_REGION, AWS_DEFAULT_REGION: ANY_REGION }),
+    ...(!canGoLive &&
+      !awsRegionIn(env) && { AWS_REGION: ANY_REGION, AWS_DEFAULT_REGION: ANY_REGION }),
   };
 }

@@ -8,7 +8,12 @@ import { readVariable } from '../variables.ts';
 import { isMachineOf } from './machine.ts';
 
 const CREDENTIALS = 'GOOGLE_APPLICATION_CREDENTIALS';
-const PROJECTS = ['GOOGLE_CLOUD_PROJECT', 'ANTHROPIC_VERTEX_PROJECT_ID', 'GOOGLE_VERTEX_PROJECT', 'VERTEXAI_PROJECT'];
+const PROJECTS = [
+  'GOOGLE_CLOUD_PROJECT',
+  'ANTHROPIC_VERTEX_PROJECT_ID',
+  'GOOGLE_VERTEX_PROJECT',
+  'VERTEXAI_PROJECT',
+];
 const ANY_PROJECT = 'agentspec-placeholder';
 /** Those of LiteLLM and the AI SDK, which take no base URL for Vertex AI from a variable. */
 const UNROUTED_SDK = /^(?:VERTEX(?:AI)?|GOOGLE_VERTEX)_(?:PROJECT|LOCATION)$/;

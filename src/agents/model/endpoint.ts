@@ -36,7 +36,9 @@ export function resolveEndpoint(
 ): Endpoint {
   const isBedrock = provider === 'bedrock';
   const awsRegion = isBedrock ? regionToSignFor(config, setting.env) : undefined;
-  const key = awsRegion ? { value: NO_KEY_NEEDED, missing: [] } : resolveKey(provider, config, setting);
+  const key = awsRegion
+    ? { value: NO_KEY_NEEDED, missing: [] }
+    : resolveKey(provider, config, setting);
   const address =
     isBedrock && config.baseURL === undefined
       ? bedrockAddress(agent, setting.env)

@@ -18,7 +18,9 @@ const BESIDE_BEDROCK = [
 
 export function awsRegionIn(env: Environment): string | undefined {
   const regions = [env.AWS_REGION, env.AWS_DEFAULT_REGION, env.AWS_REGION_NAME];
-  return regions.map((region) => region?.trim()).find((region) => region && /^[\w-]+$/.test(region));
+  return regions
+    .map((region) => region?.trim())
+    .find((region) => region && /^[\w-]+$/.test(region));
 }
 
 /** The URL at the host that the SDK would have called. Any address but those above stays as it is. */

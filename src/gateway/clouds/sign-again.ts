@@ -22,7 +22,8 @@ interface AwsCaller {
 /** By a request's `caller`. One that is not listed is this process. */
 export const awsCallers = new WeakMap<object, AwsCaller>();
 
-const CREDENTIAL_HEADERS = /^(?:authorization|x-api-key|x-amz-(?:date|security-token|content-sha256))$/;
+const CREDENTIAL_HEADERS =
+  /^(?:authorization|x-api-key|x-amz-(?:date|security-token|content-sha256))$/;
 const WAY_OUT =
   'Give the credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or name their profile in AWS_PROFILE.';
 

@@ -35,5 +35,14 @@ function hold(
   const contentType = headers.get('content-type') ?? '';
   const encoding = headers.get('content-encoding');
   const decompressed = encoding ? decompress(body, encoding) : undefined;
-  return { method, url: new URL(url), headers, contentType, body, bodyAsSent: body, decompressed, caller };
+  return {
+    method,
+    url: new URL(url),
+    headers,
+    contentType,
+    body,
+    bodyAsSent: body,
+    decompressed,
+    caller,
+  };
 }

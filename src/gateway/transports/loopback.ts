@@ -1,7 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { type AddressInfo, createServer as createNetServer, type Server, type Socket } from 'node:net';
+import {
+  type AddressInfo,
+  createServer as createNetServer,
+  type Server,
+  type Socket,
+} from 'node:net';
 import { unescape } from 'node:querystring';
 import { messageOf } from '../../base/errors.ts';
 import type { Environment } from '../../types/environment.ts';
@@ -78,7 +83,9 @@ export async function startLoopback(): Promise<Loopback> {
   return {
     mount(upstreamBase, handle, env = {}) {
       // Google's SDK for Python leaves out the path and the token unless its base URL ends so.
-      const ending = /aiplatform[\w.]*\.googleapis\.com$/.test(upstreamBase) ? '.googleapis.com' : '';
+      const ending = /aiplatform[\w.]*\.googleapis\.com$/.test(upstreamBase)
+        ? '.googleapis.com'
+        : '';
       const secret = randomBytes(16).toString('hex') + ending;
       mounts.set(secret, { base: new URL(upstreamBase), handle, env });
       return {
