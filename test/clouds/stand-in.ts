@@ -153,7 +153,7 @@ export async function startClouds() {
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   /** For the gateway's live calls: brings them here, whatever host they are for. */
