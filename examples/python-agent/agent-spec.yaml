@@ -1,16 +1,11 @@
-# A Python program, tested as it stands. Its tool calls and tokens are read from its model traffic,
+# A Python function, tested as it stands. Its tool calls and tokens are read from its model traffic,
 # and its tools really run, on replay too.
 #
 #   agentspec test --agent mock    plays each contract's script, with no key
 #   agentspec test                 runs agent.py with OPENAI_API_KEY, and records it
 #
 # To see a failure with the mock, raise a script's `weight: 0` to 100.
-agent: command
-
-agentConfig:
-  command: [python3, agent.py]
-  # On Windows, Python would otherwise read and write its pipes in the system's code page.
-  env: { PYTHONUTF8: '1' }
+agent: ./agent.py:answer
 
 defaults:
   gate: baseline

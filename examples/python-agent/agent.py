@@ -1,4 +1,4 @@
-"""A library's desk assistant: a question on standard input, the answer on standard output.
+"""A library's desk assistant: `answer` takes a question, and gives the answer.
 
 It needs only the standard library, and knows nothing of agent-spec. Like the official SDKs it
 reads OPENAI_BASE_URL, which is all that recording needs.
@@ -68,7 +68,7 @@ def ask_model(messages):
         with urllib.request.urlopen(request, timeout=120) as response:
             return json.load(response)["choices"][0]["message"]
     except urllib.error.HTTPError as error:
-        sys.exit(f"The model answered {error.code}: {error.read().decode()}")
+        raise RuntimeError(f"The model answered {error.code}: {error.read().decode()}") from error
 
 
 def answer(question):
@@ -87,7 +87,7 @@ def answer(question):
             messages.append(
                 {"role": "tool", "tool_call_id": call["id"], "content": json.dumps(result)}
             )
-    sys.exit(f"No answer after {MAX_STEPS} model calls.")
+    raise RuntimeError(f"No answer after {MAX_STEPS} model calls.")
 
 
 if __name__ == "__main__":

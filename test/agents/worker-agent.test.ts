@@ -3,6 +3,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import { InfrastructureError, InputError } from '../../src/base/errors.ts';
+import { blocksOf } from '../docs/manual.ts';
 import { createProject } from '../support/project.ts';
 import { chatReply } from '../support/server.ts';
 import { KEY, rig, serve } from './rig.ts';
@@ -268,6 +269,13 @@ describe('a persistent command', () => {
         },
       },
     );
+
+  it('works as the manual writes it', async () => {
+    const { code } = blocksOf('docs/python.md').find(({ language }) => language === 'js')!;
+    const config = { command: [process.execPath, 'worker.mjs'], persistent: true };
+    const { run } = await rig('command', config, { files: { 'worker.mjs': code } });
+    expect((await run(['a', 'b'])).whole.output).toBe('You said: b');
+  });
 
   it('answers many turns, and may print between its replies', async () => {
     const { run } = await worker(

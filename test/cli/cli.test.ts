@@ -19,6 +19,14 @@ it('writes a starter spec that passes with no key', async () => {
   expect(report.contracts).toMatchObject([{ verdict: 'pass', warnings: [] }]);
 });
 
+it('tells a Python project how to name its agent', async () => {
+  using project = createProject({ 'pyproject.toml': '', 'uv.lock': '' });
+  const advice = /agent: \.\/your_file\.py:chat\n.*python: \[uv, run, python\]/;
+  expect((await project.cli(['init'])).stdout).toMatch(advice);
+  expect(project.read('agent-spec.yaml')).toMatch(advice);
+  expect((await project.test()).exitCode).toBe(0);
+});
+
 it('writes the example workflow, and overwrites nothing', async () => {
   using project = createProject({ 'agent-spec.yaml': 'mine' });
   expect((await project.cli(['init', '--workflow'])).stdout).toContain('Kept agent-spec.yaml');

@@ -25,6 +25,8 @@ it.each([
   ['agent: claude\nagentConfig: { apiKeyEnv: OURS, toolHandlers: t.js }', ['OURS'], ['node']],
   ['agent: openai\nagentConfig: { apiKey: "${OURS}" }', ['OURS'], []],
   ['agent: ./agent.ts', USUAL, ['node']],
+  ['agent: ./graph.py:chat', USUAL, ['python']],
+  ['agent: claude\ndefaults: { always: [custom: ./a.py] }', ['ANTHROPIC_API_KEY'], ['python']],
   ['agent: http\nagentConfig: { url: "${STAGING}/chat" }', ['STAGING'], []],
   [
     'agent: command\nagentConfig: { command: a, keyEnv: K, env: { A: "${PATH}", B: "${DB_PASSWORD}" } }',

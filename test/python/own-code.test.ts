@@ -14,7 +14,7 @@ async function complaintsOf(tool: string, args: string[]) {
 }
 
 it('passes ruff', async () => {
-  const settings = ['--no-cache', '--line-length=100', '--target-version=py310'];
+  const settings = ['--no-cache', '--config=src=[]', '--line-length=100', '--target-version=py310'];
   expect(
     await complaintsOf('ruff', ['check', ...settings, '--select=E4,E7,E9,F,B,I,UP,SIM', ...FILES]),
   ).toBeNull();

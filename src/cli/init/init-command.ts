@@ -6,6 +6,7 @@ import { MIB, readText } from '../../base/files.ts';
 import { npxCommand, VERSION } from '../../base/version.ts';
 import { DEFAULT_CONFIG } from '../../recording/store/state-layout.ts';
 import { print } from '../screen.ts';
+import { isPythonProject, pythonAdvice } from './python-project.ts';
 
 const ATTRIBUTES_FILE = '.gitattributes';
 const STORED_FILES = '.agentspec/**';
@@ -20,14 +21,16 @@ export function addInitCommand(program: Command): void {
 }
 
 async function init(flags: { workflow?: boolean }): Promise<void> {
-  const { STARTER_SPEC } = await import('./starter-spec.ts');
-  create(DEFAULT_CONFIG, STARTER_SPEC);
+  const { starterSpec } = await import('./starter-spec.ts');
+  const forPython = isPythonProject() ? pythonAdvice() : undefined;
+  const isNew = create(DEFAULT_CONFIG, starterSpec(forPython));
   foldStoredFiles();
   if (flags.workflow) {
     const { fitWorkflow } = await import('./fit-workflow.ts');
     const { file, text, advice } = await fitWorkflow();
     if (create(file, text)) print(advice);
   }
+  if (isNew && forPython) print(`\n${forPython}`);
   // A bare name invites `npx agentspec`, which fetches somebody else's package of that name.
   const cli = existsSync(INSTALLED_CLI) ? INSTALLED_CLI : npxCommand(`v${VERSION}`);
   print(`\nNext, run the contracts: ${cli} test`);

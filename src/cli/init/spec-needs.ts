@@ -1,7 +1,10 @@
 import { DEFAULT_PROVIDERS, PRESETS, type Preset } from '../../agents/model/presets.ts';
 import { USUAL_KEYS } from '../../agents/provider-keys.ts';
+import { pythonFunction } from '../../agents/worker/python.ts';
 import { isObject } from '../../base/json.ts';
 import { carriesKey, isSecretName } from '../../base/secret-names.ts';
+import { filesOfCheck } from '../../checks/assertions/custom.ts';
+import { listAssertions } from '../../checks/registry.ts';
 import type { Suite } from '../../types/contract.ts';
 import type { JsonObject } from '../../types/json.ts';
 
@@ -23,6 +26,10 @@ export function needsOf({ agent, contracts, judge, setup }: Suite): Needs {
     ...[...configs].map((config) => agentNeeds(agent, config)),
     ...(judge ? [agentNeeds(judge.agent, judge.agentConfig)] : []),
   ];
+  const checks = contracts
+    .flatMap((contract) => listAssertions(contract))
+    .flatMap(({ rule }) => (rule.kind === 'custom' ? filesOfCheck(rule) : []));
+  if (checks.some(pythonFunction)) all.push({ secrets: [], languages: ['python'] });
   return {
     secrets: [...new Set(all.flatMap(({ secrets }) => secrets))],
     languages: [...all.flatMap(({ languages }) => languages), ...(setup ? ['node' as const] : [])],
@@ -55,7 +62,7 @@ function presetOf(agent: string, { provider }: JsonObject): Preset | undefined {
 
 function languagesOf(agent: string): Language[] {
   if (agent === 'command' || agent === 'http') return ['node', 'python', 'go'];
-  return /\.py(:\w+)?$/.test(agent) ? ['python'] : ['node'];
+  return pythonFunction(agent) ? ['python'] : ['node'];
 }
 
 function variablesIn(value: unknown): string[] {
