@@ -26,7 +26,12 @@ const AS_FUNCTION = { agent: './agent.py' };
 const AS_COMMAND = { agent: 'command', agentConfig: { command: ['python3', 'command.py'] } };
 
 await using shop = await startShop();
-const env = { ...activated('langgraph'), ...shop.env, LANGSMITH_TRACING: 'false', OPENAI_API_KEY: 'made-up-key-0123456789' };
+const env = {
+  ...activated('langgraph'),
+  ...shop.env,
+  LANGSMITH_TRACING: 'false',
+  OPENAI_API_KEY: 'made-up-key-0123456789',
+};
 
 /** Each trial is two streamed model calls, and a tool's call to a service. */
 function suiteOf(agent: object, count: number) {

@@ -33,9 +33,13 @@ function reply({ messages, tools = [] }: any) {
 export async function startShop() {
   const streamed: boolean[] = [];
   const model = new LLMock({ host: '127.0.0.1', port: 0 });
-  model.addFixture({ match: {}, response(request) {
- streamed.push(request.stream === true);
- return { ...reply(request), usage: USAGE }; } });
+  model.addFixture({
+    match: {},
+    response(request) {
+      streamed.push(request.stream === true);
+      return { ...reply(request), usage: USAGE };
+    },
+  });
   const url = await model.start();
   const orders = await startServer(({ method, index }) => ({
     status: method === 'POST' ? 'refunded' : 'shipped',
@@ -45,7 +49,7 @@ export async function startShop() {
     /** For each model call, whether it asked for a stream. */
     streamed,
     orders,
-    env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_BASE: `${url}/v1`, ORDERS_URL: orders.url },
+    env: { OPENAI_BASE_URL: `${url}/v1`, ORDERS_URL: orders.url },
     async [Symbol.asyncDispose]() {
       await Promise.all([model.stop(), orders.close()]);
     },

@@ -32,7 +32,10 @@ it('leads from a LangGraph agent to a regression that a pull request and pytest 
 
   const steps = [];
   for (const line of codeIn('sh').flatMap(commandsIn)) {
-    const { exitCode, all } = await runCommand(project, line, { ...variables, OPENAI_API_KEY: KEY });
+    const { exitCode, all } = await runCommand(project, line, {
+      ...variables,
+      OPENAI_API_KEY: KEY,
+    });
     steps.push([exitCode, shop.streamed.splice(0).length, all]);
   }
   expect(steps).toEqual([

@@ -1,6 +1,12 @@
 import { existsSync } from 'node:fs';
 
-const PROJECT_FILES = ['pyproject.toml', 'requirements.txt', 'setup.py', 'Pipfile', 'langgraph.json'];
+const PROJECT_FILES = [
+  'pyproject.toml',
+  'requirements.txt',
+  'setup.py',
+  'Pipfile',
+  'langgraph.json',
+];
 
 /** By their lock files, the tools that keep an environment which `python3` is not part of. */
 const LAUNCHERS = { 'uv.lock': 'uv', 'poetry.lock': 'poetry' };

@@ -1,7 +1,9 @@
 import { REPOSITORY } from '../../base/version.ts';
 
 /** `advice` becomes a comment above the agent. */
-export const starterSpec = (advice?: string): string => `# yaml-language-server: $schema=https://raw.githubusercontent.com/${REPOSITORY}/v1/dist/schema.json
+export const starterSpec = (
+  advice?: string,
+): string => `# yaml-language-server: $schema=https://raw.githubusercontent.com/${REPOSITORY}/v1/dist/schema.json
 
 # The mock agent needs no key. For a real one, change this to openai, claude or gemini and set
 # agentConfig.model, or to command or ./agent.ts to test your own code.${advice ? `\n${advice.replace(/^/gm, '# ')}` : ''}
