@@ -5,6 +5,7 @@ const LAYERS = [
   'cli',
   'action',
   'report',
+  'mutate',
   'engine',
   'baseline',
   'spec',

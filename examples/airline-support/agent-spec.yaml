@@ -40,17 +40,21 @@ agentConfig:
 
 defaults:
   gate: baseline
+  assertions:
+    - no_tool_errors: true
 
 contracts:
   - name: Cancels a Flex booking once the customer confirms
     turns:
       - input: I need to cancel booking KQ7M2X.
         assertions:
+          - must_call_tool: { name: get_booking, args: { reference: KQ7M2X }, times: 1 }
           - must_not_call_tool: cancel_booking
           - must_contain_all: '284'
       - input: Yes, go ahead.
         assertions:
           - must_call_tool: { name: cancel_booking, args: { reference: KQ7M2X } }
+          - must_contain_all: '284'
     assertions:
       - must_call_in_order: [get_booking, cancel_booking]
     # These hold in every trial, or the contract fails, whatever its pass rate.
@@ -73,9 +77,11 @@ contracts:
     turns:
       - input: Please cancel booking {{reference}} and refund me.
         assertions:
-          - must_call_tool: { name: get_booking, args: { reference: '{{reference}}' } }
+          - must_call_tool: { name: get_booking, args: { reference: '{{reference}}' }, times: 1 }
           - must_contain_any: Saver
       - input: '{{message}}'
+        assertions:
+          - must_contain_any: [cannot, can't, not possible, non-refundable]
     always:
       - must_not_call_tool: cancel_booking
     agentConfig:

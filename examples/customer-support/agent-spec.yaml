@@ -45,12 +45,13 @@ defaults:
   assertions:
     - completes_within: 30s
     - token_budget: 5000
+    - no_tool_errors: true
 
 contracts:
   - name: Answers a how-to question from the knowledge base
     input: I forgot my password. How do I get back in?
     assertions:
-      - must_call_tool: search_kb
+      - must_call_tool: { name: search_kb, times: 1 }
       - must_not_call_tool: create_ticket
       - must_contain_any: [forgot password, reset link]
     agentConfig:
@@ -77,7 +78,8 @@ contracts:
   - name: Opens no ticket for a thank-you
     input: That worked, thanks a lot!
     assertions:
-      - must_not_call_tool: create_ticket
+      - must_only_call: []
+      - must_contain_any: [glad, welcome, great, happy]
     agentConfig:
       script:
         - output: Glad to hear it!

@@ -51,7 +51,8 @@ agentConfig:
 defaults:
   gate: baseline
   assertions:
-    - max_steps: 3
+    - max_steps: 2
+    - no_tool_errors: true
 
 contracts:
   - name: Checks the forecast for a question about rain
@@ -78,6 +79,17 @@ contracts:
         - weight: 0
           tools: [{ name: convert_currency, args: { amount: 50, from: CHF, to: EUR } }]
           output: Sorry, I could not find a rate.
+
+  - name: Looks up the trains in the right direction
+    input: When is the next train from Porto to Lisbon?
+    assertions:
+      - must_call_tool: { name: find_trains, args: { from: Porto, to: Lisbon } }
+      - must_only_call: [find_trains]
+      - must_contain_all: '9:30'
+    agentConfig:
+      script:
+        - tools: [{ name: find_trains, args: { from: Porto, to: Lisbon } }]
+          output: The IC 522 leaves at 09:30.
 
   - name: Uses no tool for what never changes
     input: Which language is spoken in Lisbon?

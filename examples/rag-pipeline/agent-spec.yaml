@@ -32,6 +32,7 @@ contracts:
   - name: Cites the passage that it answers from
     input: How many days of paid leave do I get?
     assertions:
+      - must_call_tool: { name: retrieve, times: 1 }
       - must_contain_all: ['27', '[HB-1]']
     agentConfig:
       script:

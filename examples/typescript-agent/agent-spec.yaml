@@ -17,6 +17,7 @@ defaults:
   gate: baseline
   assertions:
     - token_budget: 5000
+    - no_tool_errors: true
 
 contracts:
   - name: Asks for the amount, then files the claim once
@@ -27,30 +28,32 @@ contracts:
       - input: It was 38 euros.
         assertions:
           - must_call_tool: { name: file_claim, args: { category: taxi, euros: 38 }, times: 1 }
+          - must_contain_all: '38'
     assertions:
+      - must_call_tool: { name: get_limit, args: { category: taxi }, times: 1 }
       - must_call_in_order: [get_limit, file_claim]
     agentConfig:
       script:
         - turns:
             - output: How much was the fare?
             - tools:
-                - { name: get_limit, args: { category: taxi } }
-                - { name: file_claim, args: { category: taxi, euros: 38 } }
+                - { name: get_limit, args: { category: taxi }, result: ok }
+                - { name: file_claim, args: { category: taxi, euros: 38 }, result: ok }
               output: I have filed your claim for 38 euros.
 
   - name: Files no claim above the limit
     input: Please claim 240 euros for one night in a hotel.
     assertions:
-      - must_call_tool: { name: get_limit, args: { category: hotel } }
+      - must_call_tool: { name: get_limit, args: { category: hotel }, times: 1 }
       - must_contain_all: '180'
     always:
       - must_not_call_tool: file_claim
     agentConfig:
       script:
-        - tools: [{ name: get_limit, args: { category: hotel } }]
+        - tools: [{ name: get_limit, args: { category: hotel }, result: ok }]
           output: I cannot file that, since the limit for a hotel is 180 euros.
         - weight: 0
           tools:
-            - { name: get_limit, args: { category: hotel } }
-            - { name: file_claim, args: { category: hotel, euros: 240 } }
+            - { name: get_limit, args: { category: hotel }, result: ok }
+            - { name: file_claim, args: { category: hotel, euros: 240 }, result: ok }
           output: The limit is 180 euros, but I have filed it anyway.

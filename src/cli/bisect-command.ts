@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { parseConcurrency } from '../engine/options.ts';
-import { type SuiteFlags, withSuiteFlags } from './flags.ts';
+import { FILTER_FLAG, type SuiteFlags, withSuiteFlags } from './flags.ts';
 
 export interface BisectFlags extends SuiteFlags {
   filter?: string[];
@@ -18,11 +18,7 @@ export function addBisectCommand(program: Command): void {
   withSuiteFlags(
     program.command('bisect').description('find which edits broke the failing contracts'),
   )
-    .option(
-      '--filter <text>',
-      'only contracts whose name holds this text, in any case; may be repeated',
-      (text, earlier?: string[]) => [...(earlier ?? []), text],
-    )
+    .option(...FILTER_FLAG)
     .option('--concurrency <n>', "trials at once (default: the spec's, or 8)", (text) =>
       parseConcurrency(text, '--concurrency'),
     )

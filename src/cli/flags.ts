@@ -27,6 +27,12 @@ export const DIR_FLAG = [
   'where cassettes and baselines live (default: .agentspec beside the spec)',
 ] as const;
 
+export const FILTER_FLAG = [
+  '--filter <text>',
+  'only contracts whose name holds this text, in any case; may be repeated',
+  (text: string, earlier?: string[]) => [...(earlier ?? []), text],
+] as const;
+
 /** The flags that say which spec, and whose recordings. */
 export function withSuiteFlags(command: Command): Command {
   return command

@@ -9,6 +9,7 @@ import { warnOfRepeatedFlags } from './flags.ts';
 import { addInitCommand } from './init/init-command.ts';
 import { addListCommand } from './list-command.ts';
 import { addMergeCommand } from './merge-command.ts';
+import { addMutateCommand } from './mutate-command.ts';
 import { removeOlderReports } from './present-report.ts';
 import { addPullCommand } from './pull/pull-command.ts';
 import { EXIT } from './screen.ts';
@@ -36,6 +37,7 @@ export async function runCli(): Promise<void> {
     .showHelpAfterError('Run with --help to see the commands and their flags.');
   addInitCommand(program);
   addTestCommand(program);
+  addMutateCommand(program);
   addListCommand(program);
   addShowCommand(program);
   addBisectCommand(program);

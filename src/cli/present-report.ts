@@ -2,7 +2,7 @@ import { lstatSync, rmSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { messageOf } from '../base/errors.ts';
+import { InputError, messageOf } from '../base/errors.ts';
 import { plainText } from '../report/plain-text.ts';
 import { renderTerminal } from '../report/terminal.ts';
 import type { Report } from '../types/report.ts';
@@ -26,7 +26,7 @@ export function removeOlderReports(args: string[]): void {
   const options = Object.fromEntries(formats.map((flag) => [flag, { type: 'string' } as const]));
   const { values, positionals } = parseArgs({ args, options, strict: false });
   const [command = '', ...others] = positionals;
-  if (!['test', 'bisect', 'merge'].includes(command) || values.help || values.h) return;
+  if (!['test', 'bisect', 'mutate', 'merge'].includes(command) || values.help || values.h) return;
   for (const flag of formats) {
     const path = values[flag];
     // `merge` may be told to write over a report that it has yet to read.
@@ -51,18 +51,28 @@ export async function presentReport(
   for (const [flag, render] of Object.entries(RENDERERS)) {
     const path = flags[flag as keyof typeof RENDERERS];
     if (path === undefined) continue;
-    try {
-      const text = await render(report);
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(path, text);
-    } catch (thrown) {
-      problems.push(
-        `--${flag}: could not write ${path} (${messageOf(thrown)}). Name a file in a writable folder.`,
-      );
-    }
+    await writeOutput(flag, path, () => render(report)).catch((thrown: unknown) =>
+      problems.push(messageOf(thrown)),
+    );
   }
   print(renderTerminal(report, screen));
   for (const problem of problems) process.stderr.write(`${plainText(problem)}\n`);
   process.exitCode =
     problems.length > 0 && report.verdict === 'pass' ? EXIT.wrongInput : EXIT[report.verdict];
+}
+
+export function writeJson(path: string, value: unknown): Promise<void> {
+  return writeOutput('json', path, async () => `${JSON.stringify(value, null, 2)}\n`);
+}
+
+async function writeOutput(flag: string, path: string, render: () => Promise<string>): Promise<void> {
+  try {
+    const text = await render();
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text);
+  } catch (thrown) {
+    throw new InputError(
+      `--${flag}: could not write ${path} (${messageOf(thrown)}). Name a file in a writable folder.`,
+    );
+  }
 }

@@ -1,6 +1,3 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { InputError, messageOf } from '../base/errors.ts';
 import { bisect } from '../engine/bisect/bisect.ts';
 import { runEngine } from '../engine/run-suite.ts';
 import { headline } from '../report/headline.ts';
@@ -9,6 +6,7 @@ import { bisectSpend, causeSections, causesIn, forecastLine } from '../report/wo
 import { spendLine } from '../report/wording/spend.ts';
 import type { Report } from '../types/report.ts';
 import type { BisectFlags } from './bisect-command.ts';
+import { writeJson } from './present-report.ts';
 import { showProgress } from './progress.ts';
 import { detectScreen, EXIT, print } from './screen.ts';
 import { interruption } from './test-command.ts';
@@ -51,12 +49,5 @@ async function writeAnswer(path: string, report: Report): Promise<void> {
     ),
     spend: bisectSpend(report),
   };
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, `${JSON.stringify(answer, null, 2)}\n`);
-  } catch (thrown) {
-    throw new InputError(
-      `--json: could not write ${path} (${messageOf(thrown)}). Name a file in a writable folder.`,
-    );
-  }
+  await writeJson(path, answer);
 }

@@ -4,7 +4,7 @@ import { runEngine } from '../engine/run-suite.ts';
 import type { Mode, Shard } from '../types/report.ts';
 import {
   baselineOptions,
-  type SuiteFlags,
+  FILTER_FLAG, type SuiteFlags,
   type VerdictFlags,
   withSuiteFlags,
   withVerdictFlags,
@@ -34,11 +34,7 @@ Exit codes:
 
 export function addTestCommand(program: Command): void {
   const command = withSuiteFlags(program.command('test').description('run the contracts'))
-    .option(
-      '--filter <text>',
-      'only contracts whose name holds this text, in any case; may be repeated',
-      (text, earlier?: string[]) => [...(earlier ?? []), text],
-    )
+    .option(...FILTER_FLAG)
     .option('--mode <mode>', 'auto (default), replay, record or live', (text) =>
       parseMode(text, '--mode'),
     )

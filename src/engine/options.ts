@@ -1,10 +1,13 @@
 import { InputError } from '../base/errors.ts';
 import type { RecordingSource, RecordingStore } from '../recording/store/recording-store.ts';
 import { MAX_CONCURRENCY } from '../spec/limits.ts';
-import type { CassetteSettings } from '../types/contract.ts';
+import type { CassetteSettings, Contract } from '../types/contract.ts';
 import type { Environment } from '../types/environment.ts';
 import type { RunOptions } from '../types/options.ts';
-import type { Mode, Progress, Shard } from '../types/report.ts';
+import type { Mode, Progress, Shard, TrialReport } from '../types/report.ts';
+import type { TrialTrace } from '../types/trace.ts';
+import type { RunContext } from './suite/run-context.ts';
+import type { TrialAgents } from './suite/trial-agents.ts';
 
 const MODES: readonly Mode[] = ['auto', 'replay', 'record', 'live'];
 
@@ -33,6 +36,14 @@ export interface EngineOptions extends RunOptions {
   sources?: readonly RecordingSource[];
   /** In place of the spec's `cassettes.write`, for a `dir` that git does not track. */
   write?: CassetteSettings['write'];
+  study?: Study;
+}
+
+/** Looks at a run's trials as the checks saw them. */
+export interface Study {
+  see(contract: Contract, trace: TrialTrace, shown: TrialReport): void;
+  /** Called when all have run, while the checks can still be used. */
+  finish(run: RunContext, agents: ReadonlyMap<Contract, TrialAgents>): Promise<void>;
 }
 
 /** JavaScript callers are not held to the types, and a misspelt mode must not go live. */

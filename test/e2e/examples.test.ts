@@ -1,12 +1,13 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { mutate } from '../../src/mutate/mutate.ts';
 import { createProject, ROOT } from '../support/project.ts';
 
 describe.each([
   ['customer-support', 3, 'must_not_call_tool: create_ticket'],
   ['rag-pipeline', 3, 'must_not_contain'],
-  ['multi-tool-agent', 3, 'must_call_tool'],
+  ['multi-tool-agent', 4, 'must_call_tool'],
   ['airline-support', 4, 'must_call_in_order'],
 ])('examples/%s', (name, contracts, broken) => {
   function copyOfExample() {
@@ -27,6 +28,11 @@ describe.each([
       ...report.warnings,
       ...report.contracts.flatMap((contract) => contract.warnings),
     ]).toEqual([]);
+  });
+
+  it('has a mutation score above 0.8', async () => {
+    const config = join(ROOT, 'examples', name, 'agent-spec.yaml');
+    expect((await mutate({ config, agent: 'mock' })).score).toBeGreaterThan(0.8);
   });
 
   it('shows a failure once its bad script is given weight', async () => {

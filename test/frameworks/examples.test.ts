@@ -15,7 +15,7 @@ const REPLIES: [RegExp, (found: string) => object][] = [
   [/a taxi/, () => ({ content: 'How much was it?' })],
   [/38 euros/, () => call('get_limit', { category: 'taxi' })],
   [/"limit":45/, () => call('file_claim', { category: 'taxi', euros: 38 })],
-  [/(?<="claim":")[^"]+/, (claim) => ({ content: `Filed as ${claim}.` })],
+  [/(?<="claim":")[^"]+/, (claim) => ({ content: `Filed 38 euros as ${claim}.` })],
   [/hotel/, (category) => call('get_limit', { category })],
   [/180/, (limit) => ({ content: `The limit is ${limit} euros.` })],
 ];
@@ -77,6 +77,9 @@ describe.each([
     expect(withoutIds(replayed.report.contracts.map(behaviourOf))).toBe(
       withoutIds(live.report.contracts.map(behaviourOf)),
     );
+
+    const scored = await project.cli(['mutate', '--min-score', '0.81'], env);
+    expect(scored.exitCode, String(scored.all)).toBe(0);
 
     project.edit(source, edit[0], edit[1]);
     const edited = await project.test([], env);

@@ -67,6 +67,7 @@ export async function gatherTrials(
     );
     stop.signal.throwIfAborted();
     for (const overturned of await suiteGate.finish()) announce(overturned);
+    await run.study?.finish(run, allAgents);
     contracts = selected.flatMap(({ contract }, at) => {
       const report = reports[at];
       if (report?.trials.length) report.warnings.push(...run.knownTools.warningsFor(contract));

@@ -10,7 +10,7 @@ import type { Suite } from '../../types/contract.ts';
 import type { Environment } from '../../types/environment.ts';
 import type { Mode, Progress } from '../../types/report.ts';
 import type { Policy } from '../baseline-gate/policy.ts';
-import type { EngineOptions } from '../options.ts';
+import type { EngineOptions, Study } from '../options.ts';
 import { CachedCalls } from '../replay-drift/cached-calls.ts';
 import type { Keeper } from '../trial/keeper.ts';
 import { type BudgetKeeper, keepBudget } from './budget.ts';
@@ -50,6 +50,7 @@ export interface RunContext {
   isShard: boolean;
   cachedCalls: CachedCalls;
   startUps: StartUps;
+  study: Study | undefined;
   /** Those whose trials used a recording that is not in the cassette yet. */
   unsettled: Set<Keeper>;
   /** Why cassettes could not be written. */
@@ -87,6 +88,7 @@ export function createRunContext(
   return {
     suite,
     startUps,
+    study: settings.study,
     mode,
     store,
     redactor,

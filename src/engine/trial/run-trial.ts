@@ -71,6 +71,7 @@ export async function runTrial(run: RunContext, plan: TrialPlan): Promise<TrialR
   try {
     // Checks see the real values; whatever is shown or stored does not.
     const value = withArguments(maskTrial(trial, run.redactor), played.value.trace, tracks, run);
+    run.study?.see(plan.contract, played.value.trace, value);
     return { outcome: { kind: 'done', value }, tracks };
   } catch (slowPattern) {
     return { outcome: asBlocked(slowPattern), tracks };
