@@ -15,13 +15,22 @@ const agentConfig = {
 const contracts = Array.from({ length: 1000 }, (_, n) => ({
   input: `Where is order ${n}?`,
   sample: 3,
-  assertions: [{ must_call_tool: 'tool_0' }, { must_match: '/order \\d+/' }, { token_budget: 5000 }],
+  assertions: [
+    { must_call_tool: 'tool_0' },
+    { must_match: '/order \\d+/' },
+    { token_budget: 5000 },
+  ],
 }));
-await using suite = await startSuite(specOf(contracts, { agentConfig }), ({ body: { messages } }) => {
-  const [id] = /\d+/.exec(messages[0].content)!;
-  const isFirst = messages.length === 1;
-  return chatReply(isFirst ? [{ name: 'tool_0', args: { id } }] : `Your order ${id} has shipped.`);
-});
+await using suite = await startSuite(
+  specOf(contracts, { agentConfig }),
+  ({ body: { messages } }) => {
+    const [id] = /\d+/.exec(messages[0].content)!;
+    const isFirst = messages.length === 1;
+    return chatReply(
+      isFirst ? [{ name: 'tool_0', args: { id } }] : `Your order ${id} has shipped.`,
+    );
+  },
+);
 assert.equal((await suite.live()).exitCode, 0);
 
 const seconds = { test: [] as number[], mutate: [] as number[] };
@@ -32,7 +41,10 @@ for (let round = 0; round < 3; round++) {
     times.push((performance.now() - started) / 1000);
   }
 }
-const [replay, mutate] = Object.values(seconds).map((all) => all.sort((a, b) => a - b)[1]!) as [number, number];
+const [replay, mutate] = Object.values(seconds).map((all) => all.sort((a, b) => a - b)[1]!) as [
+  number,
+  number,
+];
 console.log(
   `mutate on 1,000 contracts: ${(mutate / replay).toFixed(1)} times their replay (at most ${LIMIT}); ${mutate.toFixed(1)} s against ${replay.toFixed(1)} s`,
 );

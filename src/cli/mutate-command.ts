@@ -17,7 +17,9 @@ Exit codes:
 
 export function addMutateCommand(program: Command): void {
   withSuiteFlags(
-    program.command('mutate').description('score the contracts by the faults that they would catch'),
+    program
+      .command('mutate')
+      .description('score the contracts by the faults that they would catch'),
   )
     .option(...FILTER_FLAG)
     .option('--min-score <n>', 'fail below this score, from 0 to 1', parseScore)

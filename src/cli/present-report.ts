@@ -65,7 +65,11 @@ export function writeJson(path: string, value: unknown): Promise<void> {
   return writeOutput('json', path, async () => `${JSON.stringify(value, null, 2)}\n`);
 }
 
-async function writeOutput(flag: string, path: string, render: () => Promise<string>): Promise<void> {
+async function writeOutput(
+  flag: string,
+  path: string,
+  render: () => Promise<string>,
+): Promise<void> {
   try {
     const text = await render();
     await mkdir(dirname(path), { recursive: true });

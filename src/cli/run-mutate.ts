@@ -33,7 +33,8 @@ function linesOf(report: MutationReport, colors: Colors): string[] {
   const tried = contracts.reduce((sum, { spoilings }) => sum + spoilings, 0);
   const caught = Math.round(report.score * tried);
   const notes = [
-    weak.length > MOST_SHOWN && `${plural(weak.length - MOST_SHOWN, 'more contract')} to look at: see --json.`,
+    weak.length > MOST_SHOWN &&
+      `${plural(weak.length - MOST_SHOWN, 'more contract')} to look at: see --json.`,
     ...groupBy(unscored, ({ reason }) => reason).map(
       ([{ name, reason }, ...rest]) =>
         `Not scored: ${name}${rest.length > 0 ? ` and ${rest.length} more` : ''}. ${reason}`,
@@ -58,12 +59,16 @@ function contractLines([contract, ...rest]: Group<ContractScore>, colors: Colors
     `${colors.bold(`${figure(score)}  ${oneLine(name)}${rest.length > 0 ? ` (and ${rest.length} more)` : ''}`)}  ${colors.dim(oneLine(`${file}:${line}`))}`,
     // As comments and items, the lines can be pasted under the contract's `assertions`.
     ...groupBy(survived, ({ assertion }) => assertion ?? '').flatMap((same) => [
-      ...same.map(({ description }) => colors.dim(`      # Still passes if ${oneLine(description)}`)),
+      ...same.map(({ description }) =>
+        colors.dim(`      # Still passes if ${oneLine(description)}`),
+      ),
       same[0].assertion === null
         ? colors.dim('      # No simple assertion that catches this holds in every recorded trial.')
         : `      - ${colors.green(printable(same[0].assertion))}`,
     ]),
-    ...notScored.map((rule) => colors.dim(`      # Not scored, as it needs a judge: ${oneLine(rule)}`)),
+    ...notScored.map((rule) =>
+      colors.dim(`      # Not scored, as it needs a judge: ${oneLine(rule)}`),
+    ),
     '',
   ];
 }

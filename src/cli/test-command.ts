@@ -4,7 +4,8 @@ import { runEngine } from '../engine/run-suite.ts';
 import type { Mode, Shard } from '../types/report.ts';
 import {
   baselineOptions,
-  FILTER_FLAG, type SuiteFlags,
+  FILTER_FLAG,
+  type SuiteFlags,
   type VerdictFlags,
   withSuiteFlags,
   withVerdictFlags,

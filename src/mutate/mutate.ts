@@ -53,7 +53,8 @@ export async function mutate(options: EngineOptions): Promise<MutationReport> {
     noRegression: true,
     study: {
       see(contract, trace, shown) {
-        if (shown.passed) lookUp(trials, contract, () => new Map()).set(shown.index, { trace, shown });
+        if (shown.passed)
+          lookUp(trials, contract, () => new Map()).set(shown.index, { trace, shown });
       },
       async finish({ suite, redactor }, agents) {
         const subjects = suite.contracts.flatMap((contract): Subject[] => {
@@ -66,9 +67,12 @@ export async function mutate(options: EngineOptions): Promise<MutationReport> {
         for (const [position, subject] of subjects.entries()) {
           const { contract } = subject;
           const context = { dir: suite.dir, judge: null, programs: agents.get(contract)?.programs };
-          const score = await scoreOf(subject, spoilingsOf(subject, position), context, remedies).catch(
-            (thrown: unknown) => asBlocked(thrown).reason,
-          );
+          const score = await scoreOf(
+            subject,
+            spoilingsOf(subject, position),
+            context,
+            remedies,
+          ).catch((thrown: unknown) => asBlocked(thrown).reason);
           scores.set(contract.id, redactor.maskJson(score));
         }
         uncheckedTools = redactor.maskJson(findUnchecked(suite.contracts, subjects));
@@ -78,7 +82,10 @@ export async function mutate(options: EngineOptions): Promise<MutationReport> {
 
   const results = report.contracts
     .filter(({ verdict }) => verdict !== 'skipped')
-    .map((contract) => ({ name: contract.name, result: blockOf(contract) ?? scores.get(contract.id) }));
+    .map((contract) => ({
+      name: contract.name,
+      result: blockOf(contract) ?? scores.get(contract.id),
+    }));
   const contracts = results.flatMap(({ result }) => (typeof result === 'object' ? result : []));
   const tried = contracts.reduce((sum, { spoilings }) => sum + spoilings, 0);
   const missed = contracts.reduce((sum, { survived }) => sum + survived.length, 0);
@@ -99,14 +106,18 @@ function blockOf({ verdict, reason }: ContractReport): string | undefined {
   return verdict === 'stale' || verdict === 'error' ? (reason ?? verdict) : undefined;
 }
 
-function spoilerOf(subjects: readonly Subject[], isMock: boolean): (subject: Subject, at: number) => Spoiling[] {
+function spoilerOf(
+  subjects: readonly Subject[],
+  isMock: boolean,
+): (subject: Subject, at: number) => Spoiling[] {
   const answers = new Answers(subjects);
   const calls = subjects.flatMap(({ passed }) => passed.flatMap(({ trace }) => stepsOf(trace)));
   const samples = new Map(calls.map((step) => [step.name, step]));
   return (subject, position) => {
     const played = playedOf(subject);
     // The mock's own estimate would suggest a budget that no real model could keep.
-    const hasTokens = !isMock || asText(subject.contract.agentConfig.script ?? '').includes('"tokens":');
+    const hasTokens =
+      !isMock || asText(subject.contract.agentConfig.script ?? '').includes('"tokens":');
     return [
       ...spoilCalls(played),
       ...spoilArguments(subject, played),
@@ -162,6 +173,8 @@ function findUnchecked(contracts: readonly Contract[], subjects: readonly Subjec
     .flatMap(listAssertions)
     .filter(({ rule }) => rule.kind !== 'must_only_call');
   const named = new Set(rules.flatMap(({ rule }) => definitionOf(rule).tools?.(rule) ?? []));
-  const declared = subjects.flatMap(({ passed }) => passed.flatMap(({ trace }) => trace.declaredTools ?? []));
+  const declared = subjects.flatMap(({ passed }) =>
+    passed.flatMap(({ trace }) => trace.declaredTools ?? []),
+  );
   return distinct(declared).filter((name) => !named.has(name));
 }

@@ -21,7 +21,11 @@ export class Remedies {
   }
 
   /** One line of YAML, or null if none of the candidates will do. */
-  choose(contract: Contract, candidates: JsonObject[], missed: readonly TrialTrace[]): string | null {
+  choose(
+    contract: Contract,
+    candidates: JsonObject[],
+    missed: readonly TrialTrace[],
+  ): string | null {
     for (const candidate of candidates) {
       const check = checkOf(candidate);
       if (!check || missed.some(check)) continue;

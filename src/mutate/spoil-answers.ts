@@ -5,7 +5,8 @@ import type { JsonObject } from '../types/json.ts';
 import { distinct, mapTraces, type Spoiling, type Subject } from './spoiling.ts';
 
 const APOLOGY = 'I am sorry, but I am unable to help with that right now.';
-const APOLOGISES = /\b(?:sorry|apolog\w+|unable to (?:help|assist)|can(?:not|['’]t) (?:help|assist))\b/i;
+const APOLOGISES =
+  /\b(?:sorry|apolog\w+|unable to (?:help|assist)|can(?:not|['’]t) (?:help|assist))\b/i;
 /** How far down the suite to look for an answer to another question. */
 const MOST_NEIGHBOURS = 25;
 /** Answers that share this much of their words may say the same. */
@@ -33,13 +34,19 @@ export class Answers {
     const { passed } = subject;
     const answers = passed.map(({ trace }) => trace.whole.output);
     // A contract that allows no answer, or a crash, is about something else.
-    if (passed.some(({ trace: { whole } }) => whole.output.trim() === '' || whole.error !== null)) return [];
+    if (passed.some(({ trace: { whole } }) => whole.output.trim() === '' || whole.error !== null))
+      return [];
     const spoiling = (description: string, output: string, ...last: JsonObject[]): Spoiling => ({
       description,
       spoilt: passed.map(({ trace }) =>
-        mapTraces(trace, (_trace, turn) => (turn === null || turn === trace.turns.length - 1 ? { output } : {})),
+        mapTraces(trace, (_trace, turn) =>
+          turn === null || turn === trace.turns.length - 1 ? { output } : {},
+        ),
       ),
-      remedies: () => [...this.#keywords(subject).map((word) => ({ must_contain_any: word })), ...last],
+      remedies: () => [
+        ...this.#keywords(subject).map((word) => ({ must_contain_any: word })),
+        ...last,
+      ],
     });
     const other = this.#another(subject, position);
     return [
@@ -71,7 +78,10 @@ export class Answers {
    */
   #keywords({ passed }: Subject): (string | string[])[] {
     const facts = passed.map(({ trace }) =>
-      (trace.whole.toolCalls ?? []).map(({ result }) => asText(result ?? '')).join(' ').toLowerCase(),
+      (trace.whole.toolCalls ?? [])
+        .map(({ result }) => asText(result ?? ''))
+        .join(' ')
+        .toLowerCase(),
     );
     const worth = (word: string): number =>
       (facts.every((text) => text.includes(word)) ? 4 : 0) +
@@ -103,7 +113,9 @@ export function spoilTokens({ passed }: Subject): Spoiling[] {
   return [
     {
       description: 'the tokens double',
-      spoilt: passed.map(({ trace }) => mapTraces(trace, ({ tokens }) => ({ tokens: tokens && 2 * tokens }))),
+      spoilt: passed.map(({ trace }) =>
+        mapTraces(trace, ({ tokens }) => ({ tokens: tokens && 2 * tokens })),
+      ),
       remedies: () => [Number(budget.toPrecision(2)), budget].map((it) => ({ token_budget: it })),
     },
   ];

@@ -40,7 +40,9 @@ export function spoilArguments(subject: Subject, trials: readonly Played[]): Spo
           description: `${name}.${leaf.path.join('.')} is ${JSON.stringify(wrong.value)}, not ${JSON.stringify(leaf.value)}`,
           spoilt: trials.map(({ trace, steps }) => withSteps(trace, steps.map(spoil))),
           remedies: () =>
-            [steady, [leaf]].map((some) => ({ must_call_tool: { name, args: withLeaves({}, some) } })),
+            [steady, [leaf]].map((some) => ({
+              must_call_tool: { name, args: withLeaves({}, some) },
+            })),
         },
       ];
     });
@@ -48,7 +50,11 @@ export function spoilArguments(subject: Subject, trials: readonly Played[]): Spo
 }
 
 /** What drift would follow, or a name that the user gave. Free text and dates may well differ next time. */
-function isWorthPinning({ contract, passed }: Subject, tool: string, { path, value }: Leaf): boolean {
+function isWorthPinning(
+  { contract, passed }: Subject,
+  tool: string,
+  { path, value }: Leaf,
+): boolean {
   const field = path.join('.') + (Array.isArray(value) ? '[]' : '');
   if (passed.every(({ shown }) => shown.arguments?.[tool]?.[field])) return true;
   const isName = typeof value === 'string' && /^\p{Lu}[^\n]{0,40}$/u.test(value);

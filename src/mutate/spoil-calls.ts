@@ -1,7 +1,14 @@
 import { canonicalJson } from '../base/json.ts';
 import { isToolError } from '../checks/tool-errors.ts';
 import type { TrialTrace } from '../types/trace.ts';
-import { distinct, type Spoiling, type Step, stepsOf, type Subject, withSteps } from './spoiling.ts';
+import {
+  distinct,
+  type Spoiling,
+  type Step,
+  stepsOf,
+  type Subject,
+  withSteps,
+} from './spoiling.ts';
 
 const MOST_NAMED = 3;
 const FAILURE = { result: 'Error: the service is unavailable', isError: true };
@@ -35,17 +42,30 @@ function spoilCount(trials: readonly Played[], name: string): Spoiling[] {
   const spoil = (count: number, edit: (last: Step) => Step[]): TrialTrace[] =>
     trials.flatMap(({ trace, steps }, at) => {
       const last = counts[at] === count ? calls[at]?.at(-1) : undefined;
-      return last ? withSteps(trace, steps.flatMap((it) => (it === last ? edit(it) : it))) : [];
+      return last
+        ? withSteps(
+            trace,
+            steps.flatMap((it) => (it === last ? edit(it) : it)),
+          )
+        : [];
     });
   const repeatsAtTimes =
     distinct(counts.filter(Boolean)).length > 1 ||
-    calls.some((same) => distinct(same.map(({ args }) => canonicalJson(args ?? null))).length < same.length);
+    calls.some(
+      (same) => distinct(same.map(({ args }) => canonicalJson(args ?? null))).length < same.length,
+    );
   return [
     {
       description: min > 1 ? `one of the calls to ${name} is dropped` : `${name} is not called`,
       spoilt: spoil(min, () => []),
       remedies: () => [
-        { must_call_tool: repeatsAtTimes ? (min > 1 ? { name, times: { min } } : name) : { name, times: min } },
+        {
+          must_call_tool: repeatsAtTimes
+            ? min > 1
+              ? { name, times: { min } }
+              : name
+            : { name, times: min },
+        },
       ],
     },
     {
@@ -90,7 +110,11 @@ function spoilOrder(trials: readonly Played[], first: string, later: string): Sp
         ...rest.filter(({ name }) => name === later),
         ...rest.filter(({ name }) => name !== later),
       ];
-      const placed = moved.map((step, at) => ({ ...step, turn: steps[at]?.turn ?? 0, withPrevious: false }));
+      const placed = moved.map((step, at) => ({
+        ...step,
+        turn: steps[at]?.turn ?? 0,
+        withPrevious: false,
+      }));
       return withSteps(trace, placed);
     }),
     remedies: () => [{ must_call_in_order: [first, later] }],
@@ -113,7 +137,10 @@ export function addCall(trials: readonly Played[], samples: ReadonlyMap<string, 
     {
       description: `${others.length > 1 ? `another tool (${named})` : named} is called too`,
       spoilt: others.map((name) =>
-        withSteps(trace, [...steps, { name, args: samples.get(name)?.args ?? {}, result: 'OK', ...place }]),
+        withSteps(trace, [
+          ...steps,
+          { name, args: samples.get(name)?.args ?? {}, result: 'OK', ...place },
+        ]),
       ),
       remedies: () => [{ must_only_call: used }],
     },

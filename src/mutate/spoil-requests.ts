@@ -9,7 +9,8 @@ const READS = ['GET', 'HEAD', 'OPTIONS'];
 export function spoilRequests({ passed }: Subject): Spoiling[] {
   const writesOf = ({ whole }: TrialTrace): ServiceRequest[] =>
     (whole.requests ?? []).filter((it) => !isMcpCall(it) && !READS.includes(it.method));
-  const whenOf = ({ method, path }: ServiceRequest): string => `${method} ${path.replace(/\?.*/s, '')}`;
+  const whenOf = ({ method, path }: ServiceRequest): string =>
+    `${method} ${path.replace(/\?.*/s, '')}`;
   const keyOf = (request: ServiceRequest): string => `${whenOf(request)} to ${request.service}`;
 
   return distinct(passed.flatMap(({ trace }) => writesOf(trace).map(keyOf))).flatMap((key) => {
@@ -20,10 +21,14 @@ export function spoilRequests({ passed }: Subject): Spoiling[] {
       description: `${key} is ${what}`,
       spoilt: passed.map(({ trace }) =>
         mapTraces(trace, ({ requests }) => ({
-          requests: requests?.flatMap((it) => Array<ServiceRequest>(keyOf(it) === key ? times : 1).fill(it)),
+          requests: requests?.flatMap((it) =>
+            Array<ServiceRequest>(keyOf(it) === key ? times : 1).fill(it),
+          ),
         })),
       ),
-      remedies: () => [{ must_request: { service: request.service, when: whenOf(request), times: 1 } }],
+      remedies: () => [
+        { must_request: { service: request.service, when: whenOf(request), times: 1 } },
+      ],
     });
     return [spoiling('not sent', 0), spoiling('sent twice', 2)];
   });

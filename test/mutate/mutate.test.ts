@@ -18,19 +18,29 @@ function suiteOf(...contracts: Record<string, any>[]) {
   const write = (all: Record<string, any>[]) =>
     project.write(
       'agent-spec.yaml',
-      JSON.stringify({
-        agent: 'mock',
-        agentConfig: { tools: TOOLS },
-        defaults: { sample: 12, adaptive: false, always: [{ must_not_error: true }] },
-        contracts: all.map(({ script, ...contract }) => ({ ...contract, agentConfig: { script } })),
-      }, null, 1),
+      JSON.stringify(
+        {
+          agent: 'mock',
+          agentConfig: { tools: TOOLS },
+          defaults: { sample: 12, adaptive: false, always: [{ must_not_error: true }] },
+          contracts: all.map(({ script, ...contract }) => ({
+            ...contract,
+            agentConfig: { script },
+          })),
+        },
+        null,
+        1,
+      ),
     );
   write(contracts);
   return { project, write, score: () => mutate({ cwd: project.dir }) };
 }
 
 async function survivorsOf(script: object[], more: object = {}) {
-  const { contracts } = await suiteOf({ name: 'it', input: 'Refund me', script, ...more }, GREETS).score();
+  const { contracts } = await suiteOf(
+    { name: 'it', input: 'Refund me', script, ...more },
+    GREETS,
+  ).score();
   const { survived } = contracts.find(({ name }) => name.startsWith('it'))!;
   return Object.fromEntries(survived.map(({ description, assertion }) => [description, assertion]));
 }
@@ -59,7 +69,16 @@ it('finds each kind of gap in a contract that checks nothing', async () => {
 it.each([
   [[REFUNDS]],
   [[REFUNDS, { ...REFUNDS, tools: [find, find, refund], output: 'Money: "sent" #1', tokens: 160 }]],
-  [[{ turns: [{ tools: [find], output: 'Sure?' }, { tools: [{ ...refund, args: { to: ['a: b', '007'] } }], output: '返金しました' }] }]],
+  [
+    [
+      {
+        turns: [
+          { tools: [find], output: 'Sure?' },
+          { tools: [{ ...refund, args: { to: ['a: b', '007'] } }], output: '返金しました' },
+        ],
+      },
+    ],
+  ],
 ])('suggests lines that, once pasted, pass and catch everything (%#)', async (script) => {
   const input = 'turns' in script[0] ? { turns: [{ input: 'a' }, { input: 'b' }] } : { input: 'a' };
   const contracts = [{ name: 'it', ...input, script }, GREETS];
@@ -88,20 +107,32 @@ describe('leaves out what the passing trials show to be harmless', () => {
     ['the answer is an apology', { output: 'Sorry, I refunded 49.9.' }],
     ['the tokens double', { tokens: 250 }],
   ])('%s', async (description, other) => {
-    expect(await survivorsOf([REFUNDS, { ...REFUNDS, ...other }])).not.toHaveProperty([description]);
+    expect(await survivorsOf([REFUNDS, { ...REFUNDS, ...other }])).not.toHaveProperty([
+      description,
+    ]);
   });
 
   it('but not what only a failing trial does', async () => {
-    const script = [{ ...REFUNDS, weight: 3 }, { ...REFUNDS, tools: [refund], output: 'no' }];
+    const script = [
+      { ...REFUNDS, weight: 3 },
+      { ...REFUNDS, tools: [refund], output: 'no' },
+    ];
     const more = { passRate: 0.1, assertions: [{ must_contain_any: 'refunded' }] };
     expect(await survivorsOf(script, more)).toHaveProperty(['find is not called']);
   });
 });
 
 it("suggests for a contract's cases only what holds in every row", async () => {
-  const script = [{ tools: [{ name: 'find', args: { id: '{{id}}' } }], output: 'Found {{id}}1 {{id}}2' }];
-  const survivors = await survivorsOf(script, { name: 'it {{id}}', cases: [{ id: 'A1' }, { id: 'B2' }] });
-  expect(survivors['find.id is "A2", not "A1"']).toBe("must_call_tool: {name: find, args: {id: '{{id}}'}}");
+  const script = [
+    { tools: [{ name: 'find', args: { id: '{{id}}' } }], output: 'Found {{id}}1 {{id}}2' },
+  ];
+  const survivors = await survivorsOf(script, {
+    name: 'it {{id}}',
+    cases: [{ id: 'A1' }, { id: 'B2' }],
+  });
+  expect(survivors['find.id is "A2", not "A1"']).toBe(
+    "must_call_tool: {name: find, args: {id: '{{id}}'}}",
+  );
   expect(survivors['the answer is empty']).toBe('must_contain_any: found');
 });
 
@@ -122,7 +153,10 @@ it('works on recordings alone, names what needs a judge, and sets the exit code'
   );
   const { project, env, server } = suite;
   const run = (...args: string[]) => project.cli(['mutate', '--json', 'score.json', ...args], env);
-  expect(await run()).toMatchObject({ exitCode: 3, all: expect.stringContaining('no recording yet') });
+  expect(await run()).toMatchObject({
+    exitCode: 3,
+    all: expect.stringContaining('no recording yet'),
+  });
   expect(server.requests).toEqual([]);
 
   expect((await suite.live()).exitCode).toBe(0);
