@@ -100,10 +100,8 @@ it.each([
   expect(recorded.refunds).toEqual([{ order_id: '1001', amount: 24 }]);
   expect(existsSync(project.path('started'))).toBe(true);
 
-  if (client === null) {
-    const scored = await project.cli(['mutate', '--min-score', '0.81']);
-    expect(scored.exitCode, String(scored.all)).toBe(0);
-  }
+  const scored = await project.cli(['mutate', '--min-score', '0.81']);
+  expect(scored.exitCode, String(scored.all)).toBe(0);
 
   // After a prompt edit the model is asked again, and the world holds still.
   project.edit('agent.py', 'You work at', 'You are on duty at');
