@@ -1,7 +1,7 @@
 import '../frameworks/loopback-only.mjs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { rig } from '../agents/rig.ts';
+import { rig, serve } from '../agents/rig.ts';
 import { API_KEY, AWS_KEYS, PROFILE, startClouds } from './stand-in.ts';
 
 type Kind = 'module' | 'command';
@@ -88,7 +88,7 @@ describe.each<Kind>(['module', 'command'])('a %s', (kind) => {
   });
 });
 
-it.each(['gateway'])(
+it.each(['ollama', 'gateway'])(
   'records %s from a module, and never reaches it in replay mode',
   async (sdk) => {
     const clouds = await startClouds();
@@ -110,6 +110,32 @@ it('refuses a model call from a timer that a module left running, in replay mode
   const { run } = await rig('./agent.mjs', {}, { files: { 'agent.mjs': source }, keyless: true });
   expect((await run()).whole.output).toMatch(/outside any trial/);
   expect(clouds.calls).toEqual([]);
+});
+
+it('keeps real AWS keys from an endpoint in the code, in replay mode', async () => {
+  const clouds = await startClouds();
+  const env = { ...AWS, OWN_ENDPOINT: clouds.url };
+  const { error } = await play('command', 'bedrock at its own endpoint', clouds, {
+    env,
+    keyless: true,
+  });
+  expect(error).toMatch(/exited/);
+  expect(clouds.calls).toEqual([expect.stringMatching(/ nobody$/)]);
+});
+
+it('signs for a role, whose keys differ for each who asks', async () => {
+  const clouds = await startClouds();
+  let asked = 0;
+  const role = await serve(() => ({
+    AccessKeyId: asked++ === 0 ? 'made-up-for-the-agent' : AWS_KEYS.AWS_ACCESS_KEY_ID,
+    SecretAccessKey: AWS_KEYS.AWS_SECRET_ACCESS_KEY,
+    Token: AWS_KEYS.AWS_SESSION_TOKEN,
+    Expiration: new Date(Date.now() + 3_600_000).toISOString(),
+  }));
+  const env = { AWS_CONTAINER_CREDENTIALS_FULL_URI: role.url, AWS_REGION: 'ap-south-1' };
+  expect(await play('command', 'bedrock', clouds, { env })).toMatchObject(LOOP);
+  expect(clouds.calls).toEqual(converse('ap-south-1'));
+  expect(asked).toBe(2);
 });
 
 it('replays a stream to a busy client, which finds the whole answer waiting', async () => {

@@ -143,13 +143,15 @@ export async function startClouds() {
     const caller = signedFor(request, host, body) ?? (hasKey ? 'key' : 'nobody');
     calls.push(`${host}${url} ${caller}`);
     response.setHeader('content-type', 'application/json');
-    if (caller === 'nobody' && !url.endsWith('/api/chat')) {
+    if (caller === 'nobody' && !url.startsWith('/api/')) {
       response.writeHead(403).end('{"message":"The request signature does not match."}');
     } else if (url.endsWith('/converse-stream')) {
       response.setHeader('content-type', 'application/vnd.amazon.eventstream');
       response.end(converseStream(JSON.parse(body)));
     } else {
-      response.end(JSON.stringify(REPLIES.find(([path]) => path.test(url))?.[1]));
+      const reply = JSON.stringify(REPLIES.find(([path]) => path.test(url))?.[1] ?? {});
+      const isJudge = body.includes('"model":"judge"');
+      response.end(isJudge ? reply.replace('"good"', JSON.stringify('{"verdict":"pass"}')) : reply);
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -20,7 +20,7 @@ const CALL_HEADER = 'x-agentspec-trial';
 export function catchModelClients(): () => void {
   const stopCatching = catchNodeHttp((url, method) => {
     const fetch = scopes.getStore()?.fetch;
-    return fetch && isProviderPath(method, url.pathname, () => '') ? fetch : null;
+    return fetch && isProviderPath(method, url.pathname, () => '', url.host) ? fetch : null;
   });
   const { connect } = http2;
   http2.connect = ((...args: Parameters<typeof connect>) => {

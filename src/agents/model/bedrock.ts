@@ -20,10 +20,10 @@ export function bedrockAddress(agent: ModelAgentName, env: Environment): Expande
   return { value: checkUrl(ENDPOINT, base).replace(/\/*$/, path), missing: [] };
 }
 
-/** The region to sign for, if there are AWS credentials and no API key. */
-export function regionToSignFor(config: ModelConfig, env: Environment): string | undefined {
-  const hasKey = config.apiKey ?? config.apiKeyEnv ?? readVariable(env, BEDROCK_KEY);
-  return hasKey === undefined && hasAwsCredentials(env) ? awsRegionIn(env) : undefined;
+/** Whether there are AWS credentials, and no API key. */
+export function signsForBedrock(config: ModelConfig, env: Environment): boolean {
+  const key = config.apiKey ?? config.apiKeyEnv ?? readVariable(env, BEDROCK_KEY);
+  return key === undefined && hasAwsCredentials(env);
 }
 
 /** Has the gateway sign the calls that go live. */

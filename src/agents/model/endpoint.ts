@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors.ts';
+import { awsRegionIn } from '../../gateway/clouds/hosts.ts';
 import { DUMMY_KEY } from '../../redaction/redactor.ts';
 import type { AgentSetting } from '../agent.ts';
 import type { ModelConfig } from '../config-schemas.ts';
@@ -10,7 +11,7 @@ import {
   readVariable,
   UNKNOWN_ADDRESS,
 } from '../variables.ts';
-import { bedrockAddress, regionToSignFor } from './bedrock.ts';
+import { bedrockAddress, signsForBedrock } from './bedrock.ts';
 import { type ModelAgentName, PRESETS, type Provider } from './presets.ts';
 
 export interface Endpoint {
@@ -35,9 +36,10 @@ export function resolveEndpoint(
   agent: ModelAgentName = 'openai',
 ): Endpoint {
   const isBedrock = provider === 'bedrock';
-  const awsRegion = isBedrock ? regionToSignFor(config, setting.env) : undefined;
-  const key = awsRegion
-    ? { value: NO_KEY_NEEDED, missing: [] }
+  const signs = isBedrock && signsForBedrock(config, setting.env);
+  const awsRegion = signs ? awsRegionIn(setting.env) : undefined;
+  const key = signs
+    ? { value: NO_KEY_NEEDED, missing: awsRegion ? [] : ['AWS_REGION'] }
     : resolveKey(provider, config, setting);
   const address =
     isBedrock && config.baseURL === undefined

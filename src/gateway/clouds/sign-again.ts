@@ -10,6 +10,7 @@ interface Credentials {
   accessKeyId: string;
   secretAccessKey: string;
   sessionToken?: string;
+  expiration?: Date;
 }
 
 interface AwsCaller {
@@ -39,10 +40,11 @@ export async function signAgain(
   const { env = process.env, scope = signature } = awsCallers.get(request.caller) ?? {};
   if (!scope || (signature && stillHolds(signature, request))) return request;
 
-  const { accessKeyId, secretAccessKey, sessionToken } = await findCredentials(env, scope.region);
+  const found = keysIn(env, signature?.keyId) ?? (await askProviders(env, scope.region));
+  const { accessKeyId, secretAccessKey, sessionToken, expiration } = found;
   for (const value of [accessKeyId, secretAccessKey, sessionToken]) if (value) addSecret(value);
   // A role gives new keys to each who asks, so those cannot be compared.
-  const bothTemporary = sessionToken && request.headers.has('x-amz-security-token');
+  const bothTemporary = expiration && request.headers.has('x-amz-security-token');
   if (signature && signature.keyId !== accessKeyId && !bothTemporary) {
     throw new InfrastructureError(
       `the agent signed a call to ${request.url.host} with other AWS credentials than agent-spec finds, so it was not sent. ${WAY_OUT}`,
@@ -73,11 +75,14 @@ function stillHolds({ signedHeaders }: Signature, request: HeldRequest): boolean
   return isSameHost && body === bodyAsSent && !signedHeaders.includes(':authority');
 }
 
-async function findCredentials(env: Environment, region: string): Promise<Credentials> {
+function keysIn(env: Environment, wantedId: string | undefined): Credentials | null {
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = env;
-  if (accessKeyId && secretAccessKey) {
-    return { accessKeyId, secretAccessKey, sessionToken: env.AWS_SESSION_TOKEN || undefined };
-  }
+  if (!accessKeyId || !secretAccessKey || (wantedId ?? accessKeyId) !== accessKeyId) return null;
+  return { accessKeyId, secretAccessKey, sessionToken: env.AWS_SESSION_TOKEN || undefined };
+}
+
+/** Profiles, single sign-on and roles, as AWS's SDKs find them. */
+async function askProviders(env: Environment, region: string): Promise<Credentials> {
   const options = {
     profile: env.AWS_PROFILE || env.AWS_DEFAULT_PROFILE || undefined,
     filepath: env.AWS_SHARED_CREDENTIALS_FILE || undefined,

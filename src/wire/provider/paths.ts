@@ -95,6 +95,7 @@ export function isPathAtProvider(method: string, pathname: string): boolean {
   return (
     SHARED.test(pathname) ||
     INTERACTIONS.test(pathname) ||
+    OLLAMA.test(pathname) ||
     isProviderPath(method, pathname, () => '')
   );
 }

@@ -34,6 +34,10 @@ const SDKS = {
     const { NodeHttpHandler } = await import('@smithy/node-http-handler');
     return converse({ requestHandler: new NodeHttpHandler() });
   },
+  async 'bedrock at its own endpoint'() {
+    const { NodeHttpHandler } = await import('@smithy/node-http-handler');
+    return converse({ endpoint: process.env.OWN_ENDPOINT, requestHandler: new NodeHttpHandler() });
+  },
   async 'bedrock on one connection'() {
     const { NodeHttp2Handler } = await import('@smithy/node-http-handler');
     return converse({ requestHandler: (pooled ??= new NodeHttp2Handler()) });

@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { rig } from '../agents/rig.ts';
+import { API_KEY, startClouds } from '../clouds/stand-in.ts';
+
+const command = [process.execPath, join(import.meta.dirname, '../clouds/agents/command.mjs')];
+
+it.each(['ollama', 'gateway'])(
+  'records %s, whose SDK reads no base URL, and never reaches it in replay mode',
+  async (sdk) => {
+    const { fetch, calls } = await startClouds();
+    const options = { fetch, env: { AI_GATEWAY_API_KEY: API_KEY } };
+    const live = await rig('command', { command, proxy: true }, options);
+    const { recording: recorded } = await live.run(sdk);
+
+    const { run } = await rig('command', { command, proxy: true }, { ...options, keyless: true });
+    expect((await run(sdk, { recorded })).whole).toMatchObject({ output: 'good', tokens: 100 });
+    expect((await run(sdk)).outcome.kind).toBe('stale');
+    expect(calls).toHaveLength(1);
+  },
+);
