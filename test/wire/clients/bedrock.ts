@@ -44,7 +44,7 @@ export const framed = (frames: Buffer[]) => ({
   body: Buffer.concat(frames),
 });
 export const eventFrame = (event: object) => frame(...Object.entries(event)[0]!);
-export const chunkFrame = (event: object) =>
+const chunkFrame = (event: object) =>
   frame('chunk', { bytes: Buffer.from(JSON.stringify(event)).toString('base64') });
 
 function provider(whole: (step: number) => object, frames: (step: number) => Buffer[]) {

@@ -22,7 +22,7 @@ export interface Client {
   broken(error?: string): Sent;
 }
 
-export interface Talk {
+interface Talk {
   args: unknown;
   text: string;
   tokens: number;
