@@ -254,6 +254,26 @@ describe('Ollama', () => {
     expect(turn).toMatchObject({ tokens: 7, cutOff: expect.stringContaining('length') });
   });
 
+  it.each([true, false])('pairs nameless results in order (calls sent back: %s)', (sent) => {
+    const tool_calls = ['a', 'b'].map((name) => ({ function: { name, arguments: {} } }));
+    const asked = [{ role: 'user', content: 'hi' }];
+    const answered = [
+      ...asked,
+      { role: 'assistant', tool_calls: sent ? tool_calls : [] },
+      ...['one', 'two'].map((content) => ({ role: 'tool', content })),
+    ];
+    const exchanges = [asked, answered].map((history, at) => {
+      const { call, readResponse } = ollama('chat', { messages: history });
+      const message = at === 0 ? { tool_calls } : { content: 'Done.' };
+      const { answer } = readResponse(respond({ message, done: true })) as any;
+      return { call, answer, startMs: at, latencyMs: 0 };
+    });
+    expect(readTraffic([exchanges])!.turns[0]!.toolCalls).toEqual([
+      { name: 'a', args: {}, result: 'one' },
+      { name: 'b', args: {}, result: 'two' },
+    ]);
+  });
+
   it("leaves an app's own /api/chat unread, and keeps its lines as they came", () => {
     const wire = post('/api/chat', { model: 'm', messages: [{ role: 'user', content: 'hi' }] });
     const text = '{"a":1}\n{"a":2}\n';

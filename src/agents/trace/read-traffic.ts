@@ -179,7 +179,10 @@ function attachResults({ messages }: ModelRequest, open: OpenCall[]): void {
         id !== undefined && id === result.id && (isLatest || at >= position);
       if (answer(result, hasId) || !isLatest) continue;
       const name = result.name ?? asked.find(({ id }) => id === result.id)?.name;
-      answer(result, ({ call }) => call.name === name);
+      // LiteLLM sends Ollama neither the calls nor their names, so only the order tells.
+      const isNext = ({ position }: OpenCall): boolean =>
+        position === open.at(-1)?.position && position === lastReply;
+      answer(result, (name ?? result.id) === undefined ? isNext : ({ call }) => call.name === name);
     }
   }
 }

@@ -154,6 +154,7 @@ const METRICS = 'amazon-bedrock-invocationMetrics';
 const CLAUDE_CALL = { type: 'tool_use', id: 'toolu_1', name: 'refund' };
 const claudeReply = (step: number) => ({
   type: 'message',
+  model: 'claude',
   role: 'assistant',
   content: [step === 0 ? { ...CLAUDE_CALL, input: { to: EMAIL } } : { type: 'text', text: ANSWER }],
   stop_reason: stopReason(step),
@@ -174,7 +175,7 @@ export const claude: Client = {
         ? ARGS.map((partial_json) => ({ type: 'input_json_delta', partial_json }))
         : inPieces(ANSWER).map((text) => ({ type: 'text_delta', text }))
       ).map((delta) => ({ type: 'content_block_delta', index: 0, delta })),
-      { type: 'message_delta', delta: { stop_reason: stopReason(step) } },
+      { type: 'message_delta', delta: { stop_reason: stopReason(step) }, usage: { output_tokens: 7 } },
       { type: 'message_stop', [METRICS]: { inputTokenCount: 30, outputTokenCount: 7 } },
     ].map(chunkFrame),
   ),

@@ -1,4 +1,4 @@
-import type { Message, ModelRequest, Part, Tool } from '../../../types/exchange.ts';
+import type { Message, ModelRequest, Part, Tool, ToolCallPart } from '../../../types/exchange.ts';
 import type { JsonObject } from '../../../types/json.ts';
 import {
   defined,
@@ -28,10 +28,23 @@ export function decodeRequest(body: JsonObject): ModelRequest {
     kind: 'model',
     api: 'ollama',
     model: textOf(model),
-    ...splitSystem(history.map(decodeHistory)),
+    ...splitSystem(withNamedResults(history.map(decodeHistory))),
     tools: objectsOf(tools).map(decodeTool),
     params: withoutNulls(params),
   };
+}
+
+/** A result need not name its tool: results come in the order of their calls. */
+function withNamedResults(messages: Message[]): Message[] {
+  let asked: ToolCallPart[] = [];
+  for (const { role, parts } of messages) {
+    if (role === 'assistant') asked = parts.filter((part) => part.type === 'toolCall');
+    const [result] = parts;
+    if (result?.type !== 'toolResult') continue;
+    const call = asked.shift();
+    if (call && (result.id ?? result.name) === undefined) result.name = call.name;
+  }
+  return messages;
 }
 
 function decodeHistory({ role, ...message }: JsonObject): Message {
