@@ -19,7 +19,9 @@ export function bedrockClient(fetch: Fetch, endpoint: string) {
   return new BedrockRuntime({
     endpoint,
     region: 'us-east-1',
-    credentials: { accessKeyId: 'made-up-id', secretAccessKey: 'made-up-secret' },
+    // An API key, since a signed call that an injection changed would have to be signed again.
+    token: { token: 'made-up-key-0123456789' },
+    authSchemePreference: ['httpBearerAuth'],
     maxAttempts: 1,
     requestHandler: { handle },
   });
@@ -175,7 +177,11 @@ export const claude: Client = {
         ? ARGS.map((partial_json) => ({ type: 'input_json_delta', partial_json }))
         : inPieces(ANSWER).map((text) => ({ type: 'text_delta', text }))
       ).map((delta) => ({ type: 'content_block_delta', index: 0, delta })),
-      { type: 'message_delta', delta: { stop_reason: stopReason(step) }, usage: { output_tokens: 7 } },
+      {
+        type: 'message_delta',
+        delta: { stop_reason: stopReason(step) },
+        usage: { output_tokens: 7 },
+      },
       { type: 'message_stop', [METRICS]: { inputTokenCount: 30, outputTokenCount: 7 } },
     ].map(chunkFrame),
   ),
