@@ -102,6 +102,8 @@ it.each([
 
   const scored = await project.cli(['mutate', '--min-score', '0.81']);
   expect(scored.exitCode, String(scored.all)).toBe(0);
+  // The request would have changed with the argument, and must_request checks that.
+  expect(scored.all).not.toContain('refund_order.amount');
 
   // After a prompt edit the model is asked again, and the world holds still.
   project.edit('agent.py', 'You work at', 'You are on duty at');
