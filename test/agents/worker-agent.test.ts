@@ -1,10 +1,12 @@
 import { once } from 'node:events';
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import { InfrastructureError, InputError } from '../../src/base/errors.ts';
+import { runSuite } from '../../src/index.ts';
 import { blocksOf } from '../docs/manual.ts';
-import { createProject } from '../support/project.ts';
+import { createProject, ROOT } from '../support/project.ts';
 import { chatReply } from '../support/server.ts';
 import { KEY, rig, serve } from './rig.ts';
 
@@ -105,6 +107,12 @@ async def chat(input, context):
     expect(await run('1')).toMatchObject({ whole: { output: before.whole.output }, stderr: null });
   });
 
+  it('looks inside a group of exceptions', async () => {
+    const { run } = await python(`class ExceptionGroup(Exception): exceptions = [KeyError("a")]
+def run(input): raise ExceptionGroup()`);
+    expect((await run()).whole.error).toMatch(/^KeyError: 'a'/);
+  });
+
   it('takes no answer but a string or a trace', async () => {
     const { run } = await python('def run(input): return eval(input)');
     for (const answer of [
@@ -164,6 +172,35 @@ async def chat(input, context):
     const order = await orderWith({});
     expect(await orderWith({})).toBe(order);
     expect(await orderWith({ env: { PYTHONHASHSEED: 5 } })).not.toBe(order);
+  });
+
+  it('keeps the MCP connection of its import, and each call goes to its own trial', async () => {
+    using project = createProject({
+      'server.py': readFileSync(join(ROOT, 'examples/refund-desk/policies_mcp.py')),
+      'agent.py': `import json, os, subprocess
+server = subprocess.Popen(os.environ["POLICIES"], stdin=-1, stdout=-1, text=True)
+def ask(method, **params):
+    print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin, flush=True)
+    return json.loads(server.stdout.readline())["result"]
+ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo={"name": "a", "version": "1"})
+ask("tools/list")
+def run(input): return ask("tools/call", name="read_policy", arguments={"topic": input})["content"][0]["text"]`,
+      'agent-spec.yaml': `agent: ./agent.py
+services: { policies: { mcp: [python3, server.py], env: POLICIES } }
+contracts:
+  - name: '{{topic}}'
+    input: '{{topic}}'
+    cases: [{ topic: refunds }, { topic: shipping }]
+    assertions: [must_call_tool: { name: read_policy, args: { topic: '{{topic}}' }, times: 1 }]`,
+    });
+    const outputsIn = async (mode: 'auto' | 'replay') => {
+      const { contracts } = await runSuite({ cwd: project.dir, mode });
+      expect(contracts.map(({ verdict, reason }) => reason ?? verdict)).toEqual(['pass', 'pass']);
+      return contracts.map(({ trials }) => trials.map(({ output }) => output));
+    };
+    const live = await outputsIn('auto');
+    project.write('server.py', 'raise SystemExit(1)');
+    expect(await outputsIn('replay')).toEqual(live);
   });
 
   it('ends when agent-spec is killed, even in a loop that holds the interpreter', async () => {

@@ -7,7 +7,7 @@ import { startGitHub } from '../action/support/github.ts';
 import { blocksOf, commandsIn, runCommand } from '../docs/manual.ts';
 import { createProject, entry } from '../support/project.ts';
 import { KEY } from '../support/suite.ts';
-import { activated } from './environments.ts';
+import { activated, programOf } from './environments.ts';
 import { startShop } from './shop.ts';
 
 const codeIn = (language: string) =>
@@ -60,7 +60,7 @@ it('leads from a LangGraph agent to a regression that a pull request and pytest 
   }
 
   const env = { PATH: project.path('bin') + delimiter + variables.PATH };
-  const pytest = () => execa('pytest', { cwd: project.dir, env, reject: false });
+  const pytest = () => execa(programOf('langgraph', 'pytest'), { cwd: project.dir, env, reject: false });
   expect((await pytest()).stdout).toContain('1 passed');
   project.edit('graph.py', before, after);
   expect((await pytest()).stdout).toMatch(/stale[^]*1 failed/);

@@ -163,6 +163,9 @@ def report(error: BaseException) -> str:
     ):
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames, file=sys.__stderr__)
+    # A task group, as in the MCP client, wraps the error that says what happened.
+    while type(error).__name__ == "ExceptionGroup":
+        error = error.exceptions[0]  # type: ignore[attr-defined]
     return with_place(f"{type(error).__name__}: {error}".removesuffix(": "), error)
 
 

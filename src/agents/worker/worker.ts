@@ -14,7 +14,7 @@ import {
 } from '../process/start-process.ts';
 import { MAX_OUTPUT_BYTES, OUTPUT_TOO_LARGE } from '../trace/reported-trace.ts';
 
-export const READY_TIMEOUT_MS = 120_000;
+const READY_TIMEOUT_MS = 120_000;
 /** For a worker to exit by itself once its input is closed. */
 const EXIT_MS = 500;
 /** JSON may spell a character in six. */
@@ -54,7 +54,7 @@ export class Worker {
       const Failure = code === INFRASTRUCTURE_FAILED ? InfrastructureError : Error;
       this.#awaited?.reject(new Failure(`the process ${description}`));
     });
-    const late = `it was not ready within ${formatDuration(timeoutMs)}. Raise agentConfig.readyTimeout if it needs longer`;
+    const late = `it was not ready within ${formatDuration(timeoutMs)}. Raise agentConfig.readyTimeout if it needs longer. A persistent command must print {"ready": true} and flush it`;
     const failure = await Promise.race([
       ready.then(
         (message) => (message.ready === true ? null : String(message.error)),
