@@ -67,6 +67,9 @@ contracts:
   const broken = await project.test([], { ...env, ...shop.env, OPENAI_API_KEY: KEY });
   expect(broken.exitCode, broken.output).toBe(1);
   expect(broken.output).toMatch(/no_tool_errors[^]*NameError/);
+  expect(broken.report.drift).toContainEqual(
+    expect.objectContaining({ kind: 'toolErrors', severity: 'high' }),
+  );
   expect(shop.orders.requests).toEqual([]);
 });
 

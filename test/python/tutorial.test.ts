@@ -60,7 +60,8 @@ it('leads from a LangGraph agent to a regression that a pull request and pytest 
   }
 
   const env = { PATH: project.path('bin') + delimiter + variables.PATH };
-  const pytest = () => execa(programOf('langgraph', 'pytest'), { cwd: project.dir, env, reject: false });
+  const pytest = () =>
+    execa(programOf('langgraph', 'pytest'), { cwd: project.dir, env, reject: false });
   expect((await pytest()).stdout).toContain('1 passed');
   project.edit('graph.py', before, after);
   expect((await pytest()).stdout).toMatch(/stale[^]*1 failed/);
