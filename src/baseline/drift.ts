@@ -28,13 +28,7 @@ export function findDrift(unordered: Comparison[]): DriftFinding[] {
   const folded = groupBy(ofContracts, kindAndSeverity).flatMap((group) => fold(group, test));
   return [...suiteFindings(counted, test), ...folded]
     .sort(mostSevereFirst)
-    .map(({ contract, kind, severity, message, accepted }) => ({
-      contract,
-      kind,
-      severity,
-      message,
-      accepted,
-    }));
+    .map(({ size: _size, unusual: _unusual, ...finding }) => finding);
 }
 
 /** In a large suite of noisy contracts chance alone moves many, and a line each would bury the rest. */
@@ -50,6 +44,6 @@ function fold(findings: [Finding, ...Finding[]], test: TestResult): Finding[] {
   const accepted = ordinary.every((finding) => finding.accepted);
   return [
     ...findings.filter(({ unusual }) => unusual),
-    { ...first, contract: null, message, accepted },
+    { ...first, contract: null, message, accepted, contracts: ordinary.flatMap(({ contract }) => contract ?? []) },
   ];
 }

@@ -13,6 +13,8 @@ export interface Observation {
   size: number;
   unusual: boolean;
   accepted: boolean;
+  /** For the suite's, the names of the contracts behind it. */
+  contracts?: string[];
 }
 
 export type Finding = DriftFinding & Pick<Observation, 'size' | 'unusual'>;
@@ -35,6 +37,7 @@ export function joinObservations(
       severity,
       message: nameSome(texts, '; ') + suffix,
       accepted: group.every(({ accepted }) => accepted),
+      ...(contract === null && { contracts: [...new Set(group.flatMap((it) => it.contracts ?? []))] }),
       size,
       unusual: group.some(({ unusual }) => unusual),
     };

@@ -20,12 +20,13 @@ const LARGE_CHANGES: [DriftKind, string][] = [
 interface Member {
   series: DriftSeries;
   accepted: boolean;
+  name: string;
 }
 
 /** What the contracts show together. It is accepted once every contract behind it is. */
 export function suiteFindings(comparisons: Comparison[], test: TestResult): Finding[] {
-  const members = comparisons.flatMap(({ tested, untested, accepted }) =>
-    [...tested, ...untested].map((series) => ({ series, accepted })),
+  const members = comparisons.flatMap(({ tested, untested, accepted, contract }) =>
+    [...tested, ...untested].map((series) => ({ series, accepted, name: contract.name })),
   );
   const pooled = groupBy(members, ({ series }) => series.measure.key).flatMap((group) =>
     observePooled(group, test),
@@ -67,6 +68,7 @@ function observePooled(members: [Member, ...Member[]], test: TestResult): Observ
       text,
       size: sizeOf(measure, shift),
       unusual,
+      contracts: causes.map(({ name }) => name),
       accepted: causes.length > 0 && causes.every(({ accepted }) => accepted),
     },
   ];
@@ -102,10 +104,11 @@ function observeScattered(
     );
   if (changed.every(isSaid)) return [];
 
-  const names = changed.map(({ contract }) => `"${contract.name}"`);
+  const contracts = changed.map(({ contract }) => contract.name);
+  const names = contracts.map((name) => `"${name}"`);
   const text = `${what} in ${plural(changed.length, 'contract')}, more than chance explains: ${nameSome(names, ', ')}`;
   const accepted = changed.every((comparison) => comparison.accepted);
-  return [{ key: `many ${kind}`, kind, severity: 'high', text, size: 0, unusual: true, accepted }];
+  return [{ key: `many ${kind}`, kind, severity: 'high', text, size: 0, unusual: true, accepted, contracts }];
 }
 
 /** Plain counts of trials, which a reader can check against the contracts' own. */

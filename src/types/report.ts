@@ -29,6 +29,9 @@ export interface Failure {
   key?: string;
 }
 
+/** An assertion as it is written. Its `turn` is null for one on the whole trial. */
+export type AssertionReport = Pick<Failure, 'assertion' | 'file' | 'line' | 'always' | 'turn'>;
+
 export interface ConversationTurn {
   input: string;
   toolCalls: TraceToolCall[];
@@ -154,6 +157,8 @@ export interface ContractReport {
   stoppedEarly: boolean;
   /** The first request that did not match its recording. */
   divergence: Divergence | null;
+  /** Absent for a contract that was not run. */
+  assertions?: AssertionReport[];
   trials: TrialReport[];
   /** Present when a trial's conversation differs from the accepted recordings. */
   diff?: ContractDiff;
@@ -193,6 +198,8 @@ export interface DriftFinding {
   message: string;
   /** Shown, but does not fail the run. */
   accepted: boolean;
+  /** For a finding about the whole suite, the names of the contracts behind it. */
+  contracts?: string[];
   /** A finding about the whole suite that only its failing contracts bring about. */
   fromFailures?: true;
 }

@@ -35,7 +35,7 @@ describe('a history', () => {
     expect(renderJUnit(again)).toMatch(/<testcase name="b"[^>]*>\s*<skipped message="known/);
     expect(renderContractLine(again.contracts[1]!, PLAIN)).toMatch(/^- known b/);
     expect(renderMarkdown(again)).toContain('1 contract passed');
-    expect(renderHtml(again)).toMatch(/data-groups="all quiet" data-search="b /);
+    expect(renderHtml(again)).toMatch(/data-id="b[^"]*" data-groups="all quiet"/);
 
     desk.edit({ c: 'x' });
     expect(renderTerminal(await desk.run(), PLAIN)).toContain('50% -> 0%');

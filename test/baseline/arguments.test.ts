@@ -72,6 +72,7 @@ describe('argument drift', () => {
       kind: 'arguments',
       severity: 'high',
       message: 'issue_refund.amount: 49.9 (18 of 18) -> 99.8 (18 of 18), in 6 contracts',
+      contracts: ['c0', 'c1', 'c2', 'c3', 'c4', 'c5'],
       accepted: false,
     });
   });
@@ -83,6 +84,7 @@ describe('argument drift', () => {
   });
 
   it.each([
+    [{ sum: '5 USD' }, { sum: '9 USD' }, 'sum: 5 USD (5 of 5) -> 9 USD (5 of 5)'],
     [{ dry: true }, {}, 'dry: true (5 of 5) -> (not given) (5 of 5)'],
     [{}, { force: true }, 'force: (not given) (5 of 5) -> true (5 of 5)'],
     [{ constructor: 'a' }, {}, 'constructor: a (5 of 5) -> (not given) (5 of 5)'],

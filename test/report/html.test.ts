@@ -51,6 +51,21 @@ it.each([
   expect(marked).toEqual([step]);
 });
 
+it('shows as held only what was checked and not broken', () => {
+  const written = (assertion: string, turn: number | null) => ({ ...failure({ assertion, turn }) });
+  const assertions = [written('a', 0), written('a', 1), written('b', null)];
+  const conversation = ['x', 'y'].map((input) => ({ input, toolCalls: [], output: input }));
+  const held = (broken: object, error: string | null = null) => {
+    const trials = [trial({ conversation, error, failures: [failure(broken)] })];
+    const html = renderHtml(report([contract('c', { verdict: 'fail', trials, assertions })]));
+    return [...html.matchAll(/Turn \d|(?<=✓ <code>)\w/g)].join();
+  };
+  expect(held({ assertion: 'a', turn: 1 })).toBe('Turn 1,a,Turn 2,b');
+  expect(held({ assertion: 'b', turn: 1 })).toBe('Turn 1,a,Turn 2,a');
+  expect(held({ assertion: '[REDACTED]', turn: 1 })).toBe('Turn 1,a,Turn 2');
+  expect(held({ assertion: 'b' }, 'crashed')).toBe('Turn 1,Turn 2');
+});
+
 it('says how much of a very long answer it leaves out', () => {
   const trials = [trial({ output: 'x'.repeat(1_010_000) })];
   const html = renderHtml(report([contract('a', { trials })]));

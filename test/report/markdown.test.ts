@@ -94,7 +94,7 @@ describe('untrusted text', () => {
         const tags = tagsOf(html);
         expect(tags.at(-1)).toEqual({ name: 'pre', depth: 0 });
         const count = (tag: string) => tags.filter(({ name }) => name === tag).length / 2;
-        expect(['h2', 'h3', 'td', 'details', 'hr'].map(count)).toEqual([1, 6, 4, 2, 0.5]);
+        expect(['h2', 'h3', 'td', 'details', 'hr'].map(count)).toEqual([1, 6, 4, 3, 0.5]);
         expect(prose(html)).not.toMatch(/[@$]|#\d|GH-\d|\/\/|www\.|:\w+:/);
       }),
       SEEDED,

@@ -167,6 +167,17 @@ export function reportFilledWith(text: string): Report {
         ...shared,
         verdict: 'fail',
         trials: [broken],
+        assertions: [{ assertion: text, file: text, line: 1, always: false, turn: null }],
+        diff: {
+          trial: 0,
+          acceptedTrial: 0,
+          moved: 1,
+          steps: [
+            { kind: 'user', was: text, now: text, differs: false },
+            { kind: 'calls', was: text, now: null, differs: true },
+            { kind: 'assistant', was: `${text} x ${text}`, now: `${text} y ${text}`, differs: true },
+          ],
+        },
         baseline: { ...BASELINE, paths: [{ tools: [text], count: 3 }] },
       }),
       contract(text, { ...shared, verdict: 'stale', reason: text, divergence: changed }),

@@ -20,6 +20,8 @@ const MOST_ARGUMENTS = 60;
 const LONGEST = 80;
 /** Letters of scripts that put no space between words. */
 const UNSPACED_PROSE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{5}/u;
+/** 49.90 USD, EUR 12, 5 kg. */
+const QUANTITY = /^(?:\d[\d.,]* \S{1,3}|[A-Z]{3} \d[\d.,]*)$/;
 /** Besides whole dates: 20260301, 2026-03, 2026-W09, monday. */
 const PART_OF_DATE =
   /^(?:(?:19|20)\d\d(?:[01]\d[0-3]\d(?:T\d+Z?)?|-[01]\d|-W\d\d)|(?:mon|tues|wednes|thurs|fri|satur|sun)day)$/i;
@@ -80,7 +82,7 @@ function isTextOrTime(path: string, value: string): boolean {
   if (value === 'true' || value === 'false') return false;
   const name = path.replace(/[A-Z](?=[a-z])/g, '_$&').toLowerCase();
   return (
-    /\s/.test(value) ||
+    (/\s/.test(value) && !QUANTITY.test(value)) ||
     UNSPACED_PROSE.test(value) ||
     PART_OF_DATE.test(value) ||
     TEXT_OR_TIME.test(name)

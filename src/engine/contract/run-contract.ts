@@ -1,6 +1,7 @@
 import type { BaselineEntry } from '../../baseline/baseline-file.ts';
 import { wasChecked } from '../../baseline/entry.ts';
 import { streakDiffers } from '../../baseline/streak.ts';
+import { describeRule, listAssertions } from '../../checks/registry.ts';
 import { unlessNeverFired } from '../../checks/unfired.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { Blocked } from '../../types/outcome.ts';
@@ -86,6 +87,10 @@ export async function runContract(
       passRate: trials.length === 0 ? 0 : passes / trials.length,
       interval: wilsonInterval(passes, trials.length),
       stoppedEarly,
+      assertions: listAssertions(contract).map(({ rule, ...where }) => ({
+        assertion: run.redactor.mask(describeRule(rule)),
+        ...where,
+      })),
       trials,
       ...tally.report(sample),
       ...diffs.report(trials),

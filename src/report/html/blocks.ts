@@ -28,6 +28,16 @@ export function blocksHtml(blocks: readonly Block[]): string {
   return blocks.map(blockHtml).join('');
 }
 
+/** An address that the page's script reads. Its values are encoded, so they are safe in an attribute. */
+export function linkTo(state: Record<string, string>, html: string): string {
+  return `<a href="#${escapeMarkup(String(new URLSearchParams(state)))}">${html}</a>`;
+}
+
+/** Lets JSON, which has no spaces, wrap between its fields and not inside a number. */
+export function wrappable(html: string): string {
+  return html.replace(/(?<=,)(?=&quot;|\{)|(?<=&quot;:)(?! )/g, '<wbr>');
+}
+
 export function badge({ label, tone }: Status): string {
   return `<span class="badge ${tone}">${escapeMarkup(label)}</span>`;
 }

@@ -24,6 +24,8 @@ export interface Status {
 export interface Item extends Status {
   title: string;
   place: Place | null;
+  /** The names of the contracts that it is about, if any. */
+  names?: readonly string[];
   blocks: Block[];
 }
 

@@ -1,7 +1,7 @@
-import { groupBy, groupsBySize } from '../../base/collections.ts';
+import { groupBy, groupsBySize, lookUp } from '../../base/collections.ts';
 import { clip } from '../../base/format.ts';
 import type { DriftFinding, Report, Severity } from '../../types/report.ts';
-import { type Block, firstFew, type Item, line, point, type Tone } from './blocks.ts';
+import { type Block, firstFew, type Item, line, point, type Status, type Tone } from './blocks.ts';
 import { isSuiteWorse } from './history.ts';
 import { failing, itemForAll, shortName } from './status.ts';
 
@@ -26,9 +26,26 @@ export function failsOnDriftAlone(report: Report): boolean {
 }
 
 export function describeFindings(findings: readonly DriftFinding[]): Block[] {
-  return firstFew(findings, MAX_FINDINGS, ({ message, severity, accepted }) =>
-    point([`${severity}${accepted ? ', accepted' : ''}: ${clip(message, 400)}`]),
-  );
+  return firstFew(findings, MAX_FINDINGS, ({ contract, message, severity, accepted }) => {
+    const marks = [severity, accepted && 'accepted', contract === null && 'with other contracts'];
+    return point([`${marks.filter(Boolean).join(', ')}: ${clip(message, 400)}`]);
+  });
+}
+
+/** By a contract's name, its own findings and those of the suite that it is behind, gravest first. */
+export function findingsByContract({ drift }: Report): Map<string, DriftFinding[]> {
+  const found = new Map<string, DriftFinding[]>();
+  for (const finding of drift.toSorted((a, b) => rank(a) - rank(b))) {
+    const names = finding.contract === null ? (finding.contracts ?? []) : [finding.contract];
+    for (const name of names) lookUp(found, name, () => []).push(finding);
+  }
+  return found;
+}
+
+export function driftStatus({ severity, accepted }: DriftFinding, { run }: Report): Status {
+  const tone: Tone = accepted || severity === 'low' ? 'quiet' : 'warn';
+  const failsRun = severity === 'high' && !accepted && run.failOnDrift;
+  return { label: `${severity} drift${accepted ? ', accepted' : ''}`, tone: failsRun ? 'bad' : tone };
 }
 
 const rank = ({ severity, accepted }: DriftFinding): number =>
@@ -45,13 +62,10 @@ export function driftItems(report: Report): DriftItem[] {
   return groupsBySize(report.drift, (finding) => JSON.stringify([finding.contract, rank(finding)]))
     .sort(([a], [b]) => rank(a) - rank(b) || Number(!b.contract) - Number(!a.contract))
     .map((same) => {
-      const [{ contract, severity, accepted }] = same;
-      const tone: Tone = accepted || severity === 'low' ? 'quiet' : 'warn';
-      const failsRun = severity === 'high' && !accepted && report.run.failOnDrift;
+      const [{ contract, severity }] = same;
       return {
         severity,
-        label: `${severity} drift${accepted ? ', accepted' : ''}`,
-        tone: failsRun ? 'bad' : tone,
+        ...driftStatus(same[0], report),
         title: contract === null ? 'The whole suite' : shortName(contract),
         place: contract === null ? null : (places.get(contract) ?? null),
         blocks: firstFew(same, MAX_FINDINGS, ({ message }) => line(clip(message, 400))),

@@ -32,7 +32,7 @@ export function howOften(breaches: readonly Breach[], contract: ContractReport):
   return `broken in ${count} of ${plural(contract.trials.length, 'trial')}`;
 }
 
-export function assertionText({ assertion, always }: Failure): string {
+export function assertionText({ assertion, always }: Pick<Failure, 'assertion' | 'always'>): string {
   return `${always ? 'always: ' : ''}${clip(assertion, 200)}`;
 }
 

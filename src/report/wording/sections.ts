@@ -69,7 +69,7 @@ function changeItems({ changes }: Report): Item[] {
     const from = changes.find((change) => change.kind === kind)?.from;
     const was = from === undefined ? '' : ` It was ${nameList([from], 1)}.`;
     const blocks = [line(alone ? `${meaning}.${was}` : `${meaning}: ${nameList(names, 20)}.`)];
-    return [{ ...status, title, place: null, blocks }];
+    return [{ ...status, title, names, place: null, blocks }];
   });
 }
 

@@ -46,7 +46,7 @@ export function nameList(names: readonly string[], limit: number): string {
 export function itemFor(contracts: Group<ContractReport>, status: Status, blocks: Block[]): Item {
   const [{ name, file, line: lineNumber }] = contracts;
   if (contracts.length === 1) {
-    return { ...status, title: shortName(name), place: { file, line: lineNumber }, blocks };
+    return { ...status, title: shortName(name), names: [name], place: { file, line: lineNumber }, blocks };
   }
   const names = contracts.map((contract) => contract.name);
   return itemForAll(names, status, blocks);
@@ -55,5 +55,5 @@ export function itemFor(contracts: Group<ContractReport>, status: Status, blocks
 export function itemForAll(names: string[], { label, tone }: Status, blocks: Block[]): Item {
   const title = plural(names.length, 'contract');
   const which = line(`Applies to ${nameList(names, 3)}.`);
-  return { label, tone, title, place: null, blocks: [...blocks, which] };
+  return { label, tone, title, names, place: null, blocks: [...blocks, which] };
 }
