@@ -17,7 +17,7 @@ async function diff(name: string | undefined, flags: SuiteFlags): Promise<void> 
   if (report) print(renderDiff(report, detectScreen(), without));
   else
     print(
-      'No recording is accepted yet, so there is nothing to compare with. "agentspec test --update" accepts those of the contracts that pass; mock makes none.',
+      'No accepted recording was found, so there is nothing to compare with. "agentspec test --update" accepts those of the contracts that pass; mock makes none.',
     );
   const isAnswer = report?.contracts.some(({ verdict }) => verdict !== 'error');
   if (!isAnswer) process.exitCode = EXIT.unchecked;

@@ -50,7 +50,7 @@ export function renderDiff(report: Report, style: Style, unaccepted: string[] = 
     for (const { message } of contract.replayChanges ?? [])
       note(`The code changed the result: ${message}`, contract.name);
   }
-  for (const name of unaccepted) note('No recording is accepted yet.', name);
+  for (const name of unaccepted) note('No accepted recording was found.', name);
   const rest = [...notes].map(([text, names]) => [
     colors.bold(
       oneLine(

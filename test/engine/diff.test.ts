@@ -149,8 +149,13 @@ describe('before and after', () => {
     shop.spec.contracts.push({ ...shop.spec.contracts[0], name: 'Order 0 again', input: 'Hello' });
     const { ran, text } = (await diff())!;
     expect(text).toContain('+ result    get_order: Lost.');
-    expect(text).toContain('"Order 0 again"\n  No recording is accepted yet.');
+    expect(text).toContain('"Order 0 again"\n  No accepted recording was found.');
     expect(text).not.toContain(PAID);
     expect(ran).toBe(1);
+
+    // As in a fresh clone of a branch that committed new cassettes, and not the baseline.
+    await shop.run({ mode: 'record' });
+    shop.git('clean', '-fdXq');
+    expect(await diff()).toBeNull();
   });
 });

@@ -1,5 +1,6 @@
 import { readBaseline } from '../../baseline/baseline-file.ts';
 import { findRenames, withRenames } from '../../baseline/renames.ts';
+import { ContractFiles } from '../../recording/store/contract-files.ts';
 import { stateLayout } from '../../recording/store/state-layout.ts';
 import { loadSuite } from '../../spec/load-suite.ts';
 import type { Report } from '../../types/report.ts';
@@ -17,10 +18,16 @@ export async function replayAccepted(
 ): Promise<{ report: Report | null; without: string[] }> {
   const where = { cwd: process.cwd(), ...options };
   const suite = await loadSuite(where);
-  const stored = readBaseline(stateLayout(where, suite.overrides).baselineDir);
-  const baseline = withRenames(stored, findRenames(stored, suite.contracts, hashContract));
+  const layout = stateLayout(where, suite.overrides);
+  const stored = readBaseline(layout.baselineDir);
+  const renames = findRenames(stored, suite.contracts, hashContract);
+  const baseline = withRenames(stored, renames);
+  const isKept = (id: string, recording: string): boolean =>
+    [id, renames.get(id) ?? []].flat().some((owner) => new ContractFiles(layout, owner).find(recording));
   const named = contractsNamed(suite, name).filter(({ skip }) => !skip);
-  const recorded = named.filter(({ id }) => baseline.get(id)?.trials.some((it) => it.recording));
+  const recorded = named.filter(({ id }) =>
+    baseline.get(id)?.trials.some(({ recording }) => recording && isKept(id, recording)),
+  );
   const only = new Set(recorded.map(({ id }) => id));
   return {
     report: only.size > 0 ? await runEngine({ ...where, mode: 'replay', only }) : null,
