@@ -44,6 +44,12 @@ function fold(findings: [Finding, ...Finding[]], test: TestResult): Finding[] {
   const accepted = ordinary.every((finding) => finding.accepted);
   return [
     ...findings.filter(({ unusual }) => unusual),
-    { ...first, contract: null, message, accepted, contracts: ordinary.flatMap(({ contract }) => contract ?? []) },
+    {
+      ...first,
+      contract: null,
+      message,
+      accepted,
+      contracts: ordinary.flatMap(({ contract }) => contract ?? []),
+    },
   ];
 }

@@ -37,7 +37,9 @@ export function joinObservations(
       severity,
       message: nameSome(texts, '; ') + suffix,
       accepted: group.every(({ accepted }) => accepted),
-      ...(contract === null && { contracts: [...new Set(group.flatMap((it) => it.contracts ?? []))] }),
+      ...(contract === null && {
+        contracts: [...new Set(group.flatMap((it) => it.contracts ?? []))],
+      }),
       size,
       unusual: group.some(({ unusual }) => unusual),
     };

@@ -108,7 +108,18 @@ function observeScattered(
   const names = contracts.map((name) => `"${name}"`);
   const text = `${what} in ${plural(changed.length, 'contract')}, more than chance explains: ${nameSome(names, ', ')}`;
   const accepted = changed.every((comparison) => comparison.accepted);
-  return [{ key: `many ${kind}`, kind, severity: 'high', text, size: 0, unusual: true, accepted, contracts }];
+  return [
+    {
+      key: `many ${kind}`,
+      kind,
+      severity: 'high',
+      text,
+      size: 0,
+      unusual: true,
+      accepted,
+      contracts,
+    },
+  ];
 }
 
 /** Plain counts of trials, which a reader can check against the contracts' own. */

@@ -40,7 +40,8 @@ beforeAll(async () => {
     if (said.includes('broken')) return chatReply([{ name: 'refund', args }]);
     if (said.includes('furious')) return chatReply(generous ? 'Have a voucher.' : 'Have patience.');
     // Each chat's tokens move a little, and in a way that only a folded finding tells.
-    const tokens = generous && said.includes('zebra') ? (/[12]/.test(said) ? 130_000 : 70_000) : 100_000;
+    const tokens =
+      generous && said.includes('zebra') ? (/[12]/.test(said) ? 130_000 : 70_000) : 100_000;
     return chatReply('I can help.', tokens);
   });
   project.write('agent-spec.yaml', spec(server.url));
@@ -66,19 +67,27 @@ async function open(url = address('report.html'), viewport = LAPTOP) {
   return page;
 }
 
-it.each([LAPTOP, PHONE])('names what failed and what changed on the first screen of %o', async (viewport) => {
-  const page = await open(address('report.html'), viewport);
-  for (const text of ['Stays calm', 'generous']) {
-    const box = await page.getByText(text, { exact: true }).first().boundingBox();
-    expect(box!.y + box!.height).toBeLessThan(viewport.height);
-  }
-  expect(/Stays calm|Refunds|Chat/.exec(await page.locator('body').innerText())?.[0]).toBe('Stays calm');
-});
+it.each([LAPTOP, PHONE])(
+  'names what failed and what changed on the first screen of %o',
+  async (viewport) => {
+    const page = await open(address('report.html'), viewport);
+    for (const text of ['Stays calm', 'generous']) {
+      const box = await page.getByText(text, { exact: true }).first().boundingBox();
+      expect(box!.y + box!.height).toBeLessThan(viewport.height);
+    }
+    expect(/Stays calm|Refunds|Chat/.exec(await page.locator('body').innerText())?.[0]).toBe(
+      'Stays calm',
+    );
+  },
+);
 
 it('sets the accepted answer beside the new one, and marks the first step that differs', async () => {
   const page = await open();
   const [was, now] = ['.was', '.now'].map((side) => page.locator(`.first:visible ${side}`));
-  expect([await was.innerText(), await now.innerText()]).toEqual(['Have patience.', 'Have a voucher.']);
+  expect([await was.innerText(), await now.innerText()]).toEqual([
+    'Have patience.',
+    'Have a voucher.',
+  ]);
   const [left, right] = [(await was.boundingBox())!, (await now.boundingBox())!];
   expect(right.y).toBe(left.y);
   expect(right.x).toBeGreaterThan(left.x + left.width);
@@ -94,7 +103,10 @@ it('shows each turn with its assertions', async () => {
 it('gives an address that opens the same trial', async () => {
   const page = await open();
   await page.locator('.name', { hasText: 'Chat 4' }).click();
-  await page.locator('.contract', { hasText: 'zebra4' }).locator('summary', { hasText: 'Trial 2' }).click();
+  await page
+    .locator('.contract', { hasText: 'zebra4' })
+    .locator('summary', { hasText: 'Trial 2' })
+    .click();
   const trial = (await open(page.url())).locator('[data-trial="2"][open]:visible');
   expect(await trial.innerText()).toContain('zebra4');
   expect((await trial.boundingBox())!.y).toBeLessThan(LAPTOP.height);
@@ -102,7 +114,11 @@ it('gives an address that opens the same trial', async () => {
 
 it('keeps the filter and the list together through Back, Forward, a reload and a link', async () => {
   const page = await open();
-  const state = async () => [await page.locator('#search').inputValue(), await page.locator('#show').inputValue(), (await names(page)).length];
+  const state = async () => [
+    await page.locator('#search').inputValue(),
+    await page.locator('#show').inputValue(),
+    (await names(page)).length,
+  ];
   await page.locator('#search').pressSequentially('chat');
   await page.locator('#show').selectOption('bad');
   expect(await state()).toEqual(['chat', 'bad', 0]);
@@ -146,12 +162,18 @@ it("lets the browser's own search open a closed contract", async () => {
 it('has badges and counts that agree', async () => {
   const page = await open();
   const badges = page.locator('.contract > summary .badge', { hasText: 'drift' });
-  expect(await badges.allTextContents()).toEqual(['medium drift', 'high drift', ...CHATS.map(() => 'low drift')]);
+  expect(await badges.allTextContents()).toEqual([
+    'medium drift',
+    'high drift',
+    ...CHATS.map(() => 'low drift'),
+  ]);
   for (const [heading, label, count] of [
     ['Drift from the baseline', 'With drift', 6],
     ['Not checked', 'Not checked', 2],
   ] as const) {
-    expect(await page.locator('h2', { hasText: heading }).textContent()).toBe(`${heading} (${count} contracts)`);
+    expect(await page.locator('h2', { hasText: heading }).textContent()).toBe(
+      `${heading} (${count} contracts)`,
+    );
     await page.locator('#show').selectOption({ label: `${label} (${count})` });
     expect(await names(page)).toHaveLength(count);
   }
@@ -171,7 +193,8 @@ it('breaks no number across lines on a phone', async () => {
         range.setStart(node, index);
         range.setEnd(node, index + text.length);
         found.seen++;
-        if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1) found.broken.push(text);
+        if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1)
+          found.broken.push(text);
       }
     }
     return found;

@@ -175,7 +175,12 @@ export function reportFilledWith(text: string): Report {
           steps: [
             { kind: 'user', was: text, now: text, differs: false },
             { kind: 'calls', was: text, now: null, differs: true },
-            { kind: 'assistant', was: `${text} x ${text}`, now: `${text} y ${text}`, differs: true },
+            {
+              kind: 'assistant',
+              was: `${text} x ${text}`,
+              now: `${text} y ${text}`,
+              differs: true,
+            },
           ],
         },
         baseline: { ...BASELINE, paths: [{ tools: [text], count: 3 }] },

@@ -23,7 +23,9 @@ export async function replayAccepted(
   const renames = findRenames(stored, suite.contracts, hashContract);
   const baseline = withRenames(stored, renames);
   const isKept = (id: string, recording: string): boolean =>
-    [id, renames.get(id) ?? []].flat().some((owner) => new ContractFiles(layout, owner).find(recording));
+    [id, renames.get(id) ?? []]
+      .flat()
+      .some((owner) => new ContractFiles(layout, owner).find(recording));
   const named = contractsNamed(suite, name).filter(({ skip }) => !skip);
   const recorded = named.filter(({ id }) =>
     baseline.get(id)?.trials.some(({ recording }) => recording && isKept(id, recording)),

@@ -22,7 +22,8 @@ function marked(was: string | null, now: string | null): string[] {
   const side = (text: string | null, tag: string, key: 'removed' | 'added'): string => {
     if (text === null) return '<p class="muted">No such step.</p>';
     const parts = hunks.map(
-      (hunk) => (hunk[key] && `<${tag}>${escapeMarkup(hunk[key])}</${tag}>`) + escapeMarkup(hunk.after),
+      (hunk) =>
+        (hunk[key] && `<${tag}>${escapeMarkup(hunk[key])}</${tag}>`) + escapeMarkup(hunk.after),
     );
     return `<div class="text">${escapeMarkup(hunks[0]?.before ?? text)}${parts.join('')}</div>`;
   };
@@ -32,9 +33,12 @@ function marked(was: string | null, now: string | null): string[] {
 function rowHtml({ kind, was, now, differs }: DiffStep, isFirst: boolean): string {
   const who = `<span class="who">${WHO[kind]}</span>`;
   const font = kind === 'calls' || kind === 'result' ? ' call' : '';
-  if (!differs) return `<li>${who}<div class="both text${font}">${escapeMarkup(now ?? '')}</div></li>`;
+  if (!differs)
+    return `<li>${who}<div class="both text${font}">${escapeMarkup(now ?? '')}</div></li>`;
   const [left, right] = marked(was, now);
-  const start = isFirst ? '<li class="first"><span class="first-mark">The first step that differs</span>' : '<li>';
+  const start = isFirst
+    ? '<li class="first"><span class="first-mark">The first step that differs</span>'
+    : '<li>';
   return `${start}${who}<div class="was${font}">${left}</div><div class="now${font}">${right}</div></li>`;
 }
 

@@ -46,7 +46,13 @@ export function contractHtml(
   const { tone } = statusOf(contract);
   const groups = `all ${tone}${drift.length > 0 ? ' drift' : ''}`;
   // Words that a reader would filter by, and the row may not show.
-  const words = [contract.verdict, ...(tone === 'bad' ? ['failed', 'failing'] : []), ...drift.map((it) => `${it.severity} drift ${it.kind} ${it.contract === null ? '' : it.message}`)];
+  const words = [
+    contract.verdict,
+    ...(tone === 'bad' ? ['failed', 'failing'] : []),
+    ...drift.map(
+      (it) => `${it.severity} drift ${it.kind} ${it.contract === null ? '' : it.message}`,
+    ),
+  ];
   return (
     `<details class="contract" data-id="${escapeMarkup(contract.id)}" data-groups="${groups}" data-words="${escapeMarkup(words.join(' '))}"${open ? ' open' : ''}>` +
     `${summaryHtml(contract, gravest)}<div class="body">${bodyHtml(contract, drift)}</div></details>`

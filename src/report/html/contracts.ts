@@ -29,14 +29,19 @@ export function contractsHtml(report: Report): string {
     return `<option value="${group}">${text} (${formatCount(length)})</option>`;
   });
   const failed = failing(contracts);
-  const isGrave = ({ name }: { name: string }): number => Number(findings.get(name)?.[0]?.severity === 'high');
+  const isGrave = ({ name }: { name: string }): number =>
+    Number(findings.get(name)?.[0]?.severity === 'high');
   const others = (['warn', 'good', 'quiet'] as const).flatMap((tone) =>
     withTone(contracts, tone).sort((a, b) => isGrave(b) - isGrave(a)),
   );
   const rows = [...failed, ...others].map((contract, at) => {
     const drift = findings.get(contract.name) ?? [];
     const gravest = drift[0] && driftStatus(drift[0], report);
-    return contractHtml(contract, { drift, gravest, open: at < Math.min(failed.length, OPEN_FAILURES) });
+    return contractHtml(contract, {
+      drift,
+      gravest,
+      open: at < Math.min(failed.length, OPEN_FAILURES),
+    });
   });
   return `<section id="contracts">
 <h2>Contracts</h2>

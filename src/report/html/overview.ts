@@ -34,14 +34,17 @@ function sectionHtml(
 ): string {
   const cards = items.map(itemHtml);
   const rest = cards.splice(MOST_ITEMS);
-  const more = rest.length > 0 ? `<details><summary>Show the rest</summary>${rest.join('')}</details>` : '';
+  const more =
+    rest.length > 0 ? `<details><summary>Show the rest</summary>${rest.join('')}</details>` : '';
   return frame(heading, contracts, open && !minor, cards.join('') + more);
 }
 
 function failureHtml(contract: ContractReport): string {
   const failure = brokenAssertions(contract)[0]?.[0].failure;
   const name = linkTo({ contract: contract.id }, escapeMarkup(shortName(contract.name)));
-  const rate = wasChecked(contract) ? `<span class="fact muted">${tally(contract)} passed</span>` : '';
+  const rate = wasChecked(contract)
+    ? `<span class="fact muted">${tally(contract)} passed</span>`
+    : '';
   const why = failure ? spansHtml([code(assertionText(failure))]) : '';
   return `<li>${badge(statusOf(contract))} ${name} ${rate} ${why}</li>`;
 }
@@ -49,7 +52,9 @@ function failureHtml(contract: ContractReport): string {
 function failuresHtml(failed: readonly ContractReport[]): string {
   const rows = failed.slice(0, MOST_FAILURES).map(failureHtml);
   if (failed.length > rows.length)
-    rows.push(`<li>${linkTo({ show: 'bad' }, `and ${formatCount(failed.length - rows.length)} more`)}</li>`);
+    rows.push(
+      `<li>${linkTo({ show: 'bad' }, `and ${formatCount(failed.length - rows.length)} more`)}</li>`,
+    );
   return frame('Failed', failed.length, true, `<ul class="failed">${rows.join('')}</ul>`);
 }
 
@@ -67,8 +72,12 @@ export function overviewHtml(report: Report): string {
   };
   return [
     ...(calm ? [] : [failuresHtml(failed)]),
-    ...[...general.filter(isGrave), ...causeSections(report), ...whatChanged(report, Infinity)].map((section) => sectionHtml(section, true)),
-    ...(drift.items.length > 0 ? [sectionHtml(drift, calm || hasOpenHighDrift(report), findingsByContract(report).size)] : []),
+    ...[...general.filter(isGrave), ...causeSections(report), ...whatChanged(report, Infinity)].map(
+      (section) => sectionHtml(section, true),
+    ),
+    ...(drift.items.length > 0
+      ? [sectionHtml(drift, calm || hasOpenHighDrift(report), findingsByContract(report).size)]
+      : []),
     ...general.filter((section) => !isGrave(section)).map((section) => sectionHtml(section, calm)),
   ].join('\n');
 }

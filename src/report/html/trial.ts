@@ -1,6 +1,12 @@
 import { clip, formatCount, formatDuration, plural } from '../../base/format.ts';
 import { asText } from '../../base/json.ts';
-import type { AssertionReport, ContractReport, ConversationTurn, Failure, TrialReport } from '../../types/report.ts';
+import type {
+  AssertionReport,
+  ContractReport,
+  ConversationTurn,
+  Failure,
+  TrialReport,
+} from '../../types/report.ts';
 import type { ServiceRequest } from '../../types/service.ts';
 import type { TraceToolCall } from '../../types/trace.ts';
 import { escapeMarkup, preformatted } from '../markup.ts';
@@ -27,7 +33,10 @@ function textHtml(text: string): string {
 }
 
 /** After a crash some assertions are not checked, so none is said to have held. */
-function heldIn({ error, passed, failures }: TrialReport, all: readonly AssertionReport[]): AssertionReport[] {
+function heldIn(
+  { error, passed, failures }: TrialReport,
+  all: readonly AssertionReport[],
+): AssertionReport[] {
   if (error !== null && !passed) return [];
   const isListed = (text: string): boolean => all.some(({ assertion }) => assertion === text);
   const breaks = (failure: Failure, { assertion, file, line, turn }: AssertionReport): boolean =>
@@ -52,7 +61,10 @@ function callStep({ name, args, result }: TraceToolCall): Step {
   const given = args === undefined || args === null ? '' : textHtml(asText(args));
   const returned =
     result === undefined ? '' : `<div class="result">${textHtml(asText(result))}</div>`;
-  return step('Tool', `<div class="call"><b>${escapeMarkup(name)}</b>${wrappable(given + returned)}</div>`);
+  return step(
+    'Tool',
+    `<div class="call"><b>${escapeMarkup(name)}</b>${wrappable(given + returned)}</div>`,
+  );
 }
 
 function requestStep({ service, method, path, body, status }: ServiceRequest): Step {
@@ -95,9 +107,13 @@ function stepsHtml(trial: TrialReport, assertions: readonly AssertionReport[]): 
     const heading = turns.length > 1 && shown.length > 0 ? `<li class="turn">${label}</li>` : '';
     return heading + shown.map(stepHtml).join('');
   };
-  const printed = stderr?.trim() ? [step('Stderr', preformatted(stderr.slice(-MAX_TEXT_LENGTH)))] : [];
+  const printed = stderr?.trim()
+    ? [step('Stderr', preformatted(stderr.slice(-MAX_TEXT_LENGTH)))]
+    : [];
   return [
-    ...turns.map((turn, at) => part(`Turn ${at + 1}`, [turn.user, ...turn.calls, ...turn.requests, turn.answer, turn.end])),
+    ...turns.map((turn, at) =>
+      part(`Turn ${at + 1}`, [turn.user, ...turn.calls, ...turn.requests, turn.answer, turn.end]),
+    ),
     part('The whole conversation', [...(crash ? [crash] : []), end, ...printed]),
   ].join('');
 }
@@ -110,7 +126,11 @@ function stepHtml({ who, html, failures }: Step): string {
   return `<li${mark}><span class="who">${who}</span><div>${html}${notes.join('')}</div></li>`;
 }
 
-export function trialHtml(trial: TrialReport, { id, assertions = [] }: ContractReport, open: boolean): string {
+export function trialHtml(
+  trial: TrialReport,
+  { id, assertions = [] }: ContractReport,
+  open: boolean,
+): string {
   const { index, passed, tokens, steps } = trial;
   const status = badge(passed ? { label: 'pass', tone: 'good' } : { label: 'fail', tone: 'bad' });
   const facts = [

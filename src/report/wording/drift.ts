@@ -45,7 +45,10 @@ export function findingsByContract({ drift }: Report): Map<string, DriftFinding[
 export function driftStatus({ severity, accepted }: DriftFinding, { run }: Report): Status {
   const tone: Tone = accepted || severity === 'low' ? 'quiet' : 'warn';
   const failsRun = severity === 'high' && !accepted && run.failOnDrift;
-  return { label: `${severity} drift${accepted ? ', accepted' : ''}`, tone: failsRun ? 'bad' : tone };
+  return {
+    label: `${severity} drift${accepted ? ', accepted' : ''}`,
+    tone: failsRun ? 'bad' : tone,
+  };
 }
 
 const rank = ({ severity, accepted }: DriftFinding): number =>

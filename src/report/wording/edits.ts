@@ -69,7 +69,13 @@ export function editItems({ edits = [], contracts }: Report, mostEdits = MOST_ED
     const only = names.length === 1 && byName.get(names[0] ?? '');
     if (only) return itemFor([only], CHANGED, blocks);
     if (names.length < contracts.length) return itemForAll(names, CHANGED, blocks);
-    return { ...CHANGED, title: `All ${plural(names.length, 'contract')}`, names, place: null, blocks };
+    return {
+      ...CHANGED,
+      title: `All ${plural(names.length, 'contract')}`,
+      names,
+      place: null,
+      blocks,
+    };
   });
   const last = items.at(-1)?.blocks;
   if (leftOut > 0) {

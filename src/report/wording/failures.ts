@@ -32,7 +32,10 @@ export function howOften(breaches: readonly Breach[], contract: ContractReport):
   return `broken in ${count} of ${plural(contract.trials.length, 'trial')}`;
 }
 
-export function assertionText({ assertion, always }: Pick<Failure, 'assertion' | 'always'>): string {
+export function assertionText({
+  assertion,
+  always,
+}: Pick<Failure, 'assertion' | 'always'>): string {
   return `${always ? 'always: ' : ''}${clip(assertion, 200)}`;
 }
 

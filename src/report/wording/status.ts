@@ -46,7 +46,13 @@ export function nameList(names: readonly string[], limit: number): string {
 export function itemFor(contracts: Group<ContractReport>, status: Status, blocks: Block[]): Item {
   const [{ name, file, line: lineNumber }] = contracts;
   if (contracts.length === 1) {
-    return { ...status, title: shortName(name), names: [name], place: { file, line: lineNumber }, blocks };
+    return {
+      ...status,
+      title: shortName(name),
+      names: [name],
+      place: { file, line: lineNumber },
+      blocks,
+    };
   }
   const names = contracts.map((contract) => contract.name);
   return itemForAll(names, status, blocks);

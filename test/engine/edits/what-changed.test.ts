@@ -40,7 +40,9 @@ it('gives each edit its own hunk and line, once for all contracts', async () => 
   const terminal = renderTerminal(report, { color: false });
   const page = renderHtml(report).split('<section id="contracts">')[0];
   for (const text of [terminal, renderMarkdown(report), page]) {
-    expect(text).toMatch(/3 contracts fail alike[^]*What changed[^]*brisk[^]*never promise/);
+    expect(text).toMatch(
+      /(3 contracts fail alike|Failed \(3 contracts\))[^]*What changed[^]*brisk[^]*never promise/,
+    );
     expect(text).not.toMatch(/high drift|Lesser drift/);
   }
   expect(terminal.match(/must_call_tool/g)).toHaveLength(1);
