@@ -3,7 +3,7 @@ import type { RunServices } from '../services/run-services.ts';
 import type { TrialServices } from '../services/trial-services.ts';
 import type { Environment, Fetch } from '../types/environment.ts';
 import type { JsonObject } from '../types/json.ts';
-import type { TrialTrace } from '../types/trace.ts';
+import type { HistoryMessage, TrialTrace } from '../types/trace.ts';
 
 export interface AgentSetting {
   /** The spec's folder. */
@@ -32,6 +32,8 @@ export interface Trial {
   /** Worked out on demand: it takes a hash, and most adapters never ask. */
   seed: () => number;
   session: string;
+  /** The conversation before the first input. */
+  messages?: readonly HistoryMessage[];
   inputs: string[];
   vars: JsonObject;
   gateway: TrialGateway;

@@ -38,10 +38,7 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
   try {
     let seen = 0;
     for (const input of inputs) {
-      const history = finished.flatMap((turn): HistoryMessage[] => [
-        { role: 'user', content: turn.input },
-        { role: 'assistant', content: turn.reported.output ?? '' },
-      ]);
+      const history = historyOf(trial, finished);
       const requestsBefore = requests?.length ?? 0;
       const start = gateway.elapsed();
       const answer = gateway.signal.aborted ? null : conversation.say(input, history);
@@ -85,6 +82,17 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
     toolSchemas: traffic?.toolSchemas,
     stderr: stderr || null,
   };
+}
+
+/** A new copy each time, since an agent may change what it is given. */
+function historyOf({ messages = [] }: Trial, finished: FinishedTurn[]): HistoryMessage[] {
+  return [
+    ...messages.map((message) => ({ ...message })),
+    ...finished.flatMap((turn): HistoryMessage[] => [
+      { role: 'user', content: turn.input },
+      { role: 'assistant', content: turn.reported.output ?? '' },
+    ]),
+  ];
 }
 
 /** The agent's answer, or how the trial ended without one. It need not heed the signal. */

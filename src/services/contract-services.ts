@@ -65,7 +65,9 @@ export class ContractServices {
   constructor(run: RunServices, contract: Contract, stored: () => Recording[]) {
     this.#run = run;
     this.#readStored = stored;
-    const body = { json: [contract.turns.map(({ input }) => input), contract.vars] };
+    const earlier = contract.messages?.map(({ content }) => content) ?? [];
+    const inputs = [...earlier, ...contract.turns.map(({ input }) => input)];
+    const body = { json: [inputs, contract.vars] };
     this.#inputs = {
       call: { kind: 'provider', method: '', path: '', body },
       answer: { kind: 'unanswered', timeoutMs: 0 },

@@ -29,7 +29,7 @@ export function buildContract(
     id: fields.id?.normalize('NFC') ?? idFromName(name),
     file: node.file,
     line: node.line,
-    turns: own.turns.length > 0 ? own.turns : (defaults?.turns ?? []),
+    ...conversationOf(fields, own.turns.length > 0 ? own.turns : (defaults?.turns ?? [])),
     assertions: inherit(defaults?.assertions ?? [], own.assertions),
     always: [...(defaults?.always ?? []), ...own.always],
     gate: readGate(own, defaults, problems),
@@ -49,7 +49,8 @@ export function buildContract(
   if (!has('name')) {
     problems.add(placeOf(node), 'this contract has no name. Add one, as in `name: Finds trains`.');
   }
-  if (!has('input') && !has('turns')) {
+  const hasWrongMessages = has('messages') && !fields.messages;
+  if (!has('input') && !has('turns') && contract.turns.length === 0 && !hasWrongMessages) {
     problems.add(
       placeOf(node),
       "this contract has no input. Add the user's message as `input`, or a conversation as `turns`.",
@@ -73,6 +74,19 @@ export function buildContract(
     );
   }
   return contract;
+}
+
+/** With no input, a last message of the user's is the one to be answered. */
+function conversationOf(
+  { messages = [] }: Draft['fields'],
+  turns: Contract['turns'],
+): Pick<Contract, 'messages' | 'turns'> {
+  const last = messages.at(-1);
+  if (turns.length === 0 && last?.role === 'user') {
+    const first = { input: last.content, assertions: [] };
+    return conversationOf({ messages: messages.slice(0, -1) }, [first]);
+  }
+  return { ...(last && { messages }), turns };
 }
 
 /** A contract's own `must_not_error` or `no_tool_errors` replaces an inherited one; others add up. */

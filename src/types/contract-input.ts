@@ -50,6 +50,8 @@ export type AssertionInput =
 export interface ContractInput {
   name?: string;
   id?: string;
+  /** The conversation so far. */
+  messages?: readonly { role: 'user' | 'assistant'; content: string }[];
   input?: string;
   turns?: readonly { input: string; assertions?: readonly AssertionInput[] }[];
   /** All must hold for a trial to pass. */

@@ -1,6 +1,7 @@
 import type { Injection } from './injection.ts';
 import type { JsonObject } from './json.ts';
 import type { Service } from './service.ts';
+import type { HistoryMessage } from './trace.ts';
 
 export interface Place {
   /** Relative to the working directory, with forward slashes. */
@@ -40,6 +41,8 @@ export interface Contract extends Place {
   name: string;
   /** Safe as a file name, and unique on a disk that ignores case. */
   id: string;
+  /** The conversation before the first turn. Absent when there is none. */
+  messages?: HistoryMessage[];
   /** A plain `input` is one turn with no assertions of its own. */
   turns: { input: string; assertions: Assertion[] }[];
   assertions: Assertion[];

@@ -36,7 +36,7 @@ export interface TrialContext {
   seed: number;
   /** The contract's `agentConfig`. */
   config: Record<string, unknown>;
-  /** The earlier turns of the conversation; empty on the first. */
+  /** The contract's `messages`, and then the earlier turns of the conversation. */
   history: HistoryMessage[];
   /** The row from `cases`. */
   vars: Record<string, unknown>;

@@ -12,7 +12,7 @@ import { ProcessProxy } from '../process/process-proxy.ts';
 import { withStderr } from '../process/start-process.ts';
 import { type Conversation, runTurns } from '../run-turns.ts';
 import { checkUrl, expand, expandAll } from '../variables.ts';
-import { postTurn, type Target } from './post-turn.ts';
+import { checkHistoryIsSent, postTurn, type Target } from './post-turn.ts';
 import { createService, type Service } from './service.ts';
 import { Switchboard, TRIAL_HEADER } from './switchboard.ts';
 
@@ -71,6 +71,7 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
         exclusive: started.exclusive || rivals.size > 1,
         missingKeys: started.missingKeys,
         async run(trial) {
+          checkHistoryIsSent(target, trial);
           await trial.gateway.state.clock.without(takeAddress());
           return runOnService(started, target, trial, lateCalls.watch(trial, config.afterReply));
         },
@@ -114,11 +115,13 @@ function prepareRunning(target: Target, { keyless, warn, services }: AgentSettin
   return {
     exclusive: false,
     missingKeys: [],
-    run: (trial) =>
-      runTurns(trial, {
+    async run(trial) {
+      checkHistoryIsSent(target, trial);
+      return runTurns(trial, {
         say: (input, history) =>
           postTurn(target, { input, history, session: trial.session }, trial.gateway.signal),
-      }),
+      });
+    },
   };
 }
 

@@ -2,6 +2,7 @@ import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
 import { isObject, parseJson } from '../../base/json.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { HistoryMessage } from '../../types/trace.ts';
+import type { Trial } from '../agent.ts';
 import type { HttpConfig } from '../config-schemas.ts';
 import { MAX_OUTPUT_BYTES, OUTPUT_TOO_LARGE, type ReportedTrace } from '../trace/reported-trace.ts';
 import { doubtfulReply, isSignInOrErrorPage } from './not-an-answer.ts';
@@ -23,6 +24,18 @@ const DEFAULT_BODY = { input: '{{input}}', session: '{{session}}', history: '{{h
 
 /** The request did not get as far as the agent. */
 const INFRASTRUCTURE_STATUSES = [401, 403, 404, 405, 407, 429, 502, 503, 504, 511];
+
+/** A service that is sent no history would be tested on another conversation than the contract's. */
+export function checkHistoryIsSent({ url, headers, body }: Target, { messages }: Trial): void {
+  if (
+    !messages ||
+    /\{\{\s*history\s*\}\}/.test(JSON.stringify([url, headers, body ?? DEFAULT_BODY]))
+  )
+    return;
+  throw new InfrastructureError(
+    "the contract's messages would not reach the service. Put {{history}} into agentConfig.body.",
+  );
+}
 
 export async function postTurn(
   target: Target,

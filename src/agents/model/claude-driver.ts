@@ -39,6 +39,7 @@ export const openChat: Driver = (settings, fetch) => {
 
   return {
     addInput: (content) => messages.push({ role: 'user', content }),
+    addAnswer: (content) => messages.push({ role: 'assistant', content }),
     addResults: (results) =>
       messages.push({
         role: 'user',

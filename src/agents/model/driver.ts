@@ -35,6 +35,8 @@ export interface Step {
 /** A conversation in one provider's shape. Each reply joins the history untouched. */
 export interface Chat {
   addInput(text: string): void;
+  /** An answer from before the trial. */
+  addAnswer(text: string): void;
   addResults(results: { call: RequestedCall; outcome: ToolOutcome }[]): void;
   next(signal: AbortSignal): Promise<Step>;
 }

@@ -26,6 +26,7 @@ export const openChat: Driver = (settings, fetch) => {
 
   return {
     addInput: (text) => contents.push({ role: 'user', parts: [{ text }] }),
+    addAnswer: (text) => contents.push({ role: 'model', parts: [{ text }] }),
     addResults: (results) =>
       contents.push({
         role: 'user',

@@ -52,6 +52,10 @@ export function openModelAgent(name: ModelAgentName, setting: AgentSetting): Bui
         const plain = trial.gateway.fetchFor(provider);
         const fetch = awsRegion ? signedFetch(plain, awsRegion, setting.env) : plain;
         const chat = openChat(settings, name === 'openai' ? fetch : exactFetch(fetch));
+        for (const { role, content } of trial.messages ?? []) {
+          if (role === 'user') chat.addInput(content);
+          else chat.addAnswer(content);
+        }
         return runTurns(trial, {
           say: (input, history) =>
             runToolLoop(input, {

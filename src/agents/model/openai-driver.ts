@@ -25,6 +25,7 @@ export const openChat: Driver = (settings, fetch) => {
 
   return {
     addInput: (content) => messages.push({ role: 'user', content }),
+    addAnswer: (content) => messages.push({ role: 'assistant', content }),
     addResults(results) {
       for (const { call, outcome } of results) {
         const content = asText(valueOf(outcome));

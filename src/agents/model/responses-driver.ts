@@ -15,6 +15,7 @@ export const openChat: Driver = (settings, fetch) => {
 
   return {
     addInput: (content) => input.push({ role: 'user', content }),
+    addAnswer: (content) => input.push({ role: 'assistant', content }),
     addResults(results) {
       for (const { call, outcome } of results) {
         const output = asText(valueOf(outcome));

@@ -6,6 +6,7 @@ import type { Contract } from '../../types/contract.ts';
 import type { Exchange } from '../../types/exchange.ts';
 import type { Tally } from '../../types/history.ts';
 import type { Bisection } from '../../types/report.ts';
+import { writtenInputs } from '../edits/compare-trial.ts';
 import { EditFinder } from '../edits/edit-finder.ts';
 import { ReplayWatch } from '../replay-drift/replay-watch.ts';
 import { addSpend, openingSpend } from '../results/spend.ts';
@@ -82,7 +83,7 @@ export async function bisectContract(
   /** "Not in the edits" holds only if the requests were really as accepted. */
   function blameTheRest(tally: Tally): Finding {
     const finder = new EditFinder(run.suite.cassettes, run.redactor);
-    const inputs = contract.turns.map(({ input }) => input);
+    const inputs = writtenInputs(contract);
     const left = allUndone.flatMap(({ index, exchanges }) => {
       const old = recordings.find((each) => each.index === index) ?? recordings[0];
       return finder.find(old?.tracks[AGENT_TRACK] ?? [], exchanges, inputs);

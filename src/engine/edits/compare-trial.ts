@@ -11,6 +11,7 @@ import { distanceOf } from '../../matching/explain/explain-miss.ts';
 import type { CompareCalls } from '../../matching/match-call.ts';
 import { type Difference, formatPath, structuralDiff } from '../../matching/structural-diff.ts';
 import { collectTexts, mapAnswer } from '../../redaction/exchange-texts.ts';
+import type { Contract } from '../../types/contract.ts';
 import type { Answer, Call, Exchange, Message } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
 import { soleText } from '../../wire/model/identity.ts';
@@ -33,6 +34,12 @@ export interface ChangedField extends Difference {
 const SHORTEST_PROSE = 30;
 /** A shorter text may be in a prompt by chance. */
 const SHORTEST_QUOTE = 8;
+
+/** What the contract has the user say, in order. */
+export function writtenInputs({ messages = [], turns }: Contract): string[] {
+  const earlier = messages.filter(({ role }) => role === 'user').map(({ content }) => content);
+  return [...earlier, ...turns.map(({ input }) => input)];
+}
 
 export function compareTrial(
   accepted: readonly Exchange[],

@@ -6,6 +6,7 @@ import type { Contract } from '../../types/contract.ts';
 import type { ContractReport, Edit } from '../../types/report.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { TrialRun } from '../trial/run-trial.ts';
+import { writtenInputs } from './compare-trial.ts';
 import { EditFinder, type FieldEdits } from './edit-finder.ts';
 import { joinEdits } from './join-edits.ts';
 import { locateEdits } from './locate-edits.ts';
@@ -52,7 +53,7 @@ export class EditLog {
 
       const isUnanswered = missed && !exchanges.some(({ source }) => source === 'live');
       const steps = isUnanswered ? [...exchanges, { call: missed }] : exchanges;
-      const inputs = contract.turns.map(({ input }) => input);
+      const inputs = writtenInputs(contract);
       this.#finder ??= new EditFinder(suite.cassettes, redactor);
       try {
         const fields = this.#finder.find(accepted.tracks[AGENT_TRACK] ?? [], steps, inputs);

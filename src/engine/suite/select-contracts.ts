@@ -82,6 +82,7 @@ function shardOf(contract: Contract, count: number): number {
 }
 
 export function hashContract({
+  messages,
   turns,
   vars,
   inject,
@@ -95,6 +96,7 @@ export function hashContract({
       turns.map(({ input }) => input),
       vars,
       ...(inject ?? []).map(({ breakage }) => breakage),
+      ...(messages ? [{ messages }] : []),
     ]),
     rules: hashOf([
       turns.map((turn) => rules(turn.assertions)),

@@ -34,7 +34,15 @@ export async function check(
   const ask = async (prompt: string): Promise<string> => {
     const { gateway } = track;
     questions.ask(prompt);
-    const { whole } = await judge.run({ ...played.trial, inputs: [prompt], vars: {}, gateway });
+    const { index, seed, session } = played.trial;
+    const { whole } = await judge.run({
+      index,
+      seed,
+      session,
+      inputs: [prompt],
+      vars: {},
+      gateway,
+    });
     // Thrown, so that it is not stored: it would be an error on every later run.
     if (whole.error !== null) throw new InfrastructureError(whole.error);
     return whole.output;

@@ -30,6 +30,7 @@ export async function play(
     index,
     seed: () => Number.parseInt(hashOf([contract.id, index]).slice(0, 8), 16) >>> 1,
     session: randomUUID(),
+    messages: contract.messages,
     inputs: contract.turns.map(({ input }) => input),
     vars: contract.vars,
   };

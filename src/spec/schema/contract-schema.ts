@@ -50,11 +50,24 @@ export const turnSchema = z
 
 export const turnList = z.array(turnSchema).min(1);
 
+const earlierMessage = z
+  .strictObject({
+    role: expecting(
+      "user or assistant. A system prompt goes in agentConfig, and what a tool gave back in the assistant's words",
+      z.enum(['user', 'assistant']),
+    ).describe('Who said it.'),
+    content: words('the text of the message').describe('What was said.'),
+  })
+  .register(hints, { expected: 'a mapping, such as {role: user, content: Hello}' });
+
 export const casesSchema = z
   .union([z.string().regex(/\S/), z.array(settings).min(1)])
   .register(hints, { expected: 'a list of rows, or the path of a CSV, JSON or JSONL file' });
 
 const shared = {
+  messages: expecting('a list of {role, content}', z.array(earlierMessage))
+    .optional()
+    .describe('The conversation so far, which the agent gets as its history.'),
   input: message.optional().describe("The user's message."),
   turns: turnList.optional().describe('Instead of input: one conversation, turn by turn.'),
   assertions: assertionList.optional().describe('All must hold for a trial to pass.'),
