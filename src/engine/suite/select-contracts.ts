@@ -13,7 +13,7 @@ export interface Selected {
 }
 
 /** The contracts whose names hold any of the filters, in any case. Each filter must find one. */
-export function filterContracts(suite: Suite, filter: RunOptions['filter']): Contract[] {
+function filterContracts(suite: Suite, filter: RunOptions['filter']): Contract[] {
   const filters = listFilters(filter);
   if (filters.length === 0) return suite.contracts;
   const fold = (text: string): string => text.normalize('NFKC').toLowerCase();

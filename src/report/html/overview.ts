@@ -4,7 +4,13 @@ import type { ContractReport, Report } from '../../types/report.ts';
 import { escapeMarkup } from '../markup.ts';
 import { code, type Item, type Section } from '../wording/blocks.ts';
 import { causeSections } from '../wording/causes.ts';
-import { driftItems, findingsByContract, hasOpenHighDrift, joinAlike } from '../wording/drift.ts';
+import {
+  driftItems,
+  findingsByContract,
+  hasOpenHighDrift,
+  joinAlike,
+  withoutDriftOfFailures,
+} from '../wording/drift.ts';
 import { assertionText, brokenAssertions } from '../wording/failures.ts';
 import { tally } from '../wording/proof.ts';
 import { runSections, whatChanged } from '../wording/sections.ts';
@@ -76,7 +82,13 @@ export function overviewHtml(report: Report): string {
       (section) => sectionHtml(section, true),
     ),
     ...(drift.items.length > 0
-      ? [sectionHtml(drift, calm || hasOpenHighDrift(report), findingsByContract(report).size)]
+      ? [
+          sectionHtml(
+            drift,
+            calm || hasOpenHighDrift(withoutDriftOfFailures(report)),
+            findingsByContract(report).size,
+          ),
+        ]
       : []),
     ...general.filter((section) => !isGrave(section)).map((section) => sectionHtml(section, calm)),
   ].join('\n');

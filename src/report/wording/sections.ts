@@ -192,7 +192,7 @@ function describeKnown(contract: ContractReport): Block[] {
   return [...explainVerdict(contract), ...describeAssertions(contract)];
 }
 
-export function failureSections({ contracts }: Report): Section[] {
+function failureSections({ contracts }: Report): Section[] {
   const failed = failing(contracts);
   return [
     ...section('Failures', failureItems(failed.filter((one) => !one.alreadyFailing))),

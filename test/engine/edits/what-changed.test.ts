@@ -38,7 +38,8 @@ it('gives each edit its own hunk and line, once for all contracts', async () => 
   expect(renderTerminal(stale, { color: false }).match(/\{\+brisk/g)).toHaveLength(1);
 
   const terminal = renderTerminal(report, { color: false });
-  const page = renderHtml(report).split('<section id="contracts">')[0];
+  // Up to the first folded section.
+  const page = renderHtml(report).split(/<details class="section">|<section id="contracts">/)[0];
   for (const text of [terminal, renderMarkdown(report), page]) {
     expect(text).toMatch(
       /(3 contracts fail alike|Failed \(3 contracts\))[^]*What changed[^]*brisk[^]*never promise/,
