@@ -5,6 +5,7 @@ const LAYERS = [
   'cli',
   'action',
   'report',
+  'import',
   'mutate',
   'engine',
   'baseline',

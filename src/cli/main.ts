@@ -6,6 +6,7 @@ import { addBisectCommand } from './bisect-command.ts';
 import { addCassettesCommand } from './cassettes/cassettes-command.ts';
 import { addDiffCommand } from './diff-command.ts';
 import { warnOfRepeatedFlags } from './flags.ts';
+import { addImportCommand } from './import/import-command.ts';
 import { addInitCommand } from './init/init-command.ts';
 import { addListCommand } from './list-command.ts';
 import { addMergeCommand } from './merge-command.ts';
@@ -36,6 +37,7 @@ export async function runCli(): Promise<void> {
     .exitOverride()
     .showHelpAfterError('Run with --help to see the commands and their flags.');
   addInitCommand(program);
+  addImportCommand(program);
   addTestCommand(program);
   addMutateCommand(program);
   addListCommand(program);

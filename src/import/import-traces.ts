@@ -39,7 +39,10 @@ export interface Imported {
   summary: string[];
 }
 
-export async function importTraces(files: readonly string[], options: ImportOptions): Promise<Imported> {
+export async function importTraces(
+  files: readonly string[],
+  options: ImportOptions,
+): Promise<Imported> {
   const mask = createMask(options.redact, options.env);
   const candidates = new Candidates();
   const leftOut = new LeftOut();
@@ -60,16 +63,22 @@ export async function importTraces(files: readonly string[], options: ImportOpti
   const summary = [
     `Read ${plural(traces, 'trace')}.`,
     repeats > 0 && `Merged ${plural(repeats, 'repeat')}.`,
-    picked.length === options.max && all.length > picked.length &&
+    picked.length === options.max &&
+      all.length > picked.length &&
       `Picked ${plural(picked.length, 'input')} of ${plural(all.length, 'different one')}, to cover ${paths(picked.map(({ candidate }) => candidate))} of ${plural(paths(all), 'tool path')}. Raise --max for more.`,
-    passedOver > 0 && `To save memory, passed over ${plural(passedOver, 'later trace')} that showed no new tool.`,
+    passedOver > 0 &&
+      `To save memory, passed over ${plural(passedOver, 'later trace')} that showed no new tool.`,
     masks && `Redacted ${masks}.`,
   ];
   const head = [...HEADING, ...leftOut.errorLines].map(comment);
   return {
     yaml: `${head.join('\n')}\ncontracts:\n${picked.map(({ text }) => text).join('\n')}`,
     contracts: picked.length,
-    summary: [...summary.flatMap((line) => line || []), ...leftOut.errorLines, ...leftOut.reasonLines],
+    summary: [
+      ...summary.flatMap((line) => line || []),
+      ...leftOut.errorLines,
+      ...leftOut.reasonLines,
+    ],
   };
 }
 
@@ -79,7 +88,11 @@ interface Picked {
   masked: string;
 }
 
-function pick(candidates: readonly Candidate[], { max, takenNames }: ImportOptions, leftOut: LeftOut): Picked[] {
+function pick(
+  candidates: readonly Candidate[],
+  { max, takenNames }: ImportOptions,
+  leftOut: LeftOut,
+): Picked[] {
   const picked: Picked[] = [];
   const taken = new Set(takenNames.map((name) => name.normalize('NFC')));
   let room = MAX_CONTRACT_BYTES;
@@ -89,7 +102,10 @@ function pick(candidates: readonly Candidate[], { max, takenNames }: ImportOptio
     const { lines, masked } = writeContract(candidate, name);
     const text = `${indented(lines).join('\n')}\n`;
     const bytes = Buffer.byteLength(text) + 1;
-    const problem = bytes > room ? `it would take the file over the limit of ${MAX_FILE_BYTES / MIB} MiB` : whyNotLoaded(text);
+    const problem =
+      bytes > room
+        ? `it would take the file over the limit of ${MAX_FILE_BYTES / MIB} MiB`
+        : whyNotLoaded(text);
     if (problem) leftOut.add('Left out', candidate.source, problem);
     else {
       picked.push({ candidate, text, masked });

@@ -19,7 +19,9 @@ export class LeftOut {
 
   addError(source: Source, message: string): void {
     if (++this.#errorCount > MAX_ERRORS) return;
-    this.#errors.push(`  ${describeSource(source)}: ${clip(message.slice(0, 1000).replace(/\s+/g, ' ').trim(), 160)}`);
+    this.#errors.push(
+      `  ${describeSource(source)}: ${clip(message.slice(0, 1000).replace(/\s+/g, ' ').trim(), 160)}`,
+    );
   }
 
   add(heading: 'Not read' | 'Left out', source: Source, reason: string): void {
@@ -29,14 +31,24 @@ export class LeftOut {
 
   get errorLines(): string[] {
     if (this.#errorCount === 0) return [];
-    return [`${plural(this.#errorCount, 'trace')} ended in an error, and made no contract:`, ...withRest(this.#errors, this.#errorCount)];
+    return [
+      `${plural(this.#errorCount, 'trace')} ended in an error, and made no contract:`,
+      ...withRest(this.#errors, this.#errorCount),
+    ];
   }
 
   get reasonLines(): string[] {
-    return [...this.#reasons].slice(0, MAX_REASONS).flatMap(([reason, { heading, count, places }]) => [`${heading}, since ${reason}:`, ...withRest(places, count)]);
+    return [...this.#reasons]
+      .slice(0, MAX_REASONS)
+      .flatMap(([reason, { heading, count, places }]) => [
+        `${heading}, since ${reason}:`,
+        ...withRest(places, count),
+      ]);
   }
 }
 
 function withRest(lines: readonly string[], count: number): string[] {
-  return count > lines.length ? [...lines, `  and ${formatCount(count - lines.length)} more`] : [...lines];
+  return count > lines.length
+    ? [...lines, `  and ${formatCount(count - lines.length)} more`]
+    : [...lines];
 }

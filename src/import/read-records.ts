@@ -43,7 +43,11 @@ function sizeOf(file: string): number {
   try {
     const stats = statSync(file);
     if (stats.isFile()) return stats.size;
-    throw new Error(stats.isDirectory() ? 'it is a folder; name the files in it' : 'it is read twice, so save it as a file first');
+    throw new Error(
+      stats.isDirectory()
+        ? 'it is a folder; name the files in it'
+        : 'it is read twice, so save it as a file first',
+    );
   } catch (cause) {
     const reason = codeOf(cause) === 'ENOENT' ? 'there is no such file' : messageOf(cause);
     throw new InputError({ file, message: `cannot be read: ${reason}.` }, { cause });
@@ -82,7 +86,8 @@ async function* linesOf(file: string): AsyncGenerator<Buffer> {
   } catch (cause) {
     throw new InputError({ file, message: `cannot be read: ${messageOf(cause)}` }, { cause });
   }
-  if (heldBytes > MAX_JSON_BYTES) throw new InputError({ file, line, message: `this line ${TOO_LARGE}` });
+  if (heldBytes > MAX_JSON_BYTES)
+    throw new InputError({ file, line, message: `this line ${TOO_LARGE}` });
   yield Buffer.concat(held);
 }
 

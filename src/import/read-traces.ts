@@ -7,7 +7,8 @@ import { traceFromChat } from './traces/from-chat.ts';
 import { traceFromSteps } from './traces/from-steps.ts';
 import { firstText } from './values.ts';
 
-const UNKNOWN = 'it holds no OpenTelemetry span, Langfuse trace, LangSmith run or list of chat messages';
+const UNKNOWN =
+  'it holds no OpenTelemetry span, Langfuse trace, LangSmith run or list of chat messages';
 
 export type Finding = { source: Source } & (Reading | { kind: 'unread'; reason: string });
 
@@ -20,7 +21,8 @@ export async function* readTraces(files: readonly string[]): AsyncGenerator<Find
   for (const file of files) {
     for await (const record of readRecords(file)) {
       for (const found of 'value' in record ? findSpans(record.value) : []) {
-        if ('traceId' in found) spansLeft.set(found.traceId, (spansLeft.get(found.traceId) ?? 0) + 1);
+        if ('traceId' in found)
+          spansLeft.set(found.traceId, (spansLeft.get(found.traceId) ?? 0) + 1);
       }
     }
   }
@@ -47,7 +49,12 @@ export async function* readTraces(files: readonly string[]): AsyncGenerator<Find
         spansLeft.delete(id);
         yield { source, ...traceFromSteps(steps) };
       }
-      if (!isKnown) yield { source: { file, line }, kind: 'unread', reason: 'problem' in record ? record.problem : UNKNOWN };
+      if (!isKnown)
+        yield {
+          source: { file, line },
+          kind: 'unread',
+          reason: 'problem' in record ? record.problem : UNKNOWN,
+        };
     }
   }
   for (const { source } of open.values()) {

@@ -34,14 +34,19 @@ export function createMask(patterns: readonly Pattern[], env: Environment): Mask
 /** A card number's check digit (ISO/IEC 7812) tells it from most other long numbers. */
 function passesLuhn(number: string): boolean {
   const digits = (number.match(/\d/g) ?? []).map(Number).reverse();
-  const sum = digits.reduce((total, digit, at) => total + (at % 2 === 0 ? digit : digit * 2 - (digit > 4 ? 9 : 0)), 0);
+  const sum = digits.reduce(
+    (total, digit, at) => total + (at % 2 === 0 ? digit : digit * 2 - (digit > 4 ? 9 : 0)),
+    0,
+  );
   return sum % 10 === 0;
 }
 
 /** ISO 13616. */
 function passesMod97(written: string): boolean {
   const iban = written.replaceAll(' ', '');
-  const digits = (iban.slice(4) + iban.slice(0, 4)).replace(/[A-Z]/g, (letter) => String(parseInt(letter, 36)));
+  const digits = (iban.slice(4) + iban.slice(0, 4)).replace(/[A-Z]/g, (letter) =>
+    String(parseInt(letter, 36)),
+  );
   return BigInt(digits) % 97n === 1n;
 }
 

@@ -96,8 +96,7 @@ export interface ImportedTrace {
 }
 
 export type Reading =
-  | { kind: 'trace'; trace: ImportedTrace }
-  | { kind: 'error' | 'unusable'; reason: string };
+  { kind: 'trace'; trace: ImportedTrace } | { kind: 'error' | 'unusable'; reason: string };
 
 export interface Source {
   file: string;

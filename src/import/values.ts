@@ -48,8 +48,22 @@ export function timeOf(value: unknown): number | undefined {
 export function tokensOf(value: unknown): number | undefined {
   const usage = fieldsOf(decoded(value));
   const count = (...keys: string[]): number => firstCount(...keys.map((key) => usage[key])) ?? 0;
-  const input = count('input_tokens', 'prompt_tokens', 'inputTokens', 'promptTokens', 'input', 'prompt');
-  const output = count('output_tokens', 'completion_tokens', 'outputTokens', 'completionTokens', 'output', 'completion');
+  const input = count(
+    'input_tokens',
+    'prompt_tokens',
+    'inputTokens',
+    'promptTokens',
+    'input',
+    'prompt',
+  );
+  const output = count(
+    'output_tokens',
+    'completion_tokens',
+    'outputTokens',
+    'completionTokens',
+    'output',
+    'completion',
+  );
   // Anthropic counts cached input apart, and not every tracer adds it in.
   const cached = count('cache_read_input_tokens') + count('cache_creation_input_tokens');
   const sum = input + output + (cached > input ? cached : 0);
@@ -61,5 +75,7 @@ export function shallow(value: unknown, levels = 8): unknown {
   if (typeof value !== 'object' || value === null) return value;
   if (levels === 0) return null;
   if (Array.isArray(value)) return value.map((item) => shallow(item, levels - 1));
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, shallow(item, levels - 1)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, shallow(item, levels - 1)]),
+  );
 }

@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { groupBy } from '../../base/collections.ts';
 import { InfrastructureError, InputError, messageOf } from '../../base/errors.ts';
 import { displayPath } from '../../base/files.ts';
 import { formatCount, plural } from '../../base/format.ts';
@@ -24,24 +25,35 @@ export async function runImport(files: string[], flags: ImportFlags): Promise<vo
   const { out, config } = flags;
   const max = Number(flags.max);
   if (!Number.isInteger(max) || max < 1 || max > MAX_IMPORTED) {
-    throw new InputError(`--max is "${flags.max}"; expected a whole number from 1 to ${formatCount(MAX_IMPORTED)}.`);
+    throw new InputError(
+      `--max is "${flags.max}"; expected a whole number from 1 to ${formatCount(MAX_IMPORTED)}.`,
+    );
   }
   const patterns = (flags.redact ?? []).map(readPattern);
   if (orRefuse(out, () => lstatSync(out, { throwIfNoEntry: false }))) {
-    throw new InputError({ file: out, message: 'already exists, and is left alone. Name another file with --out.' });
+    throw new InputError({
+      file: out,
+      message: 'already exists, and is left alone. Name another file with --out.',
+    });
   }
 
   const suite = await suiteIfAny(config);
-  const { yaml, contracts, summary } = await importTraces([...new Set(files.map((file) => displayPath(resolve(file))))], {
-    max,
-    redact: patterns,
-    env: process.env,
-    takenNames: suite?.contracts.map(({ name }) => name) ?? [],
-  }).catch((thrown: unknown) => {
+  const { yaml, contracts, summary } = await importTraces(
+    groupBy(files, (file) => resolve(file)).map(([file]) => file),
+    {
+      max,
+      redact: patterns,
+      env: process.env,
+      takenNames: suite?.contracts.map(({ name }) => name) ?? [],
+    },
+  ).catch((thrown: unknown) => {
     // A pattern of the user's ran out of time.
     throw thrown instanceof InfrastructureError ? new InputError(thrown.message) : thrown;
   });
-  if (contracts === 0) throw new InputError([...summary, 'No contract could be made, so nothing was written.'].join('\n'));
+  if (contracts === 0)
+    throw new InputError(
+      [...summary, 'No contract could be made, so nothing was written.'].join('\n'),
+    );
 
   orRefuse(out, () => {
     mkdirSync(dirname(out), { recursive: true });
@@ -55,14 +67,19 @@ export async function runImport(files: string[], flags: ImportFlags): Promise<vo
 function readPattern(written: string): Pattern {
   const { data } = pattern.safeParse(written);
   if (data) return data;
-  throw new InputError(`--redact is "${written}"; expected a regular expression between slashes, such as '/AC-\\d{6}/'.`);
+  throw new InputError(
+    `--redact is "${written}"; expected a regular expression between slashes, such as '/AC-\\d{6}/'.`,
+  );
 }
 
 function orRefuse<T>(file: string, work: () => T): T {
   try {
     return work();
   } catch (cause) {
-    throw new InputError({ file, message: `cannot be written: ${messageOf(cause)}. Name another file with --out.` }, { cause });
+    throw new InputError(
+      { file, message: `cannot be written: ${messageOf(cause)}. Name another file with --out.` },
+      { cause },
+    );
   }
 }
 

@@ -48,7 +48,9 @@ export class Candidates {
     let candidate = this.#byInput.get(key);
     if (!candidate) {
       const isWanted =
-        this.#held < MAX_HELD || (this.#held < 2 * MAX_HELD && !this.#paths.has(path)) || (this.#held < 3 * MAX_HELD && names.some((name) => !this.#tools.has(name)));
+        this.#held < MAX_HELD ||
+        (this.#held < 2 * MAX_HELD && !this.#paths.has(path)) ||
+        (this.#held < 3 * MAX_HELD && names.some((name) => !this.#tools.has(name)));
       if (!isWanted) return void this.passedOver++;
       const tallies = turns.map(({ input }) => ({ input, tally: new Map<string, number>() }));
       candidate = { source, count: 0, history, turns: tallies, paths: new Map(), failedTools: [] };
@@ -64,7 +66,8 @@ export class Candidates {
     for (const [at, turn] of turns.entries()) {
       said += `\n${turn.input}`;
       const tally = candidate.turns[at]?.tally;
-      for (const assertion of assertionsOf(turn, said)) if (tally) count(tally, JSON.stringify(assertion));
+      for (const assertion of assertionsOf(turn, said))
+        if (tally) count(tally, JSON.stringify(assertion));
     }
     for (const spend of ['tokens', 'steps', 'ms'] as const) {
       candidate[spend] = Math.max(candidate[spend] ?? 0, trace[spend] ?? 0);
@@ -75,7 +78,11 @@ export class Candidates {
 }
 
 function folded(text: string): string {
-  return text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').replace(/[ .!?。]{1,9}$/, '');
+  return text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/\s+/g, ' ')
+    .replace(/[ .!?。]{1,9}$/, '');
 }
 
 function count(tally: Map<string, number>, key: string): void {
@@ -85,7 +92,11 @@ function count(tally: Map<string, number>, key: string): void {
 /** For each turn, what nearly all the repeats did. */
 export function agreedAssertions({ turns, count: traces }: Candidate): Fields[][] {
   return turns.map(({ tally }) =>
-    tidied([...tally].filter(([, held]) => held / traces >= AGREEMENT).map(([json]) => JSON.parse(json) as Fields)),
+    tidied(
+      [...tally]
+        .filter(([, held]) => held / traces >= AGREEMENT)
+        .map(([json]) => JSON.parse(json) as Fields),
+    ),
   );
 }
 
@@ -101,7 +112,11 @@ export function pathOf({ paths }: Candidate): string {
 export function inOrderOfCoverage(candidates: readonly Candidate[]): Candidate[] {
   const traces = (group: Candidate[]): number => group.reduce((sum, { count }) => sum + count, 0);
   const left = groupsBySize(candidates, pathOf)
-    .map((group) => ({ group: group.sort((a, b) => b.count - a.count), tools: new Set(JSON.parse(pathOf(group[0])) as string[]), traces: traces(group) }))
+    .map((group) => ({
+      group: group.sort((a, b) => b.count - a.count),
+      tools: new Set(JSON.parse(pathOf(group[0])) as string[]),
+      traces: traces(group),
+    }))
     .sort((a, b) => b.traces - a.traces);
   const first: typeof left = [];
   // A thousand is more than a person will edit, and bounds the search.

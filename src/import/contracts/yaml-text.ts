@@ -11,7 +11,10 @@ const KEYWORD = /^(?:true|false|null|yes|no|on|off|y|n)$/i;
 /** A value on one line. */
 export function flow(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(flow).join(', ')}]`;
-  if (isObject(value)) return `{ ${Object.entries(value).map(([key, item]) => `${flow(key)}: ${flow(item)}`).join(', ')} }`;
+  if (isObject(value))
+    return `{ ${Object.entries(value)
+      .map(([key, item]) => `${flow(key)}: ${flow(item)}`)
+      .join(', ')} }`;
   if (typeof value === 'string' && WORD.test(value) && !KEYWORD.test(value)) return value;
   return JSON.stringify(value).replace(UNSEEN, unicodeEscape);
 }
@@ -20,7 +23,8 @@ export function flow(value: unknown): string {
 export function textEntry(key: string, text: string): string[] {
   const lines = text.split('\n');
   const isVisible = lines.every((line) => line.search(UNSEEN) === -1 && line === line.trimEnd());
-  if (isVisible && lines.length > 1 && text === text.trim()) return [`${key}: |-`, ...indented(lines)];
+  if (isVisible && lines.length > 1 && text === text.trim())
+    return [`${key}: |-`, ...indented(lines)];
   const isPlain = isVisible && lines.length === 1 && SENTENCE.test(text) && !KEYWORD.test(text);
   return [`${key}: ${isPlain ? text : flow(text)}`];
 }

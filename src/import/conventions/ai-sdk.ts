@@ -20,9 +20,14 @@ export const aiSdk: Convention = {
     const content = get('response.text') ?? get('response.object') ?? get('result.text');
     const toolCalls = get('response.toolCalls') ?? get('result.toolCalls');
     return {
-      kind: /\.do(?:Generate|Stream)\b/.test(firstText(get('operationId')) ?? name) ? 'model' : undefined,
+      kind: /\.do(?:Generate|Stream)\b/.test(firstText(get('operationId')) ?? name)
+        ? 'model'
+        : undefined,
       input: get('prompt.messages') ?? get('prompt'),
-      output: (content ?? toolCalls) === undefined ? undefined : { role: 'assistant', content, toolCalls },
+      output:
+        (content ?? toolCalls) === undefined
+          ? undefined
+          : { role: 'assistant', content, toolCalls },
       tokens: tokensOf(gathered(attributes, 'ai.usage')),
     };
   },

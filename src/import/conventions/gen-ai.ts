@@ -14,7 +14,10 @@ export const genAi: Convention = {
   read(span) {
     // Content may stand in an event, under the names that it would have in the span.
     const details = span.events.filter(({ name }) => /^gen_ai\.(?:client|content)\./.test(name));
-    const all = details.reduce<Fields>((sum, event) => ({ ...event.attributes, ...sum }), span.attributes);
+    const all = details.reduce<Fields>(
+      (sum, event) => ({ ...event.attributes, ...sum }),
+      span.attributes,
+    );
     const get = (name: string): unknown => attribute(all, name);
     const { said, answered } = messageEvents(span);
     const operation = firstText(get('gen_ai.operation.name'), get('llm.request.type'));
@@ -24,18 +27,36 @@ export const genAi: Convention = {
         kind: 'tool',
         tool: firstText(get('gen_ai.tool.name'), get('traceloop.entity.name')),
         callId: firstText(get('gen_ai.tool.call.id')),
-        input: get('gen_ai.tool.call.arguments') ?? get('tool_arguments') ?? get('gcp.vertex.agent.tool_call_args') ?? get('traceloop.entity.input') ?? said?.[0]?.content,
-        output: get('gen_ai.tool.call.result') ?? get('tool_response') ?? get('gcp.vertex.agent.tool_response') ?? get('traceloop.entity.output'),
+        input:
+          get('gen_ai.tool.call.arguments') ??
+          get('tool_arguments') ??
+          get('gcp.vertex.agent.tool_call_args') ??
+          get('traceloop.entity.input') ??
+          said?.[0]?.content,
+        output:
+          get('gen_ai.tool.call.result') ??
+          get('tool_response') ??
+          get('gcp.vertex.agent.tool_response') ??
+          get('traceloop.entity.output'),
       };
     }
     const facts: Facts = {
-      input: get('gen_ai.input.messages') ?? said ?? gathered(all, 'gen_ai.prompt') ?? get('gcp.vertex.agent.llm_request'),
-      output: get('gen_ai.output.messages') ?? answered ?? gathered(all, 'gen_ai.completion') ?? get('gcp.vertex.agent.llm_response'),
+      input:
+        get('gen_ai.input.messages') ??
+        said ??
+        gathered(all, 'gen_ai.prompt') ??
+        get('gcp.vertex.agent.llm_request'),
+      output:
+        get('gen_ai.output.messages') ??
+        answered ??
+        gathered(all, 'gen_ai.completion') ??
+        get('gcp.vertex.agent.llm_response'),
       tokens: tokensOf(gathered(all, 'gen_ai.usage')),
     };
     const isModel = operation
       ? MODEL_OPERATIONS.test(operation)
-      : get('gen_ai.request.model') !== undefined || (span.isLog && (facts.input ?? facts.output) !== undefined);
+      : get('gen_ai.request.model') !== undefined ||
+        (span.isLog && (facts.input ?? facts.output) !== undefined);
     return {
       ...facts,
       kind: isModel ? 'model' : undefined,
@@ -52,5 +73,8 @@ function messageEvents({ events }: Span): { said?: Fields[]; answered?: Fields[]
   const answered = events
     .filter(({ name, attributes }) => name === 'gen_ai.choice' && !Number(attributes.index))
     .map(({ attributes }) => ({ role: 'assistant', ...attributes }));
-  return { said: said.length > 0 ? said : undefined, answered: answered.length > 0 ? answered : undefined };
+  return {
+    said: said.length > 0 ? said : undefined,
+    answered: answered.length > 0 ? answered : undefined,
+  };
 }

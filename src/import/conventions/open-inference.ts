@@ -14,7 +14,9 @@ export const openInference: Convention = {
   marks: /^(?:openinference\b|(?:input|output)\.value$|llm\.(?:input|output)_messages)/,
   contentSetting: 'unset OPENINFERENCE_HIDE_INPUTS and the other OPENINFERENCE_HIDE_ variables',
   read(span) {
-    const attributes = Object.fromEntries(Object.entries(span.attributes).filter(([, value]) => value !== HIDDEN));
+    const attributes = Object.fromEntries(
+      Object.entries(span.attributes).filter(([, value]) => value !== HIDDEN),
+    );
     const get = (name: string): unknown => attribute(attributes, name);
     return {
       kind: KINDS.get(firstText(get('openinference.span.kind'))?.toUpperCase()),

@@ -29,7 +29,13 @@ export function toStep(span: Span): Step {
   const [kind] = all('kind');
   const isTool = kind === 'tool';
   return {
-    id, parentId, start, end, error, isLog, kind,
+    id,
+    parentId,
+    start,
+    end,
+    error,
+    isLog,
+    kind,
     name: all('tool')[0] ?? span.name.replace(AROUND_NAME, ''),
     callId: all('callId')[0],
     tokens: all('tokens')[0],

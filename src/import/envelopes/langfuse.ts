@@ -23,11 +23,16 @@ export function langfuse(record: Fields): Found | undefined {
 function read(record: Fields, id: string, traceId?: string): Span {
   return {
     id,
-    parentId: traceId && firstText(record.parentObservationId, record.parent_observation_id, `trace ${traceId}`),
+    parentId:
+      traceId &&
+      firstText(record.parentObservationId, record.parent_observation_id, `trace ${traceId}`),
     name: firstText(record.name) ?? '',
     start: timeOf(record.startTime ?? record.start_time),
     end: timeOf(record.endTime ?? record.end_time),
-    error: record.level === 'ERROR' ? firstText(record.statusMessage, record.status_message, 'no message') : undefined,
+    error:
+      record.level === 'ERROR'
+        ? firstText(record.statusMessage, record.status_message, 'no message')
+        : undefined,
     // What came by OpenTelemetry keeps its attributes here.
     attributes: traceId ? fieldsOf(decoded(fieldsOf(decoded(record.metadata)).attributes)) : {},
     events: [],

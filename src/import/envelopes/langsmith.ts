@@ -35,6 +35,9 @@ export function langsmith(run: Fields): Found | undefined {
 function tokensIn(outputs: Fields): number | undefined {
   const message = fieldsOf(fieldsOf(listOf(outputs.generations).flat()[0]).message);
   return tokensOf(
-    outputs.usage_metadata ?? outputs.usage ?? fieldsOf(message.kwargs ?? message).usage_metadata ?? fieldsOf(outputs.llm_output).token_usage,
+    outputs.usage_metadata ??
+      outputs.usage ??
+      fieldsOf(message.kwargs ?? message).usage_metadata ??
+      fieldsOf(outputs.llm_output).token_usage,
   );
 }

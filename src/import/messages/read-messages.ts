@@ -8,7 +8,7 @@ type Side = 'user' | 'assistant';
 const ROLES: [RegExp, Message['role'] | 'system'][] = [
   [/^(?:user|human)(?:message)?$/i, 'user'],
   [/^(?:assistant|ai|model|gpt|bot|agent)(?:message(?:chunk)?)?$/i, 'assistant'],
-  [/^(?:tool|function|ipython)(?:message)?$/i, 'tool'],
+  [/^(?:tool|function|function_response|observation|ipython)(?:message)?$/i, 'tool'],
   [/^(?:system|developer)(?:message)?$/i, 'system'],
 ];
 
@@ -17,7 +17,20 @@ const LISTS = ['messages', 'contents', 'conversations', 'new_message', 'newMessa
 const REPLIES = ['choices', 'candidates', 'generations'];
 /** What applications call the user's words, or the answer. */
 const NAMED = {
-  user: ['input', 'question', 'query', 'user_input', 'user_message', 'userMessage', 'message', 'task', 'prompt', 'inputs', 'kwargs', 'request'],
+  user: [
+    'input',
+    'question',
+    'query',
+    'user_input',
+    'user_message',
+    'userMessage',
+    'message',
+    'task',
+    'prompt',
+    'inputs',
+    'kwargs',
+    'request',
+  ],
   assistant: ['output', 'message', 'answer', 'response', 'result', 'text', 'outputs'],
 };
 
@@ -35,11 +48,17 @@ export function readMessages(given: unknown, side: Side, depth = 0): Message[] {
   if (!isObject(value)) return [];
 
   const message = unwrapped(value);
-  const role = roleOf(message.role) ?? roleOf(message.from) ?? (readPart(message) ? undefined : roleOf(message.type));
+  const role =
+    roleOf(message.role) ??
+    roleOf(message.from) ??
+    (readPart(message) ? undefined : roleOf(message.type));
   if (role === 'system') return [];
   if (role) return readMessage(message, role);
-  // A tool's name may stand as the role of its result.
-  if (typeof message.role === 'string') return 'tool_call_id' in message ? [readResult(message)] : [];
+  const asked = (message.from ?? message.role) === 'function_call' && readCall(decoded(message.value ?? message.content));
+if (asked) return fromParts([{ call: asked }], 'assistant');
+// A tool's name may stand as the role of its result.
+  if (typeof message.role === 'string')
+    return 'tool_call_id' in message ? [readResult(message)] : [];
   const part = readPart(value);
   if (part) return fromParts([part], 'call' in part ? 'assistant' : side);
   if (Array.isArray(value.parts)) return readMessage(value, side);
@@ -48,7 +67,9 @@ export function readMessages(given: unknown, side: Side, depth = 0): Message[] {
   for (const key of REPLIES) if (value[key]) return read(listOf(value[key]).flat()[0]);
   for (const key of NAMED[side]) {
     const isText = typeof decoded(value[key]) === 'string';
-    const messages = isText ? [{ role: side, text: decoded(value[key]) as string }] : read(value[key]);
+    const messages = isText
+      ? [{ role: side, text: decoded(value[key]) as string }]
+      : read(value[key]);
     if (messages.length > 0) return messages;
   }
   if (isObject(value.content) || side === 'assistant') return readMessage(value, side);
@@ -61,26 +82,46 @@ function roleOf(name: unknown): Message['role'] | 'system' | undefined {
 
 /** LangChain stores a message as `{id: [..., "HumanMessage"], kwargs}` or `{type, data}`. */
 function unwrapped(value: Fields): Fields {
-  if (isObject(value.kwargs) && Array.isArray(value.id)) return { role: value.id.at(-1) as unknown, ...value.kwargs };
+  if (isObject(value.kwargs) && Array.isArray(value.id))
+    return { role: value.id.at(-1) as unknown, ...value.kwargs };
   if (isObject(value.data) && roleOf(value.type)) return { ...value.data, role: value.type };
   const inner = decoded(value.message);
-  if (isObject(inner)) return unwrapped({ ...('role' in value && { role: value.role }), ...inner, message: undefined });
+  if (isObject(inner))
+    return unwrapped({
+      ...('role' in value && { role: value.role }),
+      ...inner,
+      message: undefined,
+    });
   return value;
 }
 
 function readMessage(message: Fields, role: Message['role']): Message[] {
-  const content = message.parts ?? message.contents ?? message.content ?? message.value ?? message.message;
-  if (isObject(content) && Array.isArray(content.parts)) return readMessage({ parts: content.parts }, role);
+  const content =
+    message.parts ?? message.contents ?? message.content ?? message.value ?? message.message;
+  if (isObject(content) && Array.isArray(content.parts))
+    return readMessage({ parts: content.parts }, role);
   const parts = partsOf(content);
   if (role === 'tool') {
     const results = parts.flatMap((part) => ('result' in part ? [part.result] : []));
     return results.length > 0 ? results : [readResult(message)];
   }
   const extra = fieldsOf(message.additional_kwargs);
-  const lists = [message.tool_calls, message.toolCalls, extra.tool_calls, [message.function_call ?? extra.function_call]];
-  const calls = lists.map((list) => listOf(decoded(list)).flatMap((call) => readCall(call) ?? [])).find((list) => list.length > 0);
+  const lists = [
+    message.tool_calls,
+    message.toolCalls,
+    extra.tool_calls,
+    [message.function_call ?? extra.function_call],
+  ];
+  const calls = lists
+    .map((list) => listOf(decoded(list)).flatMap((call) => readCall(call) ?? []))
+    .find((list) => list.length > 0);
   // Some frameworks give each call twice: in the content, and in a list of calls.
-  return fromParts(calls ? [...parts.filter((part) => !('call' in part)), ...calls.map((call) => ({ call }))] : parts, role);
+  return fromParts(
+    calls
+      ? [...parts.filter((part) => !('call' in part)), ...calls.map((call) => ({ call }))]
+      : parts,
+    role,
+  );
 }
 
 /** Content may be a list of parts as JSON text. Any other JSON that a user typed stays text. */

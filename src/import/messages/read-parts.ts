@@ -20,27 +20,44 @@ export function readPart(value: unknown): Part | undefined {
   const type = firstText(part.type, part.part_kind);
 
   const result = part.toolResult ?? part.functionResponse ?? part.function_response;
-  if (isObject(result) || RESULT.test(type ?? '')) return { result: readResult(fieldsOf(result ?? part)) };
-  const isCall = type === undefined ? 'toolName' in part || isObject(part.toolUse ?? part.functionCall ?? part.function_call ?? part.function) : CALL.test(type);
+  if (isObject(result) || RESULT.test(type ?? ''))
+    return { result: readResult(fieldsOf(result ?? part)) };
+  const isCall =
+    type === undefined
+      ? 'toolName' in part ||
+        isObject(part.toolUse ?? part.functionCall ?? part.function_call ?? part.function)
+      : CALL.test(type);
   const call = isCall && readCall(part);
   if (call) return { call };
-  if (type === undefined ? MEDIA_KEYS.some((key) => part[key]) : MEDIA_TYPE.test(type)) return { media: true };
+  if (type === undefined ? MEDIA_KEYS.some((key) => part[key]) : MEDIA_TYPE.test(type))
+    return { media: true };
   const text = type === undefined ? part.text : TEXT.test(type) && (part.text ?? part.content);
   return typeof text === 'string' && part.thought !== true ? { text } : undefined;
 }
 
 export function readCall(value: unknown): Call | undefined {
   const outer = fieldsOf(fieldsOf(value).tool_call ?? value);
-  const call = fieldsOf(outer.function ?? outer.toolUse ?? outer.functionCall ?? outer.function_call ?? outer);
+  const call = fieldsOf(
+    outer.function ?? outer.toolUse ?? outer.functionCall ?? outer.function_call ?? outer,
+  );
   const name = firstText(call.name, call.toolName, call.tool_name);
   // A tool's definition has the shape of a call.
   if (name === undefined || 'parameters' in call) return undefined;
-  return { id: idOf(call) ?? idOf(outer), name, args: shallow(decoded(call.arguments ?? call.args ?? call.input)) };
+  return {
+    id: idOf(call) ?? idOf(outer),
+    name,
+    args: shallow(decoded(call.arguments ?? call.args ?? call.input)),
+  };
 }
 
 export function readResult(part: Fields): Message {
   const value = part.response ?? part.result ?? part.output ?? part.content;
-  return { role: 'tool', text: '', callId: idOf(part), failed: isFlagged(part) || readsAsFailure(value) };
+  return {
+    role: 'tool',
+    text: '',
+    callId: idOf(part),
+    failed: isFlagged(part) || readsAsFailure(value),
+  };
 }
 
 export function readsAsFailure(value: unknown): boolean {
@@ -48,7 +65,8 @@ export function readsAsFailure(value: unknown): boolean {
   // LangChain's tools give back a whole message.
   const inner = fieldsOf(fieldsOf(result).output ?? result);
   const message = fieldsOf(inner.kwargs ?? inner);
-  if ('tool_call_id' in message) return isFlagged(message) || isToolError({ name: '', args: {}, result: message.content });
+  if ('tool_call_id' in message)
+    return isFlagged(message) || isToolError({ name: '', args: {}, result: message.content });
   return /^error-/.test(firstText(inner.type) ?? '') || isToolError({ name: '', args: {}, result });
 }
 
@@ -57,5 +75,12 @@ function isFlagged(part: Fields): boolean {
 }
 
 function idOf(part: Fields): string | undefined {
-  return firstText(part.call_id, part.tool_call_id, part.toolCallId, part.tool_use_id, part.toolUseId, part.id);
+  return firstText(
+    part.call_id,
+    part.tool_call_id,
+    part.toolCallId,
+    part.tool_use_id,
+    part.toolUseId,
+    part.id,
+  );
 }

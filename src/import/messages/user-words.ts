@@ -36,7 +36,11 @@ export function openingOf(messages: readonly Message[]): Opening | undefined {
   }
   if (said.length === 0) return undefined;
   const input = history.at(-1)?.role === 'user' ? history.pop()?.content : '';
-  return { history, input: input ?? '', hasMedia: said.some((message) => message.role === 'user' && message.hasMedia) };
+  return {
+    history,
+    input: input ?? '',
+    hasMedia: said.some((message) => message.role === 'user' && message.hasMedia),
+  };
 }
 
 export const HAS_MEDIA = 'the user sent an image, sound or a file, which a contract cannot send';

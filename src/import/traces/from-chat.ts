@@ -8,7 +8,8 @@ export function traceFromChat(chat: Fields): Reading {
   const error = firstText(chat.error, fieldsOf(chat.error).message);
   if (error !== undefined) return { kind: 'error', reason: error };
   const messages = readMessages(chat, 'user');
-  if (messages.some(({ role, hasMedia }) => role === 'user' && hasMedia)) return { kind: 'unusable', reason: HAS_MEDIA };
+  if (messages.some(({ role, hasMedia }) => role === 'user' && hasMedia))
+    return { kind: 'unusable', reason: HAS_MEDIA };
   if (messages.at(-1)?.failed) return { kind: 'error', reason: "it ends with a tool's error" };
 
   const turns: { input: string; replies: Message[] }[] = [];
@@ -24,13 +25,15 @@ export function traceFromChat(chat: Fields): Reading {
   if (answered.length === 0) return { kind: 'unusable', reason: 'it has no reply to the user' };
 
   const replies = answered.flatMap((turn) => turn.replies);
-  const isFinished = replies.at(-1)?.role === 'assistant' && !replies.at(-1)?.calls;
+  const steps = replies.filter(({ role }) => role === 'assistant').length;
+// A log that stops at its first request for a tool does not show what the run took.
+const isCut = steps === 1 && replies.some(({ calls }) => calls);
   return {
     kind: 'trace',
     trace: {
       history: [],
       turns: answered.map(({ input, replies }) => toTurn(input, replies)),
-      steps: isFinished ? replies.filter(({ role }) => role === 'assistant').length : undefined,
+      steps: isCut ? undefined : steps,
     },
   };
 }
@@ -48,7 +51,13 @@ function toTurn(input: string, messages: readonly Message[]): ImportedTurn {
     }
     if (role !== 'tool') continue;
     reply++;
-    const [call] = waiting.splice(Math.max(0, waiting.findIndex(({ id }) => id === callId)), 1);
+    const [call] = waiting.splice(
+      Math.max(
+        0,
+        waiting.findIndex(({ id }) => id === callId),
+      ),
+      1,
+    );
     if (call) call.run.result = failed ? 'failed' : 'ok';
   }
   return { input, tools, usedNoTool: tools.length === 0 && reply === 0 };

@@ -21,7 +21,8 @@ export function toolRuns(tree: StepTree): PlacedRun[] {
   const lastCall = tree.models.at(-1)?.start ?? 0;
   const toRun = (call: Asked | undefined, step: Step | undefined, at: Step): PlacedRun => {
     const failed = step?.error ?? step?.failed ?? failedIds.has(call?.id ?? step?.callId ?? '');
-    const wentBack = call && (call.by.start ?? 0) < lastCall && (step !== undefined || results.length > 0);
+    const wentBack =
+      call && (call.by.start ?? 0) < lastCall && (step !== undefined || results.length > 0);
     return {
       name: call?.name ?? at.name,
       args: isObject(call?.args) ? call.args : step?.args,
@@ -31,11 +32,7 @@ export function toolRuns(tree: StepTree): PlacedRun[] {
     };
   };
 
-  // Some tracers give a tool a plain span, under its name.
-  const marked = new Set(tree.steps.filter(({ kind }) => kind === 'tool').map(({ name }) => name));
-  const unmarked = new Set(asked.map(({ name }) => name).filter((name) => !marked.has(name)));
-  for (const step of tree.steps) if (!step.kind && unmarked.has(step.name)) step.kind = 'tool';
-  const ran = tree.steps.filter((step) => step.kind === 'tool' && isOwnRun(step, tree));
+  const ran = tree.tools.filter((step) => isOwnRun(step, tree));
   if (ran.length === 0) return asked.map((call) => toRun(call, undefined, call.by));
 
   const waiting = new Set(asked);
@@ -66,11 +63,19 @@ export function askedCalls({ models, steps }: StepTree): Asked[] {
   const asked: Asked[] = [];
   const seen = new Set<string>();
   // Some tracers show only the whole agent, with all its replies.
-  const callers = models.length > 0 ? models : steps.filter(({ output }) => output.some(({ calls }) => calls)).slice(0, 1);
+  const callers =
+    models.length > 0
+      ? models
+      : steps.filter(({ output }) => output.some(({ calls }) => calls)).slice(0, 1);
   for (const [reply, by] of callers.entries()) {
     const next = callers[reply + 1]?.input ?? [];
-    const repeated = next.slice(next.findLastIndex(isFromUser) + 1).filter(({ calls }) => calls).slice(-1);
-    for (const call of (by.output.length > 0 ? by.output : repeated).flatMap(({ calls = [] }) => calls)) {
+    const repeated = next
+      .slice(next.findLastIndex(isFromUser) + 1)
+      .filter(({ calls }) => calls)
+      .slice(-1);
+    for (const call of (by.output.length > 0 ? by.output : repeated).flatMap(
+      ({ calls = [] }) => calls,
+    )) {
       // Some providers number their calls from 0 in each reply, so an id alone marks no repeat.
       const key = JSON.stringify(call);
       if (call.id !== undefined && seen.has(key)) continue;
