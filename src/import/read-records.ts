@@ -11,7 +11,9 @@ const NEWLINE = 10;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-export type FileRecord = { line?: number } & ({ value: unknown } | { problem: string });
+export type FileRecord = { line?: number } & (
+  { value: unknown; size: number } | { problem: string }
+);
 
 /** A file's JSON values: one a line, one in all, or several that are each printed over many lines. */
 export async function* readRecords(file: string): AsyncGenerator<FileRecord> {
@@ -101,7 +103,7 @@ function textOf(bytes: Buffer): string | undefined {
 
 function parse(text: string, line: number | undefined): FileRecord {
   try {
-    return { line, value: JSON.parse(text) };
+    return { line, value: JSON.parse(text), size: text.length };
   } catch (cause) {
     // The parser's message may quote the text, secrets and all, so only its position is passed on.
     const position = /at position (\d+)/.exec(messageOf(cause))?.[1];

@@ -36,7 +36,7 @@ export interface Span extends Position {
   facts?: Facts;
 }
 
-/** What an envelope finds. Spans are read on demand, since the first pass needs only their trace. */
+/** What an envelope finds. A span is read on demand, since most passes need only its trace. */
 export type Found = { traceId: string; read: () => Span } | { chat: Fields };
 
 export interface Call {

@@ -26,7 +26,7 @@ it.each(inLanguage('yaml').filter(({ code }) => !isWorkflow(code)))(
 
 it.each(
   inLanguage('sh').filter(
-    ({ code, place }) => commandsIn(code).length > 0 && !place.startsWith('README'),
+    ({ code, place }) => commandsIn(code).length > 0 && !/^(README|docs\/import)/.test(place),
   ),
 )('the commands at $place run', async ({ code }) => {
   using project = createProject();

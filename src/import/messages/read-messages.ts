@@ -54,9 +54,11 @@ export function readMessages(given: unknown, side: Side, depth = 0): Message[] {
     (readPart(message) ? undefined : roleOf(message.type));
   if (role === 'system') return [];
   if (role) return readMessage(message, role);
-  const asked = (message.from ?? message.role) === 'function_call' && readCall(decoded(message.value ?? message.content));
-if (asked) return fromParts([{ call: asked }], 'assistant');
-// A tool's name may stand as the role of its result.
+  const asked =
+    (message.from ?? message.role) === 'function_call' &&
+    readCall(decoded(message.value ?? message.content));
+  if (asked) return fromParts([{ call: asked }], 'assistant');
+  // A tool's name may stand as the role of its result.
   if (typeof message.role === 'string')
     return 'tool_call_id' in message ? [readResult(message)] : [];
   const part = readPart(value);

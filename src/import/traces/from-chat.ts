@@ -26,8 +26,8 @@ export function traceFromChat(chat: Fields): Reading {
 
   const replies = answered.flatMap((turn) => turn.replies);
   const steps = replies.filter(({ role }) => role === 'assistant').length;
-// A log that stops at its first request for a tool does not show what the run took.
-const isCut = steps === 1 && replies.some(({ calls }) => calls);
+  // A log that stops at its first request for a tool does not show what the run took.
+  const isCut = steps === 1 && replies.some(({ calls }) => calls);
   return {
     kind: 'trace',
     trace: {

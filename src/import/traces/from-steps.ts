@@ -127,8 +127,9 @@ function spendOf(
 ): Pick<ImportedTrace, 'tokens' | 'steps' | 'ms'> {
   const calls = models.filter(({ error }) => error === undefined);
   // A trace that stops at a request for a tool shows only a part of what the run took.
-  const isCut = calls.length === 1 && tools.length === 0 && calls[0]?.output.some((message) => message.calls);
-if (calls.length === 0 || isCut) return {};
+  const isCut =
+    calls.length === 1 && tools.length === 0 && calls[0]?.output.some((message) => message.calls);
+  if (calls.length === 0 || isCut) return {};
   const start = work[0]?.start ?? Infinity;
   const end = work.reduce((latest, step) => Math.max(latest, step.end ?? 0), 0);
   return {

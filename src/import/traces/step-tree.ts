@@ -9,7 +9,7 @@ export class StepTree {
   /** One for each call of a model, however many spans report it. */
   readonly models: Step[];
   readonly tools: Step[];
-readonly #byId = new Map<string, Step>();
+  readonly #byId = new Map<string, Step>();
 
   constructor(parts: readonly Step[]) {
     const logs = parts.filter(({ isLog }) => isLog).sort(byStart);
@@ -19,12 +19,16 @@ readonly #byId = new Map<string, Step>();
     this.steps = [...this.#byId.values()].sort(byStart);
 
     // Some tracers give a tool a plain span, under the name that the model asked for.
-const asked = new Set(this.steps.flatMap(({ output }) => output.flatMap(({ calls = [] }) => calls.map(({ name }) => name))));
-for (const { kind, name } of this.steps) if (kind === 'tool') asked.delete(name);
-for (const step of this.steps) if (!step.kind && asked.has(step.name)) step.kind = 'tool';
-this.tools = this.steps.filter(({ kind }) => kind === 'tool');
+    const asked = new Set(
+      this.steps.flatMap(({ output }) =>
+        output.flatMap(({ calls = [] }) => calls.map(({ name }) => name)),
+      ),
+    );
+    for (const { kind, name } of this.steps) if (kind === 'tool') asked.delete(name);
+    for (const step of this.steps) if (!step.kind && asked.has(step.name)) step.kind = 'tool';
+    this.tools = this.steps.filter(({ kind }) => kind === 'tool');
 
-const wrappers = new Set<Step>();
+    const wrappers = new Set<Step>();
     for (const step of this.steps.filter(({ kind }) => kind === 'model')) {
       for (const above of this.ancestors(step)) {
         if (above.kind === 'tool') break;
@@ -50,9 +54,13 @@ const wrappers = new Set<Step>();
   /** Whether it ran inside a tool, as the steps of an agent that another one calls do. */
   isNested(step: Step): boolean {
     // Not every tracer makes those the tool's children.
-const { start = 0, end = Infinity } = step;
-const isDuring = (tool: Step): boolean => (tool.start ?? Infinity) < start && end < (tool.end ?? 0);
-return this.ancestors(step).some(({ kind }) => kind === 'tool') || (step.kind === 'model' && this.tools.some(isDuring));
+    const { start = 0, end = Infinity } = step;
+    const isDuring = (tool: Step): boolean =>
+      (tool.start ?? Infinity) < start && end < (tool.end ?? 0);
+    return (
+      this.ancestors(step).some(({ kind }) => kind === 'tool') ||
+      (step.kind === 'model' && this.tools.some(isDuring))
+    );
   }
 
   /** A step may come in parts: a run's start and its end, or a span and its log records. */
