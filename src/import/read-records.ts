@@ -16,7 +16,7 @@ export type FileRecord = { line?: number } & (
 );
 
 /** A file's JSON values: one a line, one in all, or several that are each printed over many lines. */
-export async function* readRecords(file: string): AsyncGenerator<FileRecord> {
+export async function* readRecords(file: string): AsyncGenerator<FileRecord, void, void> {
   const size = sizeOf(file);
   if (await isJsonLines(file)) {
     let line = 0;

@@ -245,10 +245,9 @@ it('gets through an export with any value in any place', async () => {
       return JSON.stringify(whole, (_key, value) => (left-- === 0 ? junk : value));
     });
   await fc.assert(
-    fc.asyncProperty(
-      spoilt,
-      async (text) => void expect((await imported(text)).summary).toMatch(/^Read \d/),
-    ),
+    fc.asyncProperty(spoilt, async (text) => {
+      expect((await imported(text)).summary).toMatch(/^Read \d/);
+    }),
     { seed: 18, numRuns: 300 },
   );
 });

@@ -15,7 +15,7 @@ export function addImportCommand(program: Command): void {
     .option(
       '--redact <regex>',
       'redact what this /pattern/ matches too; may be repeated',
-      (one: string, all: string[] = []) => [...all, one],
+      (one: string, all?: string[]) => [...(all ?? []), one],
     )
     .option('-c, --config <file>', 'the spec that is to include them', DEFAULT_CONFIG)
     .action(async (files: string[], flags: ImportFlags) =>

@@ -51,7 +51,10 @@ export class Candidates {
         this.#held < MAX_HELD ||
         (this.#held < 2 * MAX_HELD && !this.#paths.has(path)) ||
         (this.#held < 3 * MAX_HELD && names.some((name) => !this.#tools.has(name)));
-      if (!isWanted) return void this.passedOver++;
+      if (!isWanted) {
+        this.passedOver++;
+        return;
+      }
       const tallies = turns.map(({ input }) => ({ input, tally: new Map<string, number>() }));
       candidate = { source, count: 0, history, turns: tallies, paths: new Map(), failedTools: [] };
       this.#byInput.set(key, candidate);

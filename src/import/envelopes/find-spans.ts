@@ -17,7 +17,7 @@ const ENVELOPES = [langsmith, langfuse, openTelemetry, chat];
 const CHILDREN = ['observations', 'child_runs', 'children'];
 
 /** Looks through any wrapping, such as `resourceSpans`, `batches` or `data`, for what an envelope knows. */
-export function* findSpans(value: unknown, depth = 0): Generator<Found> {
+export function* findSpans(value: unknown, depth = 0): Generator<Found, void, void> {
   if (typeof value !== 'object' || value === null || depth > MAX_NESTING) return;
   if (Array.isArray(value) && isObject(value[0]) && typeof value[0].role === 'string') {
     return yield { chat: { messages: value } };

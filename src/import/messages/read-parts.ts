@@ -67,7 +67,10 @@ export function readsAsFailure(value: unknown): boolean {
   const message = fieldsOf(inner.kwargs ?? inner);
   if ('tool_call_id' in message)
     return isFlagged(message) || isToolError({ name: '', args: {}, result: message.content });
-  return /^error-/.test(firstText(inner.type) ?? '') || isToolError({ name: '', args: {}, result });
+  return (
+    (firstText(inner.type) ?? '').startsWith('error-') ||
+    isToolError({ name: '', args: {}, result })
+  );
 }
 
 function isFlagged(part: Fields): boolean {
