@@ -103,7 +103,9 @@ function unseenNotes(report: Report): Block[] {
   const count = unseenTrials(report);
   if (count === 0 || report.run.agent === 'mock') return [];
   const which = `${formatCount(count)} of ${plural(report.totals.trials, 'trial')}`;
-  return [line(`In ${which} no model call was seen, so none was recorded or replayed.`)];
+  const seen = `In ${which} no model call was seen, so none was recorded or replayed.`;
+  if (report.run.mode !== 'replay') return [line(seen)];
+  return [line(`${seen} Replay mode cannot stop a call that goes round the gateway.`)];
 }
 
 /** What the verdict rests on: the number of trials, and their age. */
