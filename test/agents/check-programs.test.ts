@@ -29,7 +29,7 @@ async function run(contracts: object[]) {
     }),
     imports: '',
   });
-  const env = { ...process.env, OPENAI_API_KEY: KEY };
+  const env = { ...process.env, OPENAI_API_KEY: KEY, PYTHONOPTIMIZE: '1' };
   const report = await runSuite({ cwd: project.dir, mode: 'replay', env });
   const results = report.contracts.map(({ verdict, reason, trials }) =>
     [verdict, reason ?? trials[0]?.failures[0]?.message].filter(Boolean).join(': '),
@@ -38,7 +38,10 @@ async function run(contracts: object[]) {
 }
 
 const checkedBy = (custom: unknown, rest = {}) => ({ assertions: [{ custom }], ...rest });
-const node = (code: string) => ({ command: [process.execPath, '-e', code] });
+const node = (code: string, reads = ['output', 'error', 'latency']) => ({
+  command: [process.execPath, '-e', code],
+  reads,
+});
 
 it('imports a Python check once, and gives it the trace and the row', async () => {
   expect(
@@ -82,6 +85,15 @@ it('takes the verdict of a program from its exit code', async () => {
     expect.stringMatching(/^fail: {"output":"ok","error":null,"latency":\d+,"vars":{}}$/),
     expect.stringMatching(/^error.*exited with code 2\nno jq/),
     expect.stringMatching(/^error.*ran for more than/),
+  ]);
+});
+
+it('does not let a program pass on a field that nobody saw', async () => {
+  const { command } = node('');
+  const { results } = await run([checkedBy({ command }), checkedBy(node('', ['tokens']))]);
+  expect(results).toEqual([
+    expect.stringMatching(/^fail.*toolsCalled and .* could not be seen.*reads: \[output\]/),
+    expect.stringMatching(/^fail.*agent's tokens could not be seen/),
   ]);
 });
 

@@ -227,3 +227,16 @@ describe('a reply that is streamed', () => {
     expect(warnings).toEqual([expect.stringContaining('Set agentConfig.stream: sse')]);
   });
 });
+
+it('starts a service with a fixed order for Python sets', async () => {
+  const { run, server } = await suiteOf(service('process.env.PYTHONHASHSEED'), [{ input: 'seed' }]);
+  await run();
+  expect(server.requests[0]?.body.messages[0].content).toBe('seed 0');
+});
+
+it('warns of a model call that comes while no trial runs', async () => {
+  const goodbye = "process.on('SIGTERM', () => ask('bye').finally(() => process.exit()));";
+  const { run, server } = await suiteOf(service("''") + goodbye, [{ sample: 1 }]);
+  expect((await run()).warnings).toEqual([expect.stringContaining('none of its trials ran')]);
+  expect(server.requests).toHaveLength(1);
+});

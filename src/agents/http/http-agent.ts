@@ -2,14 +2,12 @@ import { setTimeout } from 'node:timers/promises';
 import { lookUp } from '../../base/collections.ts';
 import { parseDuration } from '../../base/duration.ts';
 import { InfrastructureError, InputError } from '../../base/errors.ts';
-import { type Loopback, startLoopback } from '../../gateway/transports/loopback.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import type { AgentSetting, BuiltIn, PreparedAgent, Trial } from '../agent.ts';
 import type { CommandLine, HttpConfig } from '../config-schemas.ts';
 import { LateCalls } from '../process/late-calls.ts';
-import { mountUpstreams, planProcess } from '../process/process-plan.ts';
-import { ProcessProxy } from '../process/process-proxy.ts';
 import { withStderr } from '../process/start-process.ts';
+import { Wiring } from '../process/wiring.ts';
 import { type Conversation, runTurns } from '../run-turns.ts';
 import { checkUrl, expand, expandAll } from '../variables.ts';
 import { checkHistoryIsSent, postTurn, type Target } from './post-turn.ts';
@@ -38,8 +36,7 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
   const services = new Map<string, Promise<StartedService>>();
   const atAddress = new Map<string, Set<Service>>();
   const lateCalls = new LateCalls();
-  let loopback: Promise<Loopback> | undefined;
-  const proxy = new ProcessProxy(setting);
+  const wiring = new Wiring(setting);
   return {
     async prepare(config) {
       const headers = expandAll(config.headers, setting).value;
@@ -55,7 +52,7 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
       const { start } = config;
       const key = identityOf(config);
       const started = await lookUp(services, key, () =>
-        openService(start, config, (loopback ??= startLoopback()), proxy, setting),
+        openService(start, config, wiring, setting),
       );
       // Those that differ in more, such as `env`, take turns at their address.
       const rivals = lookUp(atAddress, new URL(target.url).host, () => new Set()).add(
@@ -80,13 +77,11 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
     async close() {
       await Promise.allSettled(
         [...services.values()].map(async (started) => {
-          const { service, ports, proxied } = await started;
-          proxied?.close();
-          await service.stop().finally(() => ports?.close());
+          const { service, wires } = await started;
+          await service.stop().finally(() => wires.close());
         }),
       );
-      await proxy.close();
-      await (await loopback)?.close();
+      await wiring.close();
     },
   };
 }
@@ -128,32 +123,17 @@ function prepareRunning(target: Target, { keyless, warn, services }: AgentSettin
 async function openService(
   command: CommandLine,
   config: HttpConfig,
-  loopback: Promise<Loopback>,
-  proxy: ProcessProxy,
+  wiring: Wiring,
   setting: AgentSetting,
 ) {
-  const plan = await planProcess(command, config, setting);
-  const openProxy = await proxy.prepare(plan, config);
-  const { missingKeys } = plan;
+  const program = await wiring.prepare(command, config);
+  const { plan } = program;
   const exclusive = !config.forwardsTrialHeader;
-  const switchboard = new Switchboard();
-  const handle = (request: Request): Promise<Response> => switchboard.handle(request, !exclusive);
-  const { env } = mountUpstreams(plan, await loopback, handle);
-  const { services } = setting;
-  const ports = await services?.http.listen(
-    (request) => switchboard.trialOf(request, !exclusive)?.services ?? services.outsideTrials,
-  );
-  const proxied = await openProxy?.(
-    {
-      running: switchboard.running,
-      trialOf: (request) => switchboard.trialOf(request, !exclusive),
-      askModel: handle,
-    },
-    { ...env, ...ports?.env },
-  );
+  const switchboard = new Switchboard(!exclusive);
+  const wires = await program.wire(switchboard);
   const service = createService(
     plan,
-    { ...env, ...ports?.env, ...services?.mcp.share()?.env, ...proxied?.env },
+    wires.env,
     {
       url:
         config.ready === undefined
@@ -162,9 +142,9 @@ async function openService(
       anyStatus: config.ready === undefined,
       timeoutMs: parseDuration(config.readyTimeout ?? '') ?? DEFAULT_READY_TIMEOUT_MS,
     },
-    (start) => switchboard.starting(setting, { identity: identityOf(config), missingKeys }, start),
+    (start) => wires.starting(identityOf(config), start),
   );
-  return { service, ports, proxied, switchboard, exclusive, missingKeys };
+  return { service, wires, switchboard, exclusive, missingKeys: plan.missingKeys };
 }
 
 async function runOnService(

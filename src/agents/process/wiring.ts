@@ -26,13 +26,22 @@ export interface Wires {
   close(): Promise<void>;
 }
 
-export interface Program {
-  plan: ProcessPlan;
-  /** `holder` is asked at each call, for the trial that the process serves just then. */
-  wire(holder: () => Trial | undefined): Promise<Wires>;
+/** The trials of a process that may serve several at once. */
+interface Served {
+  running: Iterable<Trial>;
+  trialOf: (request: Request) => Trial | undefined;
 }
 
-/** Brings the calls of processes that serve one trial at a time to that trial. */
+const STRAY_CALL =
+  'The agent called a model while none of its trials ran. The call was refused, and no contract has checked it. If it follows a reply, set agentConfig.afterReply to how long it may take to come.';
+
+export interface Program {
+  plan: ProcessPlan;
+  /** A function is asked at each call, for the one trial that the process serves just then. */
+  wire(served: Served | (() => Trial | undefined)): Promise<Wires>;
+}
+
+/** Brings the calls of processes to the trials that they serve. */
 export class Wiring {
   readonly #setting: AgentSetting;
   readonly #proxy: ProcessProxy;
@@ -44,33 +53,35 @@ export class Wiring {
   }
 
   async prepare(command: CommandLine, config: ProcessConfig): Promise<Program> {
-    const { services, startUp } = this.#setting;
+    const { services, startUp, warn } = this.#setting;
     const plan = await planProcess(command, config, this.#setting);
     const loopback = await (this.#loopback ??= startLoopback());
     const openProxy = await this.#proxy.prepare(plan, config);
     return {
       plan,
-      async wire(holder) {
-        const desk = services && (() => holder()?.services ?? services.outsideTrials);
-        const ports = desk && (await services.http.listen(desk));
-        const servers = desk && (await services.mcp.offer(desk));
+      async wire(served) {
+        const isShared = typeof served !== 'function';
+        const trials = isShared ? served : oneAtATime(served);
+        const ports = await services?.http.listen(
+          (request) => trials.trialOf(request)?.services ?? services.outsideTrials,
+        );
+        const servers = isShared
+          ? undefined
+          : await services?.mcp.offer(() => served()?.services ?? services.outsideTrials);
+        const mcp = isShared ? services?.mcp.share() : servers;
         let whileStarting: Fetch | undefined;
-        const askModel = async (request: Request): Promise<Response> =>
-          (whileStarting ?? holder()?.gateway.fetch)?.(request) ??
-          refusal('this call belongs to no running trial.');
-        const mounted = mountUpstreams(plan, loopback, askModel);
-        const env = { ...mounted.env, ...servers?.env, ...ports?.env };
-        const trials = {
-          get running() {
-            return [holder() ?? []].flat();
-          },
-          trialOf: holder,
-          askModel,
+        const askModel = async (request: Request): Promise<Response> => {
+          const fetch = whileStarting ?? trials.trialOf(request)?.gateway.fetch;
+          if (fetch) return fetch(request);
+          if ([...trials.running].length === 0) warn(STRAY_CALL);
+          return refusal('this call belongs to no running trial.');
         };
-        const proxied = await openProxy?.(trials, env);
+        const mounted = mountUpstreams(plan, loopback, askModel);
+        const env = { ...mounted.env, ...mcp?.env, ...ports?.env };
+        const proxied = await openProxy?.({ ...trials, askModel }, env);
         return {
           env: { ...PYTHON_DEFAULTS, ...env, ...proxied?.env },
-          services: { ...ports?.urls, ...servers?.urls },
+          services: { ...ports?.urls, ...mcp?.urls },
           starting: (identity, start) =>
             startUp({ identity, missingKeys: plan.missingKeys }, (fetch) => {
               whileStarting = fetch;
@@ -92,4 +103,11 @@ export class Wiring {
     await this.#proxy.close();
     await (await this.#loopback)?.close();
   }
+}
+
+function oneAtATime(holder: () => Trial | undefined): Served {
+  return {
+    running: { [Symbol.iterator]: () => [holder() ?? []].flat().values() },
+    trialOf: holder,
+  };
 }

@@ -28,8 +28,14 @@ export class CheckPrograms {
   constructor(setting: AgentSetting) {
     const { dir, env, keyless } = setting;
     this.#dir = dir;
-    // A check's model calls are not recorded, so in replay it must not be able to make any.
-    this.#env = { ...PYTHON_DEFAULTS, ...env, ...(keyless && planKeys(env, [], setting).changes) };
+    this.#env = {
+      ...PYTHON_DEFAULTS,
+      ...env,
+      // Some images set it, and Python would then skip every `assert`.
+      PYTHONOPTIMIZE: '',
+      // A check's model calls are not recorded, so in replay it must not be able to make any.
+      ...(keyless && planKeys(env, [], setting).changes),
+    };
   }
 
   /** Imports it once, in the Python and the folder that the agent has. */

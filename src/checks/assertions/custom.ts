@@ -19,12 +19,20 @@ import { quote } from '../quote.ts';
 
 type CustomCheck = (trace: AgentTrace, context: { vars: Record<string, unknown> }) => unknown;
 
-type CustomRule = { module: string } | { command: string[] };
+/** Those that an agent may leave unknown. */
+const OPTIONAL = ['toolsCalled', 'toolCalls', 'tokens', 'steps'] as const;
+const FIELDS = ['output', 'error', 'latency', ...OPTIONAL] as const;
+
+type Field = (typeof FIELDS)[number];
+
+type CustomRule = { module: string } | { command: string[]; reads?: Field[] };
 
 /** Gives what the check returned, and the fields that it read though nobody supplied them. */
 type LoadedCheck = (trace: Trace) => Promise<[result: unknown, unknownRead: string[]]>;
 
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|jq|(ba)?sh|ps1)$/;
+
+const LIST_READS = 'Or list the fields that the program needs, as in reads: [output].';
 
 const commandLine = z
   .array(z.string())
@@ -36,7 +44,16 @@ export const custom = defineAssertion({
   schema: z
     .union([
       words('the path of a module, such as ./check.ts or ./check.py:name'),
-      z.strictObject({ command: commandLine }),
+      z.strictObject({
+        command: commandLine,
+        reads: z
+          .array(z.enum(FIELDS))
+          .min(1)
+          .optional()
+          .describe(
+            'The fields of the trace that it gets, and that must be known; all if left out.',
+          ),
+      }),
     ])
     .register(hints, { expected: 'a path such as ./check.ts or ./check.py:name, or {command}' })
     .transform((given): CustomRule => (typeof given === 'string' ? { module: given } : given))
@@ -68,10 +85,14 @@ async function load(rule: CustomRule, { contract, dir, programs }: Loading): Pro
   if ('command' in rule) {
     const opened = await open();
     await opened.find(rule.command);
-    return async (trace) => [
-      await opened.run(rule.command, { ...publicTrace(trace).given, vars }, timeoutMs),
-      [],
-    ];
+    const { command, reads = FIELDS } = rule;
+    return async (trace) => {
+      // What a program reads cannot be watched, so all that it is promised counts as read.
+      const { given, unknownRead } = publicTrace(trace);
+      const input = { ...Object.fromEntries(reads.map((field) => [field, given[field]])), vars };
+      if (unknownRead.size > 0) return [false, [...unknownRead]];
+      return [await opened.run(command, input, timeoutMs), []];
+    };
   }
   const target = pythonFunction(rule.module);
   if (!target) return loadFunction(rule.module, dir, contract);
@@ -108,7 +129,10 @@ async function checkCustom(
   });
 
   const expected = `${spell(rule)} to pass`;
-  if (unknownRead.length > 0) return notSupplied(expected, [...new Set(unknownRead)].join(' and '));
+  if (unknownRead.length > 0) {
+    const advice = 'command' in rule && !rule.reads ? LIST_READS : undefined;
+    return notSupplied(expected, [...new Set(unknownRead)].join(' and '), advice);
+  }
   const { pass, message } = isObject(result) ? result : { pass: result, message: undefined };
   if (pass === true) return null;
   if (pass === false && typeof message === 'string' && message !== '') return { message };
@@ -138,7 +162,7 @@ function publicTrace(trace: Trace): { given: AgentTrace; unknownRead: ReadonlySe
     toolCalls: toolCalls ?? [],
   };
   const unknownRead = new Set<string>();
-  for (const field of ['toolsCalled', 'toolCalls', 'tokens', 'steps'] as const) {
+  for (const field of OPTIONAL) {
     if (trace[field] !== null || (field === 'toolCalls' && toolsCalled?.length === 0)) continue;
     const standIn = given[field];
     Object.defineProperty(given, field, {
