@@ -13,6 +13,8 @@ inputs:
     default: .
   filter:
     description: Run only the contracts whose name holds this text, in any case.
+  tag:
+    description: Run only the contracts with this tag.
   agent:
     description: Run this agent in place of the spec's, such as mock.
   model:

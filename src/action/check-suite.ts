@@ -52,7 +52,7 @@ export async function checkSuite(
     failOnDrift,
   };
   const signal = cancellation();
-  const choices = { config, filter, agent, model, mode, concurrency, shard };
+  const choices = { config, filter, tag: job.inputs.tag, agent, model, mode, concurrency, shard };
 
   const reports = shards?.map((result) => result.report);
   const report = await isolate(job, () =>

@@ -54,6 +54,7 @@ function parseInputs(problems: string[]) {
     config: text('config') ?? DEFAULT_CONFIG,
     workingDirectory: text('working-directory') ?? '.',
     filter: text('filter'),
+    tag: text('tag'),
     agent: text('agent'),
     model: text('model'),
     mode: read('mode', parseMode),

@@ -41,8 +41,14 @@ export function openJob(inputs: Inputs, run: WorkflowRun): Job {
   }
   const cwd = realpathSync.native(folder);
   const spec = displayPath(resolve(cwd, inputs.config), workspace);
-  const { agent, model, filter, artifactName, shard } = inputs;
-  const parts = [spec === DEFAULT_CONFIG ? undefined : spec, agent, model, filter];
+  const { agent, model, filter, tag, artifactName, shard } = inputs;
+  const parts = [
+    spec === DEFAULT_CONFIG ? undefined : spec,
+    agent,
+    model,
+    filter,
+    tag && `tag ${tag}`,
+  ];
   const label = new Set([...parts, ...(shard ? [] : matrixValues(parseJson(inputs.matrix)))]);
   const { git, gitProblem } = tryGit(cwd, run.serverUrl, inputs.token);
   if (run.event === 'pull_request_target' && (git?.head ?? run.sha) === run.sha) {

@@ -37,9 +37,11 @@ export function compareWithBaseline(
   });
   const isSaid = ({ contract, kind }: DriftFinding): boolean =>
     certain.some((other) => other.contract === contract && other.kind === kind);
+  // Only a contract's own gate can show a regression.
+  const byGates = (report.run.sample ?? report.run.trial) === undefined;
   const contracts = report.contracts.map((contract) => {
     const entry = comparableEntry(contract);
-    const failsNow = contract.verdict === 'fail' && !contract.quarantined;
+    const failsNow = contract.verdict === 'fail' && !contract.quarantined && byGates;
     const shownWorse = ['worse', 'replay'].includes(contract.history?.finding ?? '');
     const unedited = entry?.hashes.rules === contract.hashes.rules && !entry.history?.provisional;
     return {

@@ -1,4 +1,4 @@
-import type { ContractReport, Report, SuiteChange } from '../types/report.ts';
+import type { ContractReport, Report, RunFacts, SuiteChange } from '../types/report.ts';
 import type { Baseline } from './baseline-file.ts';
 import type { BaselineEntry } from './entry.ts';
 
@@ -23,9 +23,14 @@ export function listSuiteChanges(report: Report, baseline: Baseline): SuiteChang
   ];
 }
 
+/** Whether a filter or a tag chose the run's contracts. */
+export function isFiltered({ filter, tags }: Pick<RunFacts, 'filter' | 'tags'>): boolean {
+  return filter !== null || tags !== undefined;
+}
+
 /** A run of part of the suite cannot tell which contracts are gone. */
 export function removedEntries(report: Report, baseline: Baseline): [string, BaselineEntry][] {
-  if (report.run.filter !== null || report.run.shard !== null) return [];
+  if (isFiltered(report.run) || report.run.shard !== null) return [];
   const present = new Set(report.contracts.map((contract) => contract.id));
   return [...baseline].filter(([id]) => !present.has(id));
 }

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { parseConcurrency } from '../engine/options.ts';
-import { FILTER_FLAG, type SuiteFlags, withSuiteFlags } from './flags.ts';
+import { FILTER_FLAG, type SuiteFlags, TAG_FLAG, withSuiteFlags } from './flags.ts';
 
 export interface BisectFlags extends SuiteFlags {
   filter?: string[];
+  tag?: string[];
   concurrency?: number;
   json?: string;
 }
@@ -19,6 +20,7 @@ export function addBisectCommand(program: Command): void {
     program.command('bisect').description('find which edits broke the failing contracts'),
   )
     .option(...FILTER_FLAG)
+    .option(...TAG_FLAG)
     .option('--concurrency <n>', "trials at once (default: the spec's, or 8)", (text) =>
       parseConcurrency(text, '--concurrency'),
     )

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { BaselineOptions } from '../engine/results/conclude.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
 import { plainText } from '../report/plain-text.ts';
+import type { Mode, Shard } from '../types/report.ts';
 
 export interface SuiteFlags {
   config: string;
@@ -22,15 +23,39 @@ export interface VerdictFlags {
   markdown?: string;
 }
 
+export interface TestFlags extends SuiteFlags, VerdictFlags {
+  filter?: string[];
+  tag?: string[];
+  mode?: Mode;
+  concurrency?: number;
+  shard?: Shard;
+  resolve?: boolean;
+  sample?: number;
+  trial?: number;
+  show?: boolean;
+  watch?: boolean;
+  /** The file in which `--watch` hands a run to its child. */
+  watchPlan?: string;
+  first?: string[];
+}
+
 export const DIR_FLAG = [
   '--dir <dir>',
   'where cassettes and baselines live (default: .agentspec beside the spec)',
 ] as const;
 
+export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+export const TAG_FLAG = [
+  '--tag <tag>',
+  'only contracts with this tag; may be repeated',
+  repeated,
+] as const;
+
 export const FILTER_FLAG = [
   '--filter <text>',
   'only contracts whose name holds this text, in any case; may be repeated',
-  (text: string, earlier?: string[]) => [...(earlier ?? []), text],
+  repeated,
 ] as const;
 
 /** The flags that say which spec, and whose recordings. */

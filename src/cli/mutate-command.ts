@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { InputError } from '../base/errors.ts';
-import { FILTER_FLAG, type SuiteFlags, withSuiteFlags } from './flags.ts';
+import { FILTER_FLAG, type SuiteFlags, TAG_FLAG, withSuiteFlags } from './flags.ts';
 
 export interface MutateFlags extends SuiteFlags {
   filter?: string[];
+  tag?: string[];
   minScore?: number;
   json?: string;
 }
@@ -22,6 +23,7 @@ export function addMutateCommand(program: Command): void {
       .description('score the contracts by the faults that they would catch'),
   )
     .option(...FILTER_FLAG)
+    .option(...TAG_FLAG)
     .option('--min-score <n>', 'fail below this score, from 0 to 1', parseScore)
     .option('--json <file>', 'write the scores as JSON')
     .addHelpText('after', EXIT_CODES)

@@ -1,26 +1,18 @@
-import type { Command } from 'commander';
-import { parseConcurrency, parseMode, parseShard } from '../engine/options.ts';
+import { type Command, Option } from 'commander';
+import { parseConcurrency, parseMode, parseShard, parseTrials } from '../engine/options.ts';
 import { runEngine } from '../engine/run-suite.ts';
-import type { Mode, Shard } from '../types/report.ts';
+import type { Report } from '../types/report.ts';
 import {
   baselineOptions,
   FILTER_FLAG,
-  type SuiteFlags,
-  type VerdictFlags,
+  TAG_FLAG,
+  type TestFlags,
   withSuiteFlags,
   withVerdictFlags,
 } from './flags.ts';
 import { presentReport } from './present-report.ts';
 import { showProgress } from './progress.ts';
-import { detectScreen } from './screen.ts';
-
-interface TestFlags extends SuiteFlags, VerdictFlags {
-  filter?: string[];
-  mode?: Mode;
-  concurrency?: number;
-  shard?: Shard;
-  resolve?: boolean;
-}
+import { detectScreen, print } from './screen.ts';
 
 /** Under npx one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
 const ONE_INTERRUPTION_MS = 2000;
@@ -36,6 +28,7 @@ Exit codes:
 export function addTestCommand(program: Command): void {
   const command = withSuiteFlags(program.command('test').description('run the contracts'))
     .option(...FILTER_FLAG)
+    .option(...TAG_FLAG)
     .option('--mode <mode>', 'auto (default), replay, record or live', (text) =>
       parseMode(text, '--mode'),
     )
@@ -45,11 +38,28 @@ export function addTestCommand(program: Command): void {
     .option('--resolve', 'first mend merge conflicts in cassettes and baselines')
     .option('--shard <i/n>', 'run one share of the contracts, for "agentspec merge"', (text) =>
       parseShard(text, '--shard'),
-    );
-  withVerdictFlags(command).addHelpText('after', EXIT_CODES).action(test);
+    )
+    .optionsGroup('While you edit:')
+    .option('--sample <n>', 'run exactly n trials of each contract', (text) =>
+      parseTrials(text, '--sample'),
+    )
+    .option('--trial <n>', 'run only trial n of each contract, counted from 1', (text) =>
+      parseTrials(text, '--trial'),
+    )
+    .option('--show', "print every trial's conversation")
+    .option('--watch', 'run again whenever a file is saved')
+    .addOption(new Option('--watch-plan <file>').hideHelp());
+  withVerdictFlags(command)
+    .addHelpText('after', EXIT_CODES)
+    .action(async (flags: TestFlags) => {
+      if (flags.watch) await (await import('./watch/watch.ts')).watch(flags, interruption());
+      else if (flags.watchPlan)
+        await (await import('./watch/child-run.ts')).followPlan(flags.watchPlan, test);
+      else await test(flags);
+    });
 }
 
-async function test(flags: TestFlags): Promise<void> {
+async function test(flags: TestFlags): Promise<Report> {
   const screen = detectScreen();
   const progress = showProgress(screen);
   const report = await runEngine({
@@ -58,7 +68,9 @@ async function test(flags: TestFlags): Promise<void> {
     signal: interruption(),
     onProgress: progress.update,
   }).finally(progress.stop);
+  if (flags.show) print((await import('../report/trials-text.ts')).renderTrials(report, screen));
   await presentReport(report, flags, screen);
+  return report;
 }
 
 /** The first Ctrl-C ends the agents and reports what is known. A later one ends the process. */

@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import type { RecordingSource, RecordingStore } from '../recording/store/recording-store.ts';
-import { MAX_CONCURRENCY } from '../spec/limits.ts';
+import { MAX_CONCURRENCY, MAX_TRIALS } from '../spec/limits.ts';
 import type { CassetteSettings, Contract } from '../types/contract.ts';
 import type { Environment } from '../types/environment.ts';
 import type { RunOptions } from '../types/options.ts';
@@ -37,6 +37,10 @@ export interface EngineOptions extends RunOptions {
   /** In place of the spec's `cassettes.write`, for a `dir` that git does not track. */
   write?: CassetteSettings['write'];
   study?: Study;
+  /** Without `sample`, runs exactly each contract's own: no early stop, and no recheck. */
+  wholeSample?: boolean;
+  /** The ids of the contracts to start with. */
+  first?: readonly string[];
 }
 
 /** Looks at a run's trials as the checks saw them. */
@@ -47,7 +51,9 @@ export interface Study {
 }
 
 /** JavaScript callers are not held to the types, and a misspelt mode must not go live. */
-export function checkOptions({ mode, concurrency, shard, update, acceptDrop }: RunOptions): void {
+export function checkOptions(options: RunOptions): void {
+  const { mode, concurrency, shard, update, acceptDrop } = options;
+  checkFixedTrials(options);
   if (acceptDrop && !update) {
     throw new InputError('--accept-drop lowers the baseline, so it needs --update. Give both.');
   }
@@ -59,6 +65,27 @@ export function checkOptions({ mode, concurrency, shard, update, acceptDrop }: R
       'A shard sees only part of the suite, so it cannot update the baseline. Give --update to "agentspec merge" instead.',
     );
   }
+}
+
+function checkFixedTrials({ sample, trial, mode, shard, update }: RunOptions): void {
+  if (sample === undefined && trial === undefined) return;
+  const flag = sample === undefined ? '--trial' : '--sample';
+  parseTrials(String(sample ?? trial), flag);
+  const objection = [
+    sample !== undefined && trial !== undefined && 'cannot go with --trial. Give one of them.',
+    update &&
+      'runs other trials than the spec asks for, so it cannot update the baseline. Leave it out: the trials that it recorded are not paid for again.',
+    shard && 'cannot go with --shard, whose reports are merged into a verdict. Leave one out.',
+    mode === 'record' &&
+      'cannot go with --mode record, which would replace some trials and not the others. For new answers, use --mode live.',
+  ].find(Boolean);
+  if (objection) throw new InputError(`${flag} ${objection}`);
+}
+
+export function parseTrials(text: string, label: string): number {
+  const count = parsePositiveInteger(text, label);
+  if (count <= MAX_TRIALS) return count;
+  throw new InputError(`${label} is "${text}"; expected at most ${MAX_TRIALS}, such as 3`);
 }
 
 /** `label` names the flag or input that held the text. */

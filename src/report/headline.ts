@@ -51,8 +51,10 @@ function reviewMark({ verdict, changes }: Report): string {
   return verdict === 'fail' || count === 0 ? '' : `; ${formatCount(count)} changed or removed`;
 }
 
-/** What follows the title of a shard's report. */
-export function partialMark({ run: { shard } }: Report): string {
+/** What follows the title of a report that is not the whole verdict. */
+export function partialMark({ run: { shard, sample, trial } }: Report): string {
+  if (trial) return ` (partial: trial ${trial} only)`;
+  if (sample) return ` (partial: ${plural(sample, 'trial')} each, not the spec's gates)`;
   return shard ? ` (partial: shard ${shard.index} of ${shard.count})` : '';
 }
 
@@ -64,7 +66,7 @@ export function headline(report: Report): string {
   const rates = comparison && describeComparison(comparison);
   const beside = rates ? `; pass rate ${rates}` : '';
   if (failsOnDriftAlone(report))
-    return `Failed on high drift from the baseline; ${counts}${beside}`;
+    return `Failed on high drift from the baseline; ${counts}${partialMark(report)}${beside}`;
   const drift = hasOpenHighDrift(withoutDriftOfFailures(report)) ? ', with high drift' : '';
   const rest = `${counts}${drift}${reviewMark(report)}${partialMark(report)}`;
   const causes = culprits(report);
@@ -81,5 +83,8 @@ export function headline(report: Report): string {
 export function headlineTone(report: Report): Tone {
   if (report.verdict === 'fail') return 'bad';
   const clean = report.verdict === 'pass' && report.totals.passed > 0 && !hasOpenHighDrift(report);
-  return clean && !isInDoubt(report) && acceptedDrops(report).length === 0 ? 'good' : 'warn';
+  const byGates = (report.run.sample ?? report.run.trial) === undefined;
+  return clean && byGates && !isInDoubt(report) && acceptedDrops(report).length === 0
+    ? 'good'
+    : 'warn';
 }

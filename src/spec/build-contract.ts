@@ -24,6 +24,7 @@ export function buildContract(
   const fields = { ...defaults?.fields, ...own.fields };
   const name = fields.name?.trim() ?? '';
   const inject = own.inject ?? defaults?.inject ?? [];
+  const tags = [defaults, own].flatMap((draft) => draft?.fields.tags ?? []);
   const contract: Contract = {
     name,
     id: fields.id?.normalize('NFC') ?? idFromName(name),
@@ -36,6 +37,7 @@ export function buildContract(
     timeoutMs: fields.timeout ?? DEFAULT_TIMEOUT_MS,
     skip: fields.skip ?? false,
     quarantine: fields.quarantine ?? false,
+    ...(tags.length > 0 && { tags }),
     vars,
     agentConfig,
     ...(inject.length > 0 && { inject }),

@@ -70,5 +70,6 @@ export interface ContractInput {
   timeout?: string;
   skip?: boolean;
   quarantine?: boolean;
+  tags?: readonly string[];
   agentConfig?: Record<string, unknown>;
 }

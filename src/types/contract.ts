@@ -51,6 +51,8 @@ export interface Contract extends Place {
   timeoutMs: number;
   skip: boolean;
   quarantine: boolean;
+  /** Absent when there is none. */
+  tags?: string[];
   vars: JsonObject;
   /** The suite's, with the contract's own laid over it. Contracts that add none share one object. */
   agentConfig: JsonObject;

@@ -238,6 +238,11 @@ export interface RunFacts {
   mode: Mode;
   /** Several filters are joined by ` or `. */
   filter: string | null;
+  /** Present when only the contracts with one of these were run. */
+  tags?: string[];
+  /** Present when the run chose its trials, and not the gates: so many, or only that one, from 1. */
+  sample?: number;
+  trial?: number;
   shard: Shard | null;
   /** The same in every shard of one run. */
   suiteHash: string;

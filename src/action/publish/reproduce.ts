@@ -25,6 +25,7 @@ export function reproduceCommands(job: Job, { run, drift }: Report, artifact: st
   const flags = {
     config: configFlag(job),
     filter: run.filter,
+    tag: run.tags?.[0] ?? null,
     agent: run.overrides.agent,
     model: run.overrides.model,
     shard: run.shard && `${run.shard.index}/${run.shard.count}`,
@@ -49,7 +50,7 @@ export function acceptingOf(
 ): Accepting | undefined {
   const { trigger, actionRef } = job.run;
   if (trigger.kind !== 'pull-request') return undefined;
-  const { filter, overrides, mode } = report.run;
+  const { filter, tags, overrides, mode } = report.run;
   // A laptop lacks a baseline that lives in the cache, and without it would run other trials.
   const lacksBaseline = job.inputs.storage === 'cache';
   if (lacksBaseline || trigger.fromFork || artifact === null || mode === 'live') {
@@ -61,7 +62,7 @@ export function acceptingOf(
   const commands = [
     ...enterFolder(job),
     `${cli} pull ${toArguments({ pr: String(trigger.number), artifact: named, ...suite })}`,
-    `${cli} test ${toArguments({ ...suite, filter, update: true })}`,
+    `${cli} test ${toArguments({ ...suite, filter, tag: tags?.[0] ?? null, update: true })}`,
   ];
   return { command: commands.join(' && ') };
 }

@@ -33,7 +33,7 @@ export async function collectShards(job: Job): Promise<[ShardResult, ...ShardRes
 
   // Two results of one attempt both stay, so that the merge refuses them.
   const partOf = ({ report: { run } }: ShardResult): string =>
-    hashOf([run.shard, run.overrides, run.filter]);
+    hashOf([run.shard, run.overrides, run.filter, run.tags ?? []]);
   const isLatest = (shard: ShardResult): boolean =>
     !shards.some((other) => other.attempt > shard.attempt && partOf(other) === partOf(shard));
   const [first, ...others] = shards.filter(isLatest);
@@ -44,10 +44,11 @@ export async function collectShards(job: Job): Promise<[ShardResult, ...ShardRes
 }
 
 /** With several sets of shards in one run, the merge step's inputs choose one. */
-function isWanted({ inputs: { agent, model, filter } }: Job, { run }: Report): boolean {
+function isWanted({ inputs: { agent, model, filter, tag } }: Job, { run }: Report): boolean {
   return (
     (agent === undefined || agent === run.agent) &&
     (filter === undefined || filter === run.filter) &&
+    (tag === undefined || tag === run.tags?.[0]) &&
     (model === undefined || model === run.overrides.model)
   );
 }

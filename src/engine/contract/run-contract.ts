@@ -18,6 +18,7 @@ import { type Draw, Keeper } from '../trial/keeper.ts';
 import { play } from '../trial/play.ts';
 import { runTrial } from '../trial/run-trial.ts';
 import { Tracks } from '../trial/tracks.ts';
+import { runFixedTrials } from './fixed-trials.ts';
 import { type Sample, sampleTrials, type Sampling } from './sample-trials.ts';
 import { TrafficTally } from './traffic-tally.ts';
 
@@ -32,7 +33,7 @@ export interface ContractPlan extends Selected {
 export async function runContract(
   run: RunContext,
   plan: ContractPlan,
-  mayRenew = run.mode === 'auto',
+  mayRenew = run.mode === 'auto' && !run.fixedTrials,
 ): Promise<ContractReport> {
   const { contract, agents, accepted, hashes } = plan;
   // Read in record mode too, so that a damaged file is named before anything is paid for.
@@ -97,8 +98,11 @@ export async function runContract(
     });
   };
 
-  const report =
-    (await plan.suiteGate.run(plan, sampling, reportOf)) ?? reportOf(await sampleTrials(sampling));
+  const fixed = run.fixedTrials && (await runFixedTrials(sampling, run.fixedTrials));
+  const report = fixed
+    ? { ...reportOf(fixed), gate: fixed.gate }
+    : ((await plan.suiteGate.run(plan, sampling, reportOf)) ??
+      reportOf(await sampleTrials(sampling)));
   const { trials, verdict } = report;
   await keeper.settle(wasChecked(report));
   // With no key, old recordings are better than none.

@@ -1,5 +1,6 @@
 import { plural } from '../../base/format.ts';
 import { wasChecked } from '../../baseline/entry.ts';
+import { isFiltered } from '../../baseline/suite-changes.ts';
 import { ContractFiles } from '../../recording/store/contract-files.ts';
 import { storedIds } from '../../recording/store/lenders.ts';
 import { recordingsIn } from '../../recording/store/local-folder.ts';
@@ -51,8 +52,7 @@ export async function retireOldCassettes(layout: StateLayout, report: Report): P
   const used = new Set(checked.flatMap(({ trials }) => trials.map((it) => it.recording?.id)));
   for (const id of storedIds(layout)) {
     // A run of part of the suite cannot tell which other contracts are gone.
-    if (present.has(id.toLowerCase()) || (report.run.filter !== null && !formerIds.has(id)))
-      continue;
+    if (present.has(id.toLowerCase()) || (isFiltered(report.run) && !formerIds.has(id))) continue;
     const files = new ContractFiles(layout, id);
     const hasMoved = (recording: Recording): boolean => formerIds.has(id) || used.has(recording.id);
     if (recordingsIn(files.path).some(hasMoved)) await files.retire();

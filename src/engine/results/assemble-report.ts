@@ -1,3 +1,4 @@
+import { isFiltered } from '../../baseline/suite-changes.ts';
 import type { ContractVerdict, Report, RunVerdict, Totals } from '../../types/report.ts';
 import type { ServiceTraffic } from '../../types/service.ts';
 import { addSpend, NO_SPEND } from './spend.ts';
@@ -34,7 +35,7 @@ export function assembleReport(
 export function unlessNothingRan(report: Report): Report {
   const { run, contracts, unchecked } = report;
   if (contracts.some(({ verdict }) => verdict !== 'skipped')) return report;
-  const which = run.filter === null ? 'Every contract' : 'Every contract that the filter selects';
+  const which = isFiltered(run) ? 'Every contract that the filter selects' : 'Every contract';
   const reason = `${which} is skipped, so nothing was checked. Remove \`skip\` from one.`;
   return withVerdict({ ...report, unchecked: [...unchecked, reason] });
 }

@@ -89,7 +89,7 @@ function missingShards(first: Report, reports: readonly Report[]): string[] {
       run.version !== first.run.version
     ) {
       throw new InputError(
-        `Shard ${name} of ${run.spec} does not belong with the others: its contracts, agent, model, filter, number of shards or agent-spec version differ. Merge the reports of one run.`,
+        `Shard ${name} of ${run.spec} does not belong with the others: its contracts, agent, model, filter, tags, number of shards or agent-spec version differ. Merge the reports of one run.`,
       );
     }
     if (seen.has(run.shard.index))

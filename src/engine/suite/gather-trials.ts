@@ -12,7 +12,7 @@ import { EditLog } from '../edits/edit-log.ts';
 import { assembleReport } from '../results/assemble-report.ts';
 import { openServices } from './open-services.ts';
 import { createRunContext, INTERRUPTED, type RunContext, type RunSettings } from './run-context.ts';
-import { describeFilter, selectContracts } from './select-contracts.ts';
+import { describeFilter, type Selected, selectContracts } from './select-contracts.ts';
 import { shardSources } from './shard-sources.ts';
 import { openTrialAgents } from './trial-agents.ts';
 
@@ -45,10 +45,13 @@ export async function gatherTrials(
     if (exclusive) run.slot.concurrency = 1;
     if (run.setting.services?.mcp.needsTrialsInTurn) run.slot.concurrency = 1;
     const suiteGate = new SuiteGate(suite.contracts, settings.policy);
+    const first = new Set(settings.first);
+    const isLater = ({ contract }: Selected): number => Number(!first.has(contract.id));
+    const queue = selected.toSorted((a, b) => isLater(a) - isLater(b));
     // Enough contracts at once to keep every slot busy, and few enough to bound memory. Contracts
     // that take turns on a service might each have it restarted.
     const reports = await pLimit(exclusive ? 1 : run.slot.concurrency * 2).map(
-      selected,
+      queue,
       async (item) => {
         const agents = allAgents.get(item.contract);
         if (!agents) return announce(unrunContract(run, item, null));
@@ -68,11 +71,12 @@ export async function gatherTrials(
     stop.signal.throwIfAborted();
     for (const overturned of await suiteGate.finish()) announce(overturned);
     await run.study?.finish(run, allAgents);
-    contracts = selected.flatMap(({ contract }, at) => {
+    contracts = queue.flatMap(({ contract }, at) => {
       const report = reports[at];
       if (report?.trials.length) report.warnings.push(...run.knownTools.warningsFor(contract));
       return report ?? [];
     });
+    contracts.sort((a, b) => a.position - b.position);
   } catch (thrown) {
     if (thrown instanceof ConflictError) throw thrown;
     if (thrown instanceof InputError) throw new InputError(run.redactor.maskJson(thrown.problems));
@@ -88,7 +92,7 @@ export async function gatherTrials(
     });
   }
 
-  const { startedAt } = settings;
+  const { startedAt, sample, trial } = settings;
   return assembleReport({
     run: {
       version: VERSION,
@@ -96,7 +100,9 @@ export async function gatherTrials(
       agent: suite.agent,
       overrides: suite.overrides,
       mode: run.mode,
-      filter: describeFilter(settings.filter),
+      ...describeFilter(settings),
+      ...(sample && { sample }),
+      ...(trial && { trial }),
       shard: settings.shard ?? null,
       suiteHash,
       ...(sources && { sources }),

@@ -10,6 +10,7 @@ import {
 } from '../../recording/store/recording-store.ts';
 import type { StateLayout } from '../../recording/store/state-layout.ts';
 import type { Suite } from '../../types/contract.ts';
+import { fixedTrialsOf } from '../contract/fixed-trials.ts';
 import type { EngineOptions } from '../options.ts';
 import type { RunSettings } from './run-context.ts';
 
@@ -24,7 +25,7 @@ export function openStore(
   if (mode === 'live') return memoryStore();
   if (options.store) return options.store;
   const store = diskStore(layout, {
-    writesCassettes: update || write === 'always',
+    writesCassettes: update || (write === 'always' && !fixedTrialsOf(options)),
     contractIds: new Set([...suite.contracts, START_UP].map(({ id }) => id)),
     formerIds,
     sources: options.sources,

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { AgentSetting } from '../../agents/agent.ts';
 import type { Baseline } from '../../baseline/baseline-file.ts';
+import { isFiltered } from '../../baseline/suite-changes.ts';
 import { createUpstream, type Upstream } from '../../gateway/upstream/upstream.ts';
 import type { RecordingStore } from '../../recording/store/recording-store.ts';
 import { createRedactor, type Redactor } from '../../redaction/redactor.ts';
@@ -10,6 +11,7 @@ import type { Suite } from '../../types/contract.ts';
 import type { Environment } from '../../types/environment.ts';
 import type { Mode, Progress } from '../../types/report.ts';
 import type { Policy } from '../baseline-gate/policy.ts';
+import { type FixedTrials, fixedTrialsOf } from '../contract/fixed-trials.ts';
 import type { EngineOptions, Study } from '../options.ts';
 import { CachedCalls } from '../replay-drift/cached-calls.ts';
 import type { Keeper } from '../trial/keeper.ts';
@@ -50,6 +52,7 @@ export interface RunContext {
   isShard: boolean;
   cachedCalls: CachedCalls;
   startUps: StartUps;
+  fixedTrials: FixedTrials | null;
   study: Study | undefined;
   /** Those whose trials used a recording that is not in the cassette yet. */
   unsettled: Set<Keeper>;
@@ -83,11 +86,13 @@ export function createRunContext(
     onSpend: budget.spend,
     onWait: (ms, reason) => onProgress({ kind: 'waiting', ms, reason: redactor.mask(reason) }),
   });
-  const isWhole = !settings.shard && describeFilter(settings.filter) === null;
+  const fixedTrials = fixedTrialsOf(settings);
+  const isWhole = !settings.shard && !isFiltered(describeFilter(settings)) && !fixedTrials;
   const startUps = new StartUps({ suite, mode, store, redactor, upstream, signal }, isWhole);
   return {
     suite,
     startUps,
+    fixedTrials,
     study: settings.study,
     mode,
     store,

@@ -1,10 +1,11 @@
 import { InputError } from '../../base/errors.ts';
+import { clip } from '../../base/format.ts';
 import { hashOf } from '../../base/json.ts';
 import { nearestName } from '../../base/nearest-name.ts';
 import type { Assertion, Contract, Rule, Suite } from '../../types/contract.ts';
 import type { JsonObject } from '../../types/json.ts';
 import type { RunOptions } from '../../types/options.ts';
-import type { ContractReport } from '../../types/report.ts';
+import type { ContractReport, RunFacts } from '../../types/report.ts';
 
 export interface Selected {
   contract: Contract;
@@ -12,11 +13,39 @@ export interface Selected {
   hashes: ContractReport['hashes'];
 }
 
+type Choice = Pick<RunOptions, 'filter' | 'tag'>;
+
+const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
+
+/** The contracts that fit a filter and have a tag, as far as any are given. */
+export function chooseContracts(suite: Suite, choice: Choice): Contract[] {
+  const named = filterContracts(suite, choice.filter);
+  const wanted = listFilters(choice.tag);
+  if (wanted.length === 0) return named;
+  const has = ({ tags = [] }: Contract, tag: string): boolean =>
+    tags.some((own) => fold(own).trim() === fold(tag).trim());
+  const idle = wanted.find((tag) => !suite.contracts.some((contract) => has(contract, tag)));
+  const chosen = named.filter((contract) => wanted.some((tag) => has(contract, tag)));
+  if (idle === undefined && chosen.length > 0) return chosen;
+
+  const known = [...new Set(suite.contracts.flatMap(({ tags = [] }) => tags))];
+  const advice =
+    known.length === 0
+      ? 'Give some contracts `tags`, as in `tags: [smoke]`.'
+      : `The tags are ${clip(known.join(', '), 300)}.`;
+  throw new InputError({
+    file: suite.file,
+    message:
+      idle === undefined
+        ? 'no contract fits both the filter and the tag. Leave one of them out.'
+        : `no contract has the tag "${idle}". ${advice}`,
+  });
+}
+
 /** The contracts whose names hold any of the filters, in any case. Each filter must find one. */
 function filterContracts(suite: Suite, filter: RunOptions['filter']): Contract[] {
   const filters = listFilters(filter);
   if (filters.length === 0) return suite.contracts;
-  const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
   const holds = (name: string, text: string): boolean => fold(name).includes(fold(text));
   const names = suite.contracts.map(({ name }) => name);
   const idle = filters.find((text) => !names.some((name) => holds(name, text)));
@@ -35,9 +64,10 @@ export function contractsNamed(suite: Suite, name: string | undefined): Contract
   return exact.length > 0 ? exact : filterContracts(suite, name);
 }
 
-/** The filters as a report gives them. */
-export function describeFilter(filter: RunOptions['filter']): string | null {
-  return listFilters(filter).join(' or ') || null;
+/** The filters and tags as a report gives them. */
+export function describeFilter({ filter, tag }: Choice): Pick<RunFacts, 'filter' | 'tags'> {
+  const tags = listFilters(tag).sort();
+  return { filter: listFilters(filter).join(' or ') || null, ...(tags.length > 0 && { tags }) };
 }
 
 function listFilters(filter: RunOptions['filter']): string[] {
@@ -47,11 +77,9 @@ function listFilters(filter: RunOptions['filter']): string[] {
 /** This run's share of the suite, and a hash of the whole that its shards have in common. */
 export function selectContracts(
   suite: Suite,
-  choice: Pick<RunOptions, 'filter' | 'shard'> & { only?: ReadonlySet<string> },
+  choice: Choice & Pick<RunOptions, 'shard'> & { only?: ReadonlySet<string> },
 ): { selected: Selected[]; suiteHash: string } {
-  const chosen = filterContracts(suite, choice.filter).filter(
-    ({ id }) => choice.only?.has(id) ?? true,
-  );
+  const chosen = chooseContracts(suite, choice).filter(({ id }) => choice.only?.has(id) ?? true);
   const all = chosen.map((contract, position) => ({
     contract,
     position,
@@ -61,7 +89,7 @@ export function selectContracts(
   const configHashes = new Map<JsonObject, string>();
   const suiteHash = hashOf([
     suite.agent,
-    describeFilter(choice.filter),
+    ...Object.values(describeFilter(choice)),
     all.map(({ contract: { id, skip, quarantine, agentConfig }, hashes }) => {
       if (!configHashes.has(agentConfig)) configHashes.set(agentConfig, hashOf(agentConfig));
       return [id, skip, quarantine, hashes.input, hashes.rules, configHashes.get(agentConfig)];

@@ -15,7 +15,7 @@ const OLD_MS = 30 * DAY_MS;
 
 /** How this run differs from a run of the whole spec as written. Belongs beside the verdict. */
 export function scopeNotes(report: Report): Block[] {
-  const { shard, filter, overrides, agent } = report.run;
+  const { shard, filter, tags, sample, trial, overrides, agent } = report.run;
   const notes: Block[] = [];
   if (shard) {
     const partial = 'This report is partial: the verdict and drift come from merging all';
@@ -23,6 +23,14 @@ export function scopeNotes(report: Report): Block[] {
   }
   if (filter !== null) {
     notes.push(line('Only contracts whose name holds ', code(clip(filter, 200)), ' were run.'));
+  }
+  if (tags) {
+    notes.push(line('Only contracts tagged ', code(clip(tags.join(' or '), 200)), ' were run.'));
+  }
+  if (sample ?? trial) {
+    const which = sample ? plural(sample, 'trial') : `only trial ${trial}`;
+    const caveat = 'A full run may give other verdicts, and only it can update the baseline.';
+    notes.push(line(`Each contract ran ${which}, whatever the spec asks for. ${caveat}`));
   }
   if (agent === 'mock') {
     notes.push(line('The mock agent calls no model: this run tests the spec, not a real agent.'));

@@ -114,6 +114,11 @@ const shared = {
   afterEach: words('a shell line')
     .optional()
     .describe("Runs after each trial, before the suite's."),
+  tags: z
+    .array(words('a tag'))
+    .register(hints, { expected: 'a list, such as [smoke, refunds]' })
+    .optional()
+    .describe('For --tag to choose by. They add to those of defaults.'),
   skip: flag.optional().describe('The contract is not run.'),
   quarantine: flag.optional().describe('The contract is run and shown, but never fails the run.'),
   agentConfig: settings.optional().describe("Laid over the suite's agentConfig, key by key."),
