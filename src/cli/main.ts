@@ -4,6 +4,7 @@ import { VERSION } from '../base/version.ts';
 import { plainText } from '../report/plain-text.ts';
 import { addBisectCommand } from './bisect-command.ts';
 import { addCassettesCommand } from './cassettes/cassettes-command.ts';
+import { addCompareCommand } from './compare-command.ts';
 import { addDiffCommand } from './diff-command.ts';
 import { warnOfRepeatedFlags } from './flags.ts';
 import { addImportCommand } from './import/import-command.ts';
@@ -44,6 +45,7 @@ export async function runCli(): Promise<void> {
   addShowCommand(program);
   addBisectCommand(program);
   addDiffCommand(program);
+  addCompareCommand(program);
   addMergeCommand(program);
   addPullCommand(program);
   addCassettesCommand(program);

@@ -26,7 +26,12 @@ export function removeOlderReports(args: string[]): void {
   const options = Object.fromEntries(formats.map((flag) => [flag, { type: 'string' } as const]));
   const { values, positionals } = parseArgs({ args, options, strict: false });
   const [command = '', ...others] = positionals;
-  if (!['test', 'bisect', 'mutate', 'merge'].includes(command) || values.help || values.h) return;
+  if (
+    !['test', 'bisect', 'mutate', 'compare', 'merge'].includes(command) ||
+    values.help ||
+    values.h
+  )
+    return;
   for (const flag of formats) {
     const path = values[flag];
     // `merge` may be told to write over a report that it has yet to read.
@@ -65,7 +70,7 @@ export function writeJson(path: string, value: unknown): Promise<void> {
   return writeOutput('json', path, async () => `${JSON.stringify(value, null, 2)}\n`);
 }
 
-async function writeOutput(
+export async function writeOutput(
   flag: string,
   path: string,
   render: () => Promise<string>,

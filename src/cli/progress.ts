@@ -1,15 +1,18 @@
 import { clip, formatCount, formatDuration, plural } from '../base/format.ts';
 import { plainText } from '../report/plain-text.ts';
 import { renderContractLine } from '../report/terminal.ts';
-import type { Progress } from '../types/report.ts';
+import type { Progress } from '../types/progress.ts';
 import { print, type Screen } from './screen.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
 const CLEAR_LINE = '\r\u001B[2K';
 
-/** Prints a line as each contract ends and, on a terminal, keeps a status line below them. */
-export function showProgress(screen: Screen): {
+/** Prints a line as each contract ends, unless `quiet`, and on a terminal, keeps a status line below them. */
+export function showProgress(
+  screen: Screen,
+  { quiet = false } = {},
+): {
   update: (event: Progress) => void;
   stop: () => void;
 } {
@@ -46,6 +49,7 @@ export function showProgress(screen: Screen): {
           break;
         case 'contract':
           seen.contracts++;
+          if (quiet) break;
           // A replay ends many contracts at once, and one write serves them all.
           if (lines.push(renderContractLine(event.contract, screen)) === 1) setImmediate(flush);
           break;

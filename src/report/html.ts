@@ -1,10 +1,10 @@
-import { hash } from 'node:crypto';
 import { formatDuration } from '../base/format.ts';
 import type { Report } from '../types/report.ts';
 import { headline, headlineTone } from './headline.ts';
 import { blocksHtml } from './html/blocks.ts';
 import { contractsHtml } from './html/contracts.ts';
 import { overviewHtml } from './html/overview.ts';
+import { pageHtml } from './html/page.ts';
 import { SCRIPT } from './html/script.ts';
 import { STYLE } from './html/style.ts';
 import { escapeMarkup } from './markup.ts';
@@ -12,28 +12,12 @@ import { line } from './wording/blocks.ts';
 import { baselineNotes, evidenceNotes, scopeNotes } from './wording/footnotes.ts';
 import { spendLine } from './wording/spend.ts';
 
-/** Nothing may load, and only our own style and script may apply. */
-function contentPolicy(): string {
-  const only = (text: string): string => `'sha256-${hash('sha256', text, 'base64')}'`;
-  return `default-src 'none'; style-src ${only(STYLE)}; script-src ${only(SCRIPT)}; base-uri 'none'; form-action 'none'`;
-}
-
 /** One page that needs no other file and makes no request. */
 export function renderHtml(report: Report): string {
   const { run } = report;
   const started = `${run.startedAt.slice(0, 16).replace('T', ' ')} UTC`;
   const facts = [`agent-spec ${run.version}`, run.spec, run.agent, `${run.mode} mode`, started];
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${contentPolicy()}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${escapeMarkup(`${headline(report)} · ${run.spec}`)}</title>
-<style>${STYLE}</style>
-</head>
-<body>
-<header>
+  const body = `<header>
 <p class="muted">${escapeMarkup([...facts, formatDuration(run.durationMs)].join(' · '))}</p>
 <h1 class="${headlineTone(report)}">${escapeMarkup(headline(report))}</h1>
 ${blocksHtml([line(spendLine(report)), ...scopeNotes(report), ...baselineNotes(report)])}
@@ -42,9 +26,7 @@ ${blocksHtml([line(spendLine(report)), ...scopeNotes(report), ...baselineNotes(r
 ${overviewHtml(report)}
 <div class="muted evidence">${blocksHtml(evidenceNotes(report))}</div>
 ${contractsHtml(report)}
-</main>
-<script>${SCRIPT}</script>
-</body>
-</html>
-`;
+</main>`;
+  const title = `${headline(report)} · ${run.spec}`;
+  return pageHtml({ title, style: STYLE, script: SCRIPT, body });
 }

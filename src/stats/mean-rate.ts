@@ -11,13 +11,20 @@ export const meanRate = (tallies: readonly Tally[]): number =>
 export const atLeast = (value: number, floor: number): boolean => value >= floor - 1e-9;
 
 /**
- * The 95% interval of the change in the strata's mean pass rate, by Newcombe's method (1998): each
+ * The interval of the change in the strata's mean pass rate, by Newcombe's method (1998): each
  * side has a score interval, and their margins are added as variances are.
  */
-export function changeInterval(strata: readonly Stratum[]): [number, number] {
+export function changeInterval(strata: readonly Stratum[], confidence = 0.95): [number, number] {
   if (strata.length === 0) return [0, 0];
-  const before = margins(strata.map((stratum) => stratum.before));
-  const now = margins(strata.map((stratum) => stratum.now));
+  const z = twoSidedZ(confidence);
+  const before = margins(
+    strata.map((stratum) => stratum.before),
+    z,
+  );
+  const now = margins(
+    strata.map((stratum) => stratum.now),
+    z,
+  );
   const change = now.rate - before.rate;
   return [
     change - Math.hypot(now.below, before.above),
@@ -29,8 +36,10 @@ export function changeInterval(strata: readonly Stratum[]): [number, number] {
  * Wilson's interval, with the variance within each contract in place of the binomial one. That one
  * contract always passes and another never does is no uncertainty.
  */
-function margins(tallies: readonly Tally[]): { rate: number; below: number; above: number } {
-  const z = twoSidedZ(0.95);
+function margins(
+  tallies: readonly Tally[],
+  z: number,
+): { rate: number; below: number; above: number } {
   const rate = meanRate(tallies);
   const meanOf = (term: (tally: Tally) => number): number =>
     tallies.reduce((sum, tally) => sum + term(tally), 0) / tallies.length ** 2;

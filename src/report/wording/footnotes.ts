@@ -118,8 +118,9 @@ function unseenNotes(report: Report): Block[] {
 
 /** What the verdict rests on: the number of trials, and their age. */
 export function evidenceNotes(report: Report): Block[] {
+  const { agent, sample, trial } = report.run;
   return [
-    ...(report.run.agent === 'mock' ? [] : adviseOnProof(report.contracts)),
+    ...(agent === 'mock' || (sample ?? trial) ? [] : adviseOnProof(report.contracts)),
     ...unseenNotes(report),
     ...ageNotes(report),
   ];

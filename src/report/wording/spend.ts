@@ -39,7 +39,7 @@ function amount(tokens: number, verb: string, cost: number | null): string {
   return `(${plural(tokens, 'token')}${cost === null ? '' : `, ${verb} ${formatCost(cost)}`})`;
 }
 
-function describe(spend: Spend, nothingLive: string): string {
+export function describeSpend(spend: Spend, nothingLive: string): string {
   const replayed =
     spend.replayedCalls === 0
       ? 'nothing'
@@ -74,10 +74,13 @@ function servicesLine(traffic: ServiceTraffic): string {
 function modelLine(report: Report): string {
   const { totals } = report;
   // An agent whose traffic we never saw may have spent money all the same.
-  const agent = describe(totals, unseenTrials(report) > 0 ? 'saw no live call' : 'spent nothing');
+  const agent = describeSpend(
+    totals,
+    unseenTrials(report) > 0 ? 'saw no live call' : 'spent nothing',
+  );
   if (totals.judge.liveCalls + totals.judge.replayedCalls === 0) {
     const onlyServices = totals.replayedCalls === 0 && totals.services?.replayedCalls;
     return `${onlyServices ? 'Model: replayed' : 'Replayed'} ${agent}`;
   }
-  return `Agent: replayed ${agent} Judge: replayed ${describe(totals.judge, 'spent nothing')}`;
+  return `Agent: replayed ${agent} Judge: replayed ${describeSpend(totals.judge, 'spent nothing')}`;
 }

@@ -1,0 +1,149 @@
+import { groupBy } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { plural } from '../../base/format.ts';
+import { brokeAlways, wasChecked } from '../../baseline/entry.ts';
+import { clusteredInterval, pairedInterval } from '../../stats/clustered-rates.ts';
+import { exactTest, type Stratum } from '../../stats/exact-test.ts';
+import { meanRate, rateOf } from '../../stats/mean-rate.ts';
+import type { Tally } from '../../types/history.ts';
+import type {
+  ContractResults,
+  ModelComparison,
+  ModelDifference,
+  ModelResult,
+} from '../../types/model-comparison.ts';
+import type { ContractReport, Report } from '../../types/report.ts';
+import { addSpend } from '../results/spend.ts';
+
+/** The chance of calling any model different that is not. The contracts get the same again. */
+const FALSE_CLAIMS = 0.05;
+
+export interface ModelRun {
+  model: string;
+  report: Report;
+}
+
+const contractsOf = ({ report }: ModelRun): ContractReport[] =>
+  report.contracts.filter(({ verdict }) => verdict !== 'skipped');
+
+const tallyOf = ({ trials }: ContractReport): Tally => ({
+  passes: trials.filter(({ passed }) => passed).length,
+  trials: trials.length,
+});
+
+const hasAllTrials = (contract: ContractReport): boolean =>
+  wasChecked(contract) && contract.trials.length === contract.gate.sample;
+
+/** Sets the runs of one suite side by side. Each is compared with the first that is complete. */
+export function weighModels(runs: readonly ModelRun[]): ModelComparison {
+  const suites = runs.map((run) => contractsOf(run).map(({ id, hashes }) => [id, hashes]));
+  if (new Set(suites.map((suite) => JSON.stringify(suite))).size > 1) {
+    throw new InputError('The contracts changed while the models ran. Compare them again.');
+  }
+  const complete = runs.filter((run) => whyUnchecked(run).length === 0);
+  const [reference, ...others] = complete;
+  const level = FALSE_CLAIMS / Math.max(1, others.length);
+  const contracts = runs.map(contractsOf);
+  const count = contracts[0]?.length ?? 0;
+
+  const resultsAt = ({ name }: ContractReport, at: number): ContractResults => {
+    const models = runs.flatMap(({ model }, which) => {
+      const contract = contracts[which]?.[at];
+      if (!contract) return [];
+      const facts = { complete: hasAllTrials(contract), brokeAlways: brokeAlways(contract.trials) };
+      return { model, ...tallyOf(contract), ...facts };
+    });
+    const counted = models.filter(({ model }) => complete.some((run) => run.model === model));
+    return { name, models, differs: howDifferent(counted, level / count) };
+  };
+  return {
+    schemaVersion: 1,
+    spec: runs[0]?.report.run.spec ?? '',
+    models: runs.map((run) => ({
+      ...resultOf(run),
+      difference: reference && others.includes(run) ? differenceOf(reference, run, level) : null,
+    })),
+    contracts: contracts[0]?.map(resultsAt) ?? [],
+    warnings: [
+      ...sharedRecordings(runs),
+      ...new Set(runs.flatMap(({ report }) => report.warnings)),
+    ],
+  };
+}
+
+function whyUnchecked(run: ModelRun): string[] {
+  const lacking = contractsOf(run).filter((contract) => !hasAllTrials(contract));
+  const reasons = groupBy(lacking, ({ reason }) => reason ?? '').map((same) => {
+    const [{ name, reason }] = same;
+    const which = same.length > 1 ? plural(same.length, 'contract') : `"${name}"`;
+    return `${which}: ${reason ?? 'Not every trial could be run.'}`;
+  });
+  const isSaid = (text: string): boolean => reasons.some((reason) => reason.endsWith(text));
+  return [...reasons, ...run.report.unchecked.filter((text) => !isSaid(text))];
+}
+
+function resultOf(run: ModelRun): ModelResult {
+  const { model, report } = run;
+  const contracts = contractsOf(run);
+  const trials = contracts.flatMap((contract) => contract.trials);
+  const unchecked = whyUnchecked(run);
+  const complete = unchecked.length === 0;
+  const perTrial = (amounts: (number | null)[]): number | null =>
+    complete && amounts.every((amount) => amount !== null)
+      ? amounts.reduce((sum, amount) => sum + amount, 0) / trials.length
+      : null;
+  const costs = contracts.flatMap(({ spend }) => [spend.liveCost, spend.replayedCost]);
+  // An agent whose calls are never seen is not free.
+  const isSeen = trials.some(({ source }) => source !== 'none');
+  return {
+    model,
+    complete,
+    unchecked,
+    trials: trials.length,
+    passRate: complete ? meanRate(contracts.map(tallyOf)) : null,
+    interval: complete ? clusteredInterval(contracts.map(tallyOf)) : null,
+    difference: null,
+    tokens: perTrial(trials.map(({ tokens }) => tokens)),
+    cost: isSeen ? perTrial(costs) : null,
+    latency: perTrial(trials.map(({ latency }) => latency)),
+    spend: addSpend(report.totals, report.totals.judge),
+  };
+}
+
+function differenceOf(reference: ModelRun, run: ModelRun, level: number): ModelDifference {
+  const [before = [], now = []] = [reference, run].map((each) => contractsOf(each).map(tallyOf));
+  const pairs = now.flatMap((tally, at): Stratum[] =>
+    before[at] ? [{ before: before[at], now: tally }] : [],
+  );
+  return { from: reference.model, ...pairedDifference(pairs, level) };
+}
+
+/** `level` is the chance of a false claim, in either direction. */
+export function pairedDifference(
+  pairs: readonly Stratum[],
+  level = FALSE_CLAIMS,
+): Omit<ModelDifference, 'from'> {
+  const interval = pairedInterval(pairs, 1 - level);
+  const passRate = meanRate(pairs.map(({ now }) => now)) - meanRate(pairs.map((it) => it.before));
+  const verdict = interval[0] > 0 ? 'better' : interval[1] < 0 ? 'worse' : 'unclear';
+  return { passRate, interval, verdict };
+}
+
+function howDifferent([before, ...rest]: Tally[], level: number): ContractResults['differs'] {
+  if (!before || rest.every((now) => rateOf(now) === rateOf(before))) return 'no';
+  const tests = rest.map((now) => exactTest([{ before, now }]));
+  return tests.some(({ fall, rise }) => Math.min(fall, rise) <= level / 2) ? 'yes' : 'maybe';
+}
+
+/** One model replays another's recording only if the requests are the same, the model's name too. */
+function sharedRecordings(runs: readonly ModelRun[]): string[] {
+  const ids = runs.flatMap((run) => [
+    ...new Set(
+      contractsOf(run).flatMap(({ trials }) => trials.flatMap((it) => it.recording?.id ?? [])),
+    ),
+  ]);
+  if (new Set(ids).size === ids.length) return [];
+  return [
+    'Some trials sent the same requests whichever model was chosen, so they compare a model with itself. Have the agent read agentConfig.model, which a process gets as AGENTSPEC_MODEL.',
+  ];
+}
