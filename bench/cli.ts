@@ -33,9 +33,16 @@ const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.len
 
 /** The median of each measure. They take turns, so that a slow spell of the machine meets them all. */
 function medians<Name extends string>(rounds: number, measures: Record<Name, () => number>) {
-  const taken = Object.entries<() => number>(measures).map(([name, measure]) => ({ name, measure, values: [] as number[] }));
+  const taken = Object.entries<() => number>(measures).map(([name, measure]) => ({
+    name,
+    measure,
+    values: [] as number[],
+  }));
   for (let round = 0; round < rounds; round++) for (const it of taken) it.values.push(it.measure());
-  return Object.fromEntries(taken.map(({ name, values }) => [name, median(values)])) as Record<Name, number>;
+  return Object.fromEntries(taken.map(({ name, values }) => [name, median(values)])) as Record<
+    Name,
+    number
+  >;
 }
 
 /** There is no key, so exit 0 means that every contract replayed. */
@@ -75,7 +82,12 @@ async function replay(size: number, rounds: number) {
   });
   const { mib } = medians(3, { mib: () => usageOf(TEST, dir).mib });
   const cold = size > 1 ? '' : `; ${(uncached / bare).toFixed(1)} times with no compile cache`;
-  return { ms, times: ms / bare, mib, detail: `${ms.toFixed(0)} ms against ${bare.toFixed(1)} ms${cold}` };
+  return {
+    ms,
+    times: ms / bare,
+    mib,
+    detail: `${ms.toFixed(0)} ms against ${bare.toFixed(1)} ms${cold}`,
+  };
 }
 
 async function plain() {
@@ -99,7 +111,10 @@ async function usual() {
   await using then = await startSuite(usualSpec(1000), model);
   const released = [release.path('dist/cli.js'), 'test'];
   assert.equal((await now.live('--update')).report.totals.liveCalls, 6000);
-  await execa(process.execPath, [...released, '--update'], { cwd: then.project.dir, env: then.env });
+  await execa(process.execPath, [...released, '--update'], {
+    cwd: then.project.dir,
+    env: then.env,
+  });
   const cpu = medians(3, {
     now: () => usageOf(TEST, now.project.dir).seconds,
     then: () => usageOf(released, then.project.dir).seconds,
@@ -107,7 +122,9 @@ async function usual() {
   const detail = `${cpu.now.toFixed(1)} s against ${cpu.then.toFixed(1)} s`;
   report('1,000 of the usual shape', cpu.now / cpu.then, "of the release's CPU", 0.5, detail);
 
-  const files = Object.entries(filesIn(now.project.dir)).filter(([name]) => !/local\/|^report/.test(name));
+  const files = Object.entries(filesIn(now.project.dir)).filter(
+    ([name]) => !/local\/|^report/.test(name),
+  );
   await using github = await startGitHub(Object.fromEntries(files));
   const pull = github.openPull({ 'README.md': 'A change.' });
   const seconds: number[] = [];
@@ -152,7 +169,13 @@ async function live() {
   assert.equal((await suite.project.cli(['test', '--concurrency', '8'], suite.env)).exitCode, 0);
   assert.equal(suite.server.requests.length, 200);
   const seconds = (performance.now() - started) / 1000;
-  report('200 live contracts', seconds / 5, 'times ideal', 1.15, `${seconds.toFixed(2)} s against 5 s`);
+  report(
+    '200 live contracts',
+    seconds / 5,
+    'times ideal',
+    1.15,
+    `${seconds.toFixed(2)} s against 5 s`,
+  );
 }
 
 const wanted = process.argv.slice(2);

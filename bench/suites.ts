@@ -9,9 +9,12 @@ export function promptOf(bytes: number, verb = 'ask') {
   const lines: string[] = [];
   for (let n = 1, length = 0; length < bytes; n++) {
     const [a, b] = [TOPICS[n % 7], TOPICS[(n * 3 + 1) % 7]];
-    length += lines[lines.push(
-      `${n}. When a customer writes about a ${a}, ${verb} for the order number first, and never promise a ${b} that the tools have not confirmed.`,
-    ) - 1]!.length + 1;
+    length +=
+      lines[
+        lines.push(
+          `${n}. When a customer writes about a ${a}, ${verb} for the order number first, and never promise a ${b} that the tools have not confirmed.`,
+        ) - 1
+      ]!.length + 1;
   }
   return lines.join('\n');
 }

@@ -2,7 +2,7 @@ import type { JsonObject, JsonValue } from '../types/json.ts';
 import { messageOf } from './errors.ts';
 import { isObject } from './json.ts';
 import { nearestName } from './nearest-name.ts';
-import { withRegExpTimeLimit } from './timed-regexp.ts';
+import { searchInTime } from './timed-regexp.ts';
 
 export const WRITTEN_PATTERN = /^\/([\s\S]+)\/([gimsuv]*)\s*$/;
 
@@ -50,9 +50,7 @@ function numberIn(value: unknown): number {
 function fitsPattern(written: JsonValue, actual: unknown): boolean {
   if (typeof actual !== 'string' && typeof actual !== 'number') return false;
   const regExp = regExpOf(written);
-  return (
-    regExp !== null && withRegExpTimeLimit(`$match: ${regExp}`, () => regExp.test(`${actual}`))
-  );
+  return regExp !== null && searchInTime(`$match: ${regExp}`, regExp, `${actual}`) !== -1;
 }
 
 function regExpOf(written: JsonValue): RegExp | null {

@@ -1,7 +1,7 @@
 // A ban that held by its letter, on something that it was surely meant to catch.
 import { InfrastructureError } from '../base/errors.ts';
 import { isCondition, meets } from '../base/operators.ts';
-import { withRegExpTimeLimit } from '../base/timed-regexp.ts';
+import { searchInTime, withRegExpTimeLimit } from '../base/timed-regexp.ts';
 import type { JsonValue } from '../types/json.ts';
 import type { Trace, TrialTrace } from '../types/trace.ts';
 import { argMismatches, type WantedCall } from './match-args.ts';
@@ -38,7 +38,9 @@ function findNearMiss(
   }
   if (rule.kind !== 'must_not_match') return undefined;
   const pattern = new RegExp(rule.pattern.source, rule.pattern.flags);
-  const found = withRegExpTimeLimit(describeRule(rule), () => asRead(trace.output).match(pattern));
+  const read = asRead(trace.output);
+  if (searchInTime(describeRule(rule), pattern, read) === -1) return undefined;
+  const found = withRegExpTimeLimit(describeRule(rule), () => read.match(pattern));
   // Taking out markup and line breaks may itself bring about what is banned, such as a long line.
   return found && /\p{L}/u.test(found[0]) && !/[$^]|\(\?<?!/.test(rule.pattern.source)
     ? `${describeRule(rule)} held only because of markup, a line break or typography in the answer. A pattern sees those; must_not_contain sees through them.`

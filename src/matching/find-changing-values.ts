@@ -1,3 +1,4 @@
+import { rememberLong } from '../base/remember.ts';
 import { notAfter, patternSpans, type Span } from '../redaction/spans.ts';
 
 const MONTH = String.raw`(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\.?`;
@@ -27,15 +28,11 @@ const TIMESTAMPS = standingAlone(`${DATE}${THEN_TIME}|${EPOCH}`);
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 
 /** Days, times of day, and the two together. */
-export function findDates(text: string): Span<'date'>[] {
-  return patternSpans(text, DATES, 'date');
-}
+export const findDates = rememberLong((text) => patternSpans(text, DATES, 'date' as const));
 
 /** Moments only: a day with no time is more often what the conversation is about. */
 export function findTimestamps(text: string): Span<'date'>[] {
   return patternSpans(text, TIMESTAMPS, 'date');
 }
 
-export function findUuids(text: string): Span<'uuid'>[] {
-  return patternSpans(text, UUID, 'uuid');
-}
+export const findUuids = rememberLong((text) => patternSpans(text, UUID, 'uuid' as const));

@@ -46,22 +46,22 @@ const ALWAYS_READ = /\/(?:chat\/completions|responses|messages)\/?$|:\w+$/;
 export function readCall(request: HttpRequest): WireCall {
   const { body, decompressed = body, contentType } = request;
   const form = decompressed.length > 0 ? readForm(decompressed, contentType) : null;
-  const bytes = form
-    ? Buffer.from(JSON.stringify(form))
-    : withExactNumbers(inUtf8(decompressed, contentType));
+  const plain = form ? Buffer.from(JSON.stringify(form)) : inUtf8(decompressed, contentType);
+  const sent = utf8.decode(plain);
+  const text = form ? sent : withExactNumbers(sent);
+  const bytes = text === sent ? plain : Buffer.from(text);
   const decoded =
     bytes === body ? request : { ...request, body: bytes, ...(form && { contentType: '' }) };
-  const wire = readAsItIs(decoded);
+  const wire = readAsItIs(decoded, false, text);
   if (bytes !== body || (wire.call.kind === 'model' && !ALWAYS_READ.test(request.url.pathname)))
     (wire.call as SourcedCall)[SOURCE] = new Source(request, decoded);
   return wire;
 }
 
 /** Parsing would round a 19-digit id, and two requests that differ in it would match. */
-function withExactNumbers(body: Uint8Array): Uint8Array {
-  const text = utf8.decode(body);
+function withExactNumbers(text: string): string {
   const marked = /^\s*[[{]/.test(text) ? markLongNumbers(text) : text;
-  return marked === text || parseJson(text) === undefined ? body : Buffer.from(marked);
+  return marked === text || parseJson(text) === undefined ? text : marked;
 }
 
 /** Which of the older forms a recorded call may be in. Calls of one form give the same text. */
@@ -83,9 +83,12 @@ export function inFormOf(recorded: Pick<Call, 'kind' | 'address'>, call: Sourced
   return rest;
 }
 
-function readAsItIs(request: HttpRequest, unread = false): WireCall {
-  const json =
-    request.method.toUpperCase() === 'POST' ? parseJson(utf8.decode(request.body)) : undefined;
+function readAsItIs(
+  request: HttpRequest,
+  unread: boolean,
+  text = utf8.decode(request.body),
+): WireCall {
+  const json = request.method.toUpperCase() === 'POST' ? parseJson(text) : undefined;
   const body = isObject(json) ? json : null;
   const isRead = body && (!unread || ALWAYS_READ.test(request.url.pathname));
   const wire = (isRead ? readModelCall(request, body) : null) ?? readProviderCall(request, body);

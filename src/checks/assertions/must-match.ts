@@ -1,4 +1,4 @@
-import { withRegExpTimeLimit } from '../../base/timed-regexp.ts';
+import { searchInTime } from '../../base/timed-regexp.ts';
 import { pattern } from '../../base/value-schemas.ts';
 import type { Pattern } from '../../types/contract.ts';
 import { defineAssertion } from '../assertion.ts';
@@ -58,7 +58,7 @@ const written = ({ source, flags }: Pattern): string => `/${source}/${flags}`;
 
 function search(kind: string, pattern: Pattern, text: string): number {
   const regExp = new RegExp(pattern.source, pattern.flags);
-  return withRegExpTimeLimit(`${kind}: ${written(pattern)}`, () => text.search(regExp));
+  return searchInTime(`${kind}: ${written(pattern)}`, regExp, text);
 }
 
 /** With no anchor or look-round to pin it, a pattern that matches the empty text matches any. */

@@ -2,6 +2,7 @@
 // call is recorded in whichever trial came first, and another selection of contracts moves it.
 import { InputError } from '../../base/errors.ts';
 import { hashOf } from '../../base/json.ts';
+import { rememberLong } from '../../base/remember.ts';
 import { replayedResponse } from '../../gateway/http/build-response.ts';
 import type { Stage } from '../../gateway/stages/stage.ts';
 import {
@@ -115,5 +116,8 @@ function identityOf(call: Call): string {
 /** Cheaper than the identity, and blind to the time that a system prompt tells. */
 function keyOf(call: Call): string {
   if (call.kind !== 'model') return identityOf(call);
-  return hashOf([JSON.stringify(call.system).replace(/\d+/g, ''), call.messages]);
+  const system = call.system.map((part) => (part.type === 'text' ? keyOfText(part.text) : part));
+  return hashOf([system, call.messages]);
 }
+
+const keyOfText = rememberLong((text) => hashOf(text.replace(/\d+/g, '')));

@@ -1,3 +1,4 @@
+import { rememberLong } from '../../base/remember.ts';
 import { align } from './align.ts';
 
 const CONTEXT_LENGTH = 36;
@@ -87,9 +88,11 @@ function compareWords(was: string, now: string): { lead: string; runs: ChangedRu
   return { lead: lead.kept, runs };
 }
 
+const comparerOf = rememberLong((was) => rememberLong((now) => compareWords(was, now)));
+
 /** Every change between two texts, whole, with the unchanged text up to its neighbours. */
 export function findHunks(was: string, now: string): Hunk[] {
-  const { lead, runs } = compareWords(was, now);
+  const { lead, runs } = comparerOf(was)(now);
   return runs.map(({ removed, added, kept }, at) => ({
     before: runs[at - 1]?.kept ?? lead,
     removed,
@@ -116,7 +119,7 @@ export function wordDiff(was: string, now: string): Hunk[] {
 /** Two texts, each cut down to where it differs from the other. */
 export function excerptDifference(was: string, now: string): [string, string] {
   if (Math.max(was.length, now.length) <= SHORT_TEXT) return [was, now];
-  const { lead, runs } = compareWords(was, now);
+  const { lead, runs } = comparerOf(was)(now);
   const shown = runs.slice(0, MOST_PLACES);
   const excerpt = (side: 'removed' | 'added'): string =>
     shown.reduce(

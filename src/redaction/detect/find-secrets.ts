@@ -1,3 +1,4 @@
+import { rememberLong } from '../../base/remember.ts';
 import {
   isOrdinary,
   isPhrase,
@@ -42,7 +43,7 @@ const ANY_SIGN = new RegExp(
 );
 
 /** Keys and tokens that can be told by their shape, or by the name that they stand under. */
-export function findSecrets(text: string): Span<'secret'>[] {
+export const findSecrets = rememberLong((text): Span<'secret'>[] => {
   if (!ANY_SIGN.test(text)) return [];
   return [
     ...patternSpans(text, KEY, 'secret' as const),
@@ -51,7 +52,7 @@ export function findSecrets(text: string): Span<'secret'>[] {
     ...findAfterLead(text, URL_PASSWORD, () => true),
     ...findFieldValues(text),
   ];
-}
+});
 
 /** The second group of each match; the first only shows that it is a secret. */
 function findAfterLead(

@@ -140,7 +140,9 @@ export class Reader {
 export function isWritten(node: MapNode, schema: z.ZodObject, key: string): boolean {
   if (node.entries.has(key)) return true;
   const known = Object.keys(schema.shape);
-  return [...node.entries.keys()].some((written) => nearestName(written, known) === key);
+  return [...node.entries.keys()].some(
+    (written) => !known.includes(written) && nearestName(written, known) === key,
+  );
 }
 
 function withAlternatives(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
