@@ -108,19 +108,19 @@ async function large() {
 async function usual() {
   using release = await checkOutRelease();
   await using now = await startSuite(usualSpec(1000), model);
-  await using then = await startSuite(usualSpec(1000), model);
+  await using old = await startSuite(usualSpec(1000), model);
   const released = [release.path('dist/cli.js'), 'test'];
   assert.equal((await now.live('--update')).report.totals.liveCalls, 6000);
   await execa(process.execPath, [...released, '--update'], {
-    cwd: then.project.dir,
-    env: then.env,
+    cwd: old.project.dir,
+    env: old.env,
   });
   const cpu = medians(3, {
     now: () => usageOf(TEST, now.project.dir).seconds,
-    then: () => usageOf(released, then.project.dir).seconds,
+    old: () => usageOf(released, old.project.dir).seconds,
   });
-  const detail = `${cpu.now.toFixed(1)} s against ${cpu.then.toFixed(1)} s`;
-  report('1,000 of the usual shape', cpu.now / cpu.then, "of the release's CPU", 0.5, detail);
+  const detail = `${cpu.now.toFixed(1)} s against ${cpu.old.toFixed(1)} s`;
+  report('1,000 of the usual shape', cpu.now / cpu.old, "of the release's CPU", 0.5, detail);
 
   const files = Object.entries(filesIn(now.project.dir)).filter(
     ([name]) => !/local\/|^report/.test(name),
