@@ -2,21 +2,10 @@ import { Command, CommanderError } from 'commander';
 import { InputError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
 import { plainText } from '../report/plain-text.ts';
-import { addBisectCommand } from './bisect-command.ts';
-import { addCassettesCommand } from './cassettes/cassettes-command.ts';
-import { addCompareCommand } from './compare-command.ts';
-import { addDiffCommand } from './diff-command.ts';
+import { addCommands } from './commands.ts';
 import { warnOfRepeatedFlags } from './flags.ts';
-import { addImportCommand } from './import/import-command.ts';
-import { addInitCommand } from './init/init-command.ts';
-import { addListCommand } from './list-command.ts';
-import { addMergeCommand } from './merge-command.ts';
-import { addMutateCommand } from './mutate-command.ts';
 import { removeOlderReports } from './present-report.ts';
-import { addPullCommand } from './pull/pull-command.ts';
 import { EXIT } from './screen.ts';
-import { addShowCommand } from './show-command.ts';
-import { addTestCommand } from './test-command.ts';
 
 export async function runCli(): Promise<void> {
   // Should a user's module end the process early, that must not read as a pass.
@@ -37,18 +26,7 @@ export async function runCli(): Promise<void> {
     .version(VERSION)
     .exitOverride()
     .showHelpAfterError('Run with --help to see the commands and their flags.');
-  addInitCommand(program);
-  addImportCommand(program);
-  addTestCommand(program);
-  addMutateCommand(program);
-  addListCommand(program);
-  addShowCommand(program);
-  addBisectCommand(program);
-  addDiffCommand(program);
-  addCompareCommand(program);
-  addMergeCommand(program);
-  addPullCommand(program);
-  addCassettesCommand(program);
+  addCommands(program);
   warnOfRepeatedFlags(program);
   await program.parseAsync().catch((thrown: unknown) => {
     process.exitCode = explain(thrown);

@@ -46,9 +46,9 @@ const typesOf = ({ dist }: Build) =>
 async function flagsOf(build: Build, command: string[] = []): Promise<string[]> {
   const cli = join(build.dist, 'cli.js');
   const { stdout } = await execa(process.execPath, [cli, ...command, '--help']);
-  const [options, commands = ''] = stdout.split(/^Commands:$/m);
-  const flags = options.match(/(?<=^ {2}(?:-\w, )?)--?[\w-]+/gm) ?? [];
-  const below = (commands.split('\n\n')[0].match(/(?<=^ {2})[a-z-]+/gm) ?? [])
+  const flags = stdout.match(/(?<=^ {2}(?:-\w, )?)--?[\w-]+/gm) ?? [];
+  const lists = stdout.includes('[command]') ? stdout.split(/^(?:Exit codes|Examples?):/m)[0] : '';
+  const below = (lists.match(/(?<=^ {2})[a-z][a-z-]*/gm) ?? [])
     .filter((name) => name !== 'help')
     .map((name) => flagsOf(build, [...command, name]));
   return [
