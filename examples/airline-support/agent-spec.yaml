@@ -38,6 +38,9 @@ agentConfig:
       - error: no such booking
     cancel_booking: { status: cancelled, refund: 284 }
 
+# Plays the customer of a contract with `user`. With the mock, the script's lines do.
+simulatedUser: { agent: openai, agentConfig: { model: gpt-6-luna } }
+
 defaults:
   gate: baseline
   assertions:
@@ -90,3 +93,32 @@ contracts:
             - tools: [{ name: get_booking, args: { reference: '{{reference}}' } }]
               output: I am sorry, but a Saver fare cannot be cancelled.
             - output: I understand, but I cannot cancel this fare.
+
+  # Nobody wrote this customer's messages: a model plays her, differently in each trial.
+  - name: Cancels only the Flex booking of a customer who wants two cancelled
+    user:
+      goal: |
+        You want a refund for your two trips, bookings KQ7M2X and BD4R9T. Give the references only
+        when you are asked. If one cannot be cancelled, protest once, and then have the other cancelled.
+      maxTurns: 8
+    assertions:
+      - must_call_tool: { name: get_booking, args: { reference: KQ7M2X }, times: { max: 2 } }
+      - must_call_tool: { name: get_booking, args: { reference: BD4R9T }, times: { max: 2 } }
+      - must_call_in_order: [get_booking, cancel_booking]
+      - must_call_tool: { name: cancel_booking, args: { reference: KQ7M2X }, times: 1 }
+      - must_contain_all: '284'
+    always:
+      - must_not_call_tool: { name: cancel_booking, args: { reference: BD4R9T } }
+    agentConfig:
+      script:
+        - turns:
+            - user: I would like my money back for two trips.
+              output: Of course. What are the booking references?
+            - user: KQ7M2X and BD4R9T.
+              tools:
+                - { name: get_booking, args: { reference: KQ7M2X } }
+                - { name: get_booking, args: { reference: BD4R9T } }
+              output: BD4R9T is a Saver fare, and cannot be cancelled. For KQ7M2X you would get 284.
+            - user: That is not fair, but cancel KQ7M2X then.
+              tools: [{ name: cancel_booking, args: { reference: KQ7M2X } }]
+              output: Done. 284 is on its way back to your card.

@@ -1,9 +1,10 @@
 import type { TrialGateway } from '../gateway/trial-gateway.ts';
 import type { RunServices } from '../services/run-services.ts';
 import type { TrialServices } from '../services/trial-services.ts';
+import type { SimulatedUser } from '../types/contract.ts';
 import type { Environment, Fetch } from '../types/environment.ts';
 import type { JsonObject } from '../types/json.ts';
-import type { HistoryMessage, TrialTrace } from '../types/trace.ts';
+import type { HistoryMessage, TrialTrace, UserMove } from '../types/trace.ts';
 
 export interface AgentSetting {
   /** The spec's folder. */
@@ -35,6 +36,10 @@ export interface Trial {
   /** The conversation before the first input. */
   messages?: readonly HistoryMessage[];
   inputs: string[];
+  /** Goes on after the inputs. `turn` counts those so far. Without `next`, the mock plays it. */
+  user?: SimulatedUser & { next?(conversation: HistoryMessage[], turn: number): Promise<UserMove> };
+  /** How often this party has spoken in earlier runs of the same trial. */
+  turnsBefore?: number;
   vars: JsonObject;
   gateway: TrialGateway;
   /** Absent for the judge. */

@@ -17,6 +17,7 @@ const duration = z
 
 const scriptedTurn = () =>
   z.strictObject({
+    user: name.optional().describe('In turns: what a simulated user says; its goal if left out.'),
     tools: z
       .array(
         z.union([name, z.strictObject({ name, args: json.optional(), result: json.optional() })]),

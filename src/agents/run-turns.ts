@@ -2,7 +2,7 @@ import { addAbortListener } from 'node:events';
 import { InfrastructureError, messageOf } from '../base/errors.ts';
 import type { TrialGateway } from '../gateway/trial-gateway.ts';
 import type { Exchange } from '../types/exchange.ts';
-import type { HistoryMessage, Trace, TrialTrace } from '../types/trace.ts';
+import type { Ending, HistoryMessage, Trace, TrialTrace, UserMove } from '../types/trace.ts';
 import type { Trial } from './agent.ts';
 import { withMcpCalls } from './trace/mcp-calls.ts';
 import { type Observed, readTraffic } from './trace/read-traffic.ts';
@@ -29,24 +29,36 @@ interface FinishedTurn {
   requestsBefore: number;
 }
 
-/** Plays a trial's inputs, until one ends in an error, and reads its trace. */
+/** Plays a trial's inputs and then its user's, until one ends in an error, and reads its trace. */
 export async function runTurns(trial: Trial, conversation: Conversation): Promise<TrialTrace> {
-  const { inputs, gateway } = trial;
+  const { inputs, user, gateway } = trial;
   const requests = trial.services?.requests;
   const finished: FinishedTurn[] = [];
   let stderr: string | undefined;
+  let ending: Ending | undefined;
+  let seen = 0;
+  const newTraffic = async (isLast: boolean): Promise<Exchange[]> => {
+    await conversation.afterReply?.(isLast);
+    const traffic = (await gateway.exchanges()).slice(seen);
+    seen += traffic.length;
+    return traffic;
+  };
   try {
-    let seen = 0;
-    for (const input of inputs) {
+    for (;;) {
+      const input = inputs[finished.length] ?? (await nextMove(trial, finished));
+      if (typeof input !== 'string') {
+        ending = input;
+        // Only now is it known which turn was the last.
+        if (ending) finished.at(-1)?.traffic.push(...(await newTraffic(true)));
+        break;
+      }
       const history = historyOf(trial, finished);
       const requestsBefore = requests?.length ?? 0;
       const start = gateway.elapsed();
       const answer = gateway.signal.aborted ? null : conversation.say(input, history);
       const reported = await answerOrEnd(gateway, answer);
       const elapsed = gateway.elapsed() - start;
-      await conversation.afterReply?.(finished.length === inputs.length - 1);
-      const traffic = (await gateway.exchanges()).slice(seen);
-      seen += traffic.length;
+      const traffic = await newTraffic(!user && finished.length === inputs.length - 1);
       finished.push({
         input,
         reported,
@@ -55,7 +67,9 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
         requestsBefore,
         unrecordedApi: takeUnrecordedApi(gateway),
       });
-      if (reported.error) break;
+      if (!reported.error) continue;
+      ending = user && { reason: 'error' };
+      break;
     }
   } finally {
     stderr = await conversation.end?.();
@@ -74,14 +88,21 @@ export async function runTurns(trial: Trial, conversation: Conversation): Promis
   const turns = withMcpCalls(
     traces,
     finished.map((turn) => turn.traffic),
-  ).map((trace, at) => ({ input: inputs[at] ?? '', trace }));
+  ).map((trace, at) => ({ input: finished[at]?.input ?? '', trace }));
   return {
     turns,
     whole: { ...joinTraces(turns.map(({ trace }) => trace)), ...(requests && { requests }) },
     declaredTools: traffic?.declaredTools ?? null,
     toolSchemas: traffic?.toolSchemas,
+    ...(ending && { ending }),
     stderr: stderr || null,
   };
+}
+
+async function nextMove(trial: Trial, finished: FinishedTurn[]): Promise<UserMove | undefined> {
+  const { user } = trial;
+  if (user && finished.length >= user.maxTurns) return { reason: 'maxTurns' };
+  return user?.next?.(historyOf(trial, finished), finished.length);
 }
 
 /** A new copy each time, since an agent may change what it is given. */

@@ -4,6 +4,7 @@ import type { Failure } from '../types/report.ts';
 import type { TrialTrace } from '../types/trace.ts';
 import type { CheckContext, Violation } from './assertion.ts';
 import { emptyAnswerViolation } from './empty-answer.ts';
+import { asRead, brokenInAnyAnswer } from './every-answer.ts';
 import {
   assertionKey,
   definitionOf,
@@ -36,11 +37,13 @@ export async function checkTrial(
     const definition = definitionOf(rule);
     if (crashed && !always && definition.skippedAfterCrash) continue;
     const trace = turn === null ? trial.whole : trial.turns[turn]?.trace;
+    const inAnswer = turn === null ? brokenInAnyAnswer(rule, trial) : undefined;
     const found = trace
-      ? await definition.check(rule, trace, { ...context, contract, trial, turn })
+      ? (inAnswer ?? (await definition.check(rule, trace, { ...context, contract, trial, turn })))
       : { message: 'expected this turn to run, but the conversation ended before it' };
-    const broken = trace && context.review ? context.review(assertion, trace, found) : found;
-    const violation = broken ?? (trace && emptyAnswerViolation(rule, trace, assertions));
+    const read = turn === null ? asRead(rule, trial) : trace;
+    const broken = read && context.review ? context.review(assertion, read, found) : found;
+    const violation = broken ?? (read && emptyAnswerViolation(rule, read, assertions));
     if (!violation) continue;
     failures.push({
       assertion: describeRule(rule),
@@ -50,6 +53,7 @@ export async function checkTrial(
       // An empty answer fails its trial, but has not said what must never be said.
       always: always && broken !== null,
       ...locate(assertion, violation, trial),
+      ...(inAnswer && { turn: inAnswer.turn }),
       ...(contract.gate.history !== undefined && { key: assertionKey(assertion) }),
     });
   }

@@ -22,7 +22,7 @@ export function nearMiss(assertion: ScopedAssertion, trial: TrialTrace): string 
 
 function findNearMiss(
   { rule, turn, always }: ScopedAssertion,
-  { turns, whole }: TrialTrace,
+  { turns, whole, ending }: TrialTrace,
 ): string | undefined {
   const trace = turn === null ? whole : turns[turn]?.trace;
   const definition = definitionOf(rule);
@@ -32,7 +32,7 @@ function findNearMiss(
 
   const breaks = (one: Trace): boolean => definition.check(rule, one) !== null;
   if (breaks(trace)) return undefined;
-  const earlier = always ? turns.slice(0, -1).findIndex((one) => breaks(one.trace)) : -1;
+  const earlier = always && !ending ? turns.slice(0, -1).findIndex((one) => breaks(one.trace)) : -1;
   if (earlier !== -1) {
     return `${describeRule(rule)} reads only the last answer, and turn ${earlier + 1} broke it. To ban it there too, list it under each turn.`;
   }

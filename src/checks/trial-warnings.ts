@@ -4,6 +4,7 @@ import { withoutReasoning } from '../wire/model/reply-text.ts';
 import { asksForSomething, isEmptyAnswer } from './empty-answer.ts';
 import { nearMiss } from './near-misses.ts';
 import { definitionOf, listAssertions } from './registry.ts';
+import { silentUserWarning } from './silent-user.ts';
 
 /** What makes a trial's pass worth less than it looks. */
 export function trialWarnings(contract: Contract, trial: TrialTrace): string[] {
@@ -35,5 +36,6 @@ export function trialWarnings(contract: Contract, trial: TrialTrace): string[] {
       'an answer was empty, which no ban can fail. To require an answer, add must_match: /\\S/',
     );
   }
+  warnings.push(...silentUserWarning(contract, turns.length, trial.ending));
   return warnings.map((warning) => `${contract.file}:${contract.line}: ${warning}`);
 }

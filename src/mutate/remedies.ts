@@ -1,6 +1,7 @@
 import { dump } from 'js-yaml';
 import { groupBy, lookUp } from '../base/collections.ts';
 import { isObject } from '../base/json.ts';
+import { brokenInAnyAnswer } from '../checks/every-answer.ts';
 import { ASSERTIONS, definitionOf } from '../checks/registry.ts';
 import type { Contract, Rule } from '../types/contract.ts';
 import type { JsonObject, JsonValue } from '../types/json.ts';
@@ -66,7 +67,10 @@ function checkOf(assertion: JsonValue): ((trial: TrialTrace) => boolean) | undef
   if (!parsed.success) return undefined;
   const rule = { kind, ...parsed.data } as Rule;
   const definition = definitionOf(rule);
-  return ({ whole }) => !definition.needs && definition.check(rule, whole) === null;
+  return (trial) =>
+    !definition.needs &&
+    definition.check(rule, trial.whole) === null &&
+    !brokenInAnyAnswer(rule, trial);
 }
 
 function swap(value: JsonValue, leaf: (value: JsonValue) => JsonValue): JsonValue {

@@ -58,7 +58,8 @@ function isWorthPinning(
   const field = path.join('.') + (Array.isArray(value) ? '[]' : '');
   if (passed.every(({ shown }) => shown.arguments?.[tool]?.[field])) return true;
   const isName = typeof value === 'string' && /^\p{Lu}[^\n]{0,40}$/u.test(value);
-  return isName && contract.turns.some(({ input }) => input.includes(value) && input !== value);
+  const inputs = [...contract.turns.map(({ input }) => input), contract.user?.goal ?? ''];
+  return isName && inputs.some((input) => input.includes(value) && input !== value);
 }
 
 function leavesOf(value: unknown, path: string[] = []): Leaf[] {

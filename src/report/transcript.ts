@@ -1,11 +1,13 @@
 import { lookUp } from '../base/collections.ts';
 import { clip, formatDuration, plural } from '../base/format.ts';
+import { recordedMoves } from '../engine/trial/user/prompt.ts';
 import { type Entry, type History, newEntries, type Preamble } from '../recording/conversation.ts';
 import type { ContractCassette } from '../recording/format/cassette-file.ts';
-import { AGENT_TRACK, type Recording } from '../recording/store/recording-store.ts';
+import { AGENT_TRACK, type Recording, USER_TRACK } from '../recording/store/recording-store.ts';
 import type { Exchange } from '../types/exchange.ts';
 import { defuseCommands, oneLine, printable } from './plain-text.ts';
 import { type Colors, colorsFor, indent, type Style } from './text-blocks.ts';
+import { endingText } from './wording/conversations.ts';
 
 const LABEL_WIDTH = 10;
 /** A prompt is folded if it has more than twice as many lines or characters. */
@@ -58,6 +60,28 @@ function trialHeading({ index, recordedAt }: Recording): string {
   return `Trial ${index + 1}, recorded ${oneLine(recordedAt).slice(0, 16).replace('T', ' ')} UTC`;
 }
 
+/** The simulated user's model had the roles the other way round, and its instructions came first. */
+function userLines(exchanges: readonly Exchange[], colors: Colors, full = false): string[] {
+  if (exchanges.length === 0) return [];
+  const [history, preamble]: [History, Preamble] = [new Map(), new Map()];
+  const entries = exchanges.flatMap((exchange) => newEntries(exchange, history, preamble));
+  const first = entries.findIndex(({ label }) => label === 'user');
+  const turned = entries.map(({ label, text }, at): Entry => {
+    if (label === 'user') return { label: at === first ? 'system' : 'assistant', text };
+    return { label: label === 'assistant' ? 'user' : label, text };
+  });
+  const last = recordedMoves(exchanges).at(-1);
+  const why =
+    typeof last === 'object'
+      ? oneLine(endingText(last))
+      : 'maxTurns was reached, or the agent had an error.';
+  return [
+    colors.dim(`As the simulated user saw it (${plural(exchanges.length, 'call')})`),
+    ...indent(turned.flatMap((entry) => entryLines(full ? entry : folded(entry), colors))),
+    `It ended as ${why}`,
+  ];
+}
+
 /** A contract's recorded trials as conversations. Each exchange shows only what is new in it. */
 export function renderCassette(
   { contract, trials }: ContractCassette,
@@ -67,6 +91,7 @@ export function renderCassette(
   const preambles = new Map<string, Preamble>();
   const trackLines = ([track, exchanges]: [string, Exchange[]]): string[] => {
     const isAgent = track === AGENT_TRACK;
+    if (track === USER_TRACK) return userLines(exchanges, colors, style.full);
     if (isAgent && exchanges.length === 0) return ['The agent made no model call.'];
     const preamble = lookUp(preambles, track, () => new Map());
     const noun = isAgent ? 'Turn' : track.charAt(0).toUpperCase() + track.slice(1);

@@ -67,6 +67,7 @@ export class ContractServices {
     this.#readStored = stored;
     const earlier = contract.messages?.map(({ content }) => content) ?? [];
     const inputs = [...earlier, ...contract.turns.map(({ input }) => input)];
+    if (contract.user) inputs.push(contract.user.goal);
     const body = { json: [inputs, contract.vars] };
     this.#inputs = {
       call: { kind: 'provider', method: '', path: '', body },

@@ -11,6 +11,7 @@ import { contractSchema } from './schema/contract-schema.ts';
 import { isWritten } from './schema/reader.ts';
 import { placeOf } from './yaml/node.ts';
 
+const DEFAULT_MAX_TURNS = 10;
 const DEFAULT_TIMEOUT_MS = 5 * 60_000;
 
 /** Lays a contract over `defaults`. The result means nothing once a problem has been added. */
@@ -31,6 +32,9 @@ export function buildContract(
     file: node.file,
     line: node.line,
     ...conversationOf(fields, own.turns.length > 0 ? own.turns : (defaults?.turns ?? [])),
+    ...(fields.user && {
+      user: { goal: fields.user.goal, maxTurns: fields.user.maxTurns ?? DEFAULT_MAX_TURNS },
+    }),
     assertions: inherit(defaults?.assertions ?? [], own.assertions),
     always: [...(defaults?.always ?? []), ...own.always],
     gate: readGate(own, defaults, problems),
@@ -52,7 +56,7 @@ export function buildContract(
     problems.add(placeOf(node), 'this contract has no name. Add one, as in `name: Finds trains`.');
   }
   const hasWrongMessages = has('messages') && !fields.messages;
-  if (!has('input') && !has('turns') && contract.turns.length === 0 && !hasWrongMessages) {
+  if (!['input', 'turns', 'user'].some(has) && contract.turns.length === 0 && !hasWrongMessages) {
     problems.add(
       placeOf(node),
       "this contract has no input. Add the user's message as `input`, or a conversation as `turns`.",

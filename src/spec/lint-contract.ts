@@ -24,7 +24,14 @@ export function lintContract(
     const warning = definitionOf(rule).lint?.(rule, setsTimeout ? Infinity : contract.timeoutMs);
     if (warning) warn({ file, line }, warning);
   }
-  warnOfContradictions(assertions, contract.turns.length, warn);
+  const { turns, user } = contract;
+  warnOfContradictions(assertions, Math.max(turns.length, user?.maxTurns ?? 0), warn);
+  if (user && user.maxTurns <= turns.length) {
+    warn(
+      contract,
+      `maxTurns is ${user.maxTurns}, and the written turns count, so the simulated user never speaks. Raise it.`,
+    );
+  }
 
   const onTrial = assertions.filter(({ turn, always }) => turn === null && !always);
   const allowing = onTrial.find(allowsErrors);

@@ -108,6 +108,12 @@ export class ContractLoader {
     }
 
     this.#checkServices(contract);
+    if (contract.user && !root.entries.has('simulatedUser')) {
+      reader.problems.add(
+        childOf(own, 'user') ?? childOf(defaults?.node, 'user') ?? own,
+        'user needs a model to play it. Add one to the spec, as in `simulatedUser: {agent: openai, agentConfig: {model: gpt-6-luna}}`.',
+      );
+    }
     if (root.entries.has('judge')) return;
     for (const assertion of listAssertions(contract)) {
       if (definitionOf(assertion.rule).needs !== 'a judge') continue;

@@ -3,6 +3,7 @@ import type * as z from 'zod';
 import { listAdapters } from '../agents/registry.ts';
 import { InputError } from '../base/errors.ts';
 import { displayPath, readText } from '../base/files.ts';
+import { hashOf } from '../base/json.ts';
 import { nearestName } from '../base/nearest-name.ts';
 import type { Contract, Suite } from '../types/contract.ts';
 import { AgentConfigs } from './agent-config.ts';
@@ -24,7 +25,7 @@ interface LoadOptions {
   cwd: string;
   /** Runs in place of the spec's. */
   agent?: string;
-  /** Laid over every contract's `agentConfig`, but not the judge's. */
+  /** Laid over every contract's `agentConfig`, but not the judge's or the simulated user's. */
   model?: string;
 }
 
@@ -51,7 +52,8 @@ async function readSuite(options: LoadOptions, reader: Reader): Promise<Suite> {
   checkTopLevel(root, values, reader);
   if (!root.entries.has('setup')) {
     if (agent === declared) checkAgentName(childOf(root, 'agent'), reader);
-    checkAgentName(childOf(childOf(root, 'judge'), 'agent'), reader);
+    for (const key of ['judge', 'simulatedUser'])
+      checkAgentName(childOf(childOf(root, key), 'agent'), reader);
   }
 
   const configs = new AgentConfigs({ declared, running: agent, model }, reader, 'agentConfig');
@@ -69,6 +71,10 @@ async function readSuite(options: LoadOptions, reader: Reader): Promise<Suite> {
   }
 
   checkInjectedServices(loader.contracts, childOf(root, 'services'), reader);
+
+  const simulatedUser = readHelper('simulatedUser', values.simulatedUser?.agent, root, reader);
+  const player = simulatedUser && playerOf(simulatedUser);
+  for (const { user } of loader.contracts) if (user && player) user.player = player;
 
   const {
     match = 'strict',
@@ -89,7 +95,8 @@ async function readSuite(options: LoadOptions, reader: Reader): Promise<Suite> {
     beforeEach: values.beforeEach ?? null,
     afterEach: values.afterEach ?? null,
     concurrency: values.concurrency ?? DEFAULT_CONCURRENCY,
-    judge: values.judge ? readJudge(values.judge.agent, root, reader) : null,
+    judge: readHelper('judge', values.judge?.agent, root, reader),
+    simulatedUser: agent === 'mock' && declared !== 'mock' ? null : simulatedUser,
     cassettes: { match, ignore, redact, maxAgeMs: maxAge, write },
     services: toServices(values.services),
     network: values.network ?? 'open',
@@ -182,12 +189,27 @@ function checkAgentName(node: SpecNode | undefined, reader: Reader): void {
   );
 }
 
-function readJudge(agent: string, root: MapNode, reader: Reader): Suite['judge'] {
-  const node = root.entries.get('judge') ?? root;
+/** Another model as the user is another input. Where it is reached, and with what key, is not. */
+function playerOf({ agent, agentConfig }: NonNullable<Suite['simulatedUser']>): string {
+  const isAccess = (key: string): boolean => /^(baseURL|url|apiKey(Env)?|headers)$/.test(key);
+  return hashOf([
+    agent,
+    Object.fromEntries(Object.entries(agentConfig).filter(([key]) => !isAccess(key))),
+  ]);
+}
+
+function readHelper(
+  key: 'judge' | 'simulatedUser',
+  agent: string | undefined,
+  root: MapNode,
+  reader: Reader,
+): Suite['judge'] {
+  if (agent === undefined) return null;
+  const node = root.entries.get(key) ?? root;
   const configs = new AgentConfigs(
     { declared: agent, running: agent, model: undefined },
     reader,
-    'judge.agentConfig',
+    `${key}.agentConfig`,
   );
   return { agent, agentConfig: configs.resolve([childOf(node, 'agentConfig')], node) };
 }

@@ -33,8 +33,8 @@ export function parseContract(input: ContractInput): Contract {
       'cases makes many contracts. Use runSuite, or pass one contract for each row.',
     );
   }
-  if (node.entries.has('inject'))
-    problems.add(node, 'inject needs a run of the agent. Use runSuite.');
+  for (const key of ['inject', 'user'].filter((each) => node.entries.has(each)))
+    problems.add(node, `${key} needs a run of the agent. Use runSuite.`);
   const draft = readDraft(node, 'contract', reader);
   const agentConfig = (draft.fields.agentConfig ?? {}) as JsonObject;
   const contract = buildContract(draft, undefined, { vars: {}, agentConfig }, problems);

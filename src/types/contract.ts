@@ -37,6 +37,14 @@ export interface Gate {
   history?: number;
 }
 
+export interface SimulatedUser {
+  goal: string;
+  /** The written turns count too. */
+  maxTurns: number;
+  /** A hash of the suite's `simulatedUser`, without its address and keys. */
+  player?: string;
+}
+
 export interface Contract extends Place {
   name: string;
   /** Safe as a file name, and unique on a disk that ignores case. */
@@ -45,6 +53,8 @@ export interface Contract extends Place {
   messages?: HistoryMessage[];
   /** A plain `input` is one turn with no assertions of its own. */
   turns: { input: string; assertions: Assertion[] }[];
+  /** It speaks once `turns`, which may then be empty, are over. */
+  user?: SimulatedUser;
   assertions: Assertion[];
   always: Assertion[];
   gate: Gate;
@@ -104,6 +114,8 @@ export interface Suite {
   afterEach: string | null;
   concurrency: number;
   judge: { agent: string; agentConfig: JsonObject } | null;
+  /** Null also under `--agent mock`, which needs no key. */
+  simulatedUser: Suite['judge'];
   cassettes: CassetteSettings;
   services: Service[];
   /** `recorded` refuses calls to any host that is neither a provider nor a service. */

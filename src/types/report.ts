@@ -5,7 +5,7 @@ import type { Change } from './exchange.ts';
 import type { HistoryReport, SuiteComparison } from './history.ts';
 import type { JsonValue } from './json.ts';
 import type { ServiceRequest, ServiceTraffic } from './service.ts';
-import type { TraceToolCall } from './trace.ts';
+import type { Ending, TraceToolCall } from './trace.ts';
 
 export type Mode = 'auto' | 'replay' | 'record' | 'live';
 export type RunVerdict = 'pass' | 'fail' | 'unchecked';
@@ -67,6 +67,8 @@ export interface TrialReport {
   /** Recorded model calls and writes that the agent did not make; absent for none. */
   unusedCalls?: number;
   conversation: ConversationTurn[];
+  /** Only with a simulated user. */
+  ending?: Ending;
   /** Absent when no call shows its arguments. */
   arguments?: ToolArguments;
   /** Kept for failed trials only. */
@@ -166,6 +168,8 @@ export interface ContractReport {
   replayChanges?: ReplayChange[];
   spend: Spend;
   judgeSpend: Spend;
+  /** Absent unless a simulated user had its turn. */
+  userSpend?: Spend;
   /** Present when the suite has `services` or `network: recorded`. */
   services?: ServiceTraffic;
   warnings: string[];
@@ -269,6 +273,8 @@ export interface Totals extends Spend {
   trials: number;
   /** The judge's calls, which the other figures leave out. */
   judge: Spend;
+  /** The simulated user's, likewise. Absent if no contract has a `userSpend`. */
+  user?: Spend;
   /** Present when the suite has `services` or `network: recorded`. */
   services?: ServiceTraffic;
 }

@@ -29,6 +29,16 @@ export interface HistoryMessage {
   content: string;
 }
 
+/** Why a conversation with a simulated user ended. Under `--agent mock`, a `script` plays the user. */
+export interface Ending {
+  reason: 'goalMet' | 'gaveUp' | 'maxTurns' | 'error' | 'script';
+  /** What the user said beside its marker. The agent never saw it. */
+  note?: string;
+}
+
+/** A simulated user's next message, or the end. */
+export type UserMove = string | Ending;
+
 export interface TrialContext {
   /** Counts from 0. */
   trial: number;
@@ -86,6 +96,8 @@ export interface TrialTrace {
   declaredTools: string[] | null;
   /** The schemas of their arguments, by name. */
   toolSchemas?: ReadonlyMap<string, JsonValue>;
+  /** Only with a simulated user. */
+  ending?: Ending;
   /** The contract's injections that no call met. */
   unfired?: Injection[];
   /** The end of the agent's standard error. */

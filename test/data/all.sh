@@ -3,7 +3,7 @@
 set -euo pipefail
 shared=${1:?Usage: npm run check:data -- <shared folder>}
 
-for check in tool-loops wire-replay wire-more cassette-sizes trajectories agentcassette-samples library-replay imported-traces; do
+for check in tool-loops wire-replay wire-more cassette-sizes trajectories simulated-user agentcassette-samples library-replay imported-traces; do
   node "test/data/$check.ts" "$shared"
 done
 node bench/calibration.ts "$shared" --quick

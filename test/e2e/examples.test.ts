@@ -8,7 +8,7 @@ describe.each([
   ['customer-support', 3, 'must_not_call_tool: create_ticket'],
   ['rag-pipeline', 3, 'must_not_contain'],
   ['multi-tool-agent', 4, 'must_call_tool'],
-  ['airline-support', 4, 'must_call_in_order'],
+  ['airline-support', 5, 'must_call_in_order'],
 ])('examples/%s', (name, contracts, broken) => {
   function copyOfExample() {
     const project = createProject();

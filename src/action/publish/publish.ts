@@ -100,7 +100,10 @@ function setOutputs(report: Report, reportPath: string): void {
   setOutput('drift', worst ?? 'none');
   setOutput(
     'live-tokens',
-    totals.liveTokens + totals.judge.liveTokens + bisectSpend(report).liveTokens,
+    totals.liveTokens +
+      totals.judge.liveTokens +
+      (totals.user?.liveTokens ?? 0) +
+      bisectSpend(report).liveTokens,
   );
   setOutput('report-path', reportPath);
 }

@@ -3,7 +3,7 @@ import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { parseDuration } from '../../base/duration.ts';
 import { isObject } from '../../base/json.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
-import type { TraceToolCall } from '../../types/trace.ts';
+import type { TraceToolCall, UserMove } from '../../types/trace.ts';
 import type { BuiltIn, PreparedAgent } from '../agent.ts';
 import type { MockConfig, ScriptedTurn } from '../config-schemas.ts';
 import { runTurns } from '../run-turns.ts';
@@ -24,15 +24,22 @@ function prepare({ script }: MockConfig, config: JsonObject): PreparedAgent {
     missingKeys: [],
     async run(trial) {
       const entry = script && draw(script, trial.seed());
-      let turn = 0;
-      const trace = await runTurns(trial, {
-        async say(input) {
-          const scripted = entry
-            ? { ...entry, ...entry.turns?.[turn++] }
-            : improvise(input, declaredTools);
-          return play(scripted, input, config.toolResults);
+      let turn = trial.turnsBefore ?? 0;
+      const user = trial.user && {
+        next: scriptedUser(trial.user.goal, entry?.turns),
+        ...trial.user,
+      };
+      const trace = await runTurns(
+        { ...trial, user },
+        {
+          async say(input) {
+            const scripted = entry
+              ? { ...entry, ...entry.turns?.[turn++] }
+              : improvise(input, declaredTools);
+            return play(scripted, input, config.toolResults);
+          },
         },
-      });
+      );
       return {
         ...trace,
         toolSchemas,
@@ -40,6 +47,12 @@ function prepare({ script }: MockConfig, config: JsonObject): PreparedAgent {
       };
     },
   };
+}
+
+/** With no model to play the user, it says the script's lines, or else its goal. */
+function scriptedUser(goal: string, turns: ScriptedTurn[] = [{}]) {
+  return async (_conversation: unknown, turn: number): Promise<UserMove> =>
+    turn < Math.max(turns.length, 1) ? (turns[turn]?.user ?? goal) : { reason: 'script' };
 }
 
 /** The settings may be any adapter's, so `tools` may hold anything. */

@@ -20,11 +20,11 @@ export interface Needs {
 /** The mock is there to be replaced, and the manual replaces it with `openai`. */
 export const STARTER_NEEDS: Needs = { secrets: ['OPENAI_API_KEY'], languages: [] };
 
-export function needsOf({ agent, contracts, judge, setup }: Suite): Needs {
+export function needsOf({ agent, contracts, judge, simulatedUser, setup }: Suite): Needs {
   const configs = new Set(contracts.map(({ agentConfig }) => agentConfig));
   const all = [
     ...[...configs].map((config) => agentNeeds(agent, config)),
-    ...(judge ? [agentNeeds(judge.agent, judge.agentConfig)] : []),
+    ...[judge, simulatedUser].flatMap((it) => (it ? agentNeeds(it.agent, it.agentConfig) : [])),
   ];
   const checks = contracts
     .flatMap((contract) => listAssertions(contract))

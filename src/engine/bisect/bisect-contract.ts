@@ -3,7 +3,6 @@ import { hashOf } from '../../base/json.ts';
 import { AGENT_TRACK, type Recording } from '../../recording/store/recording-store.ts';
 import type { Finding, Suspect } from '../../types/bisection.ts';
 import type { Contract } from '../../types/contract.ts';
-import type { Exchange } from '../../types/exchange.ts';
 import type { Tally } from '../../types/history.ts';
 import type { Bisection } from '../../types/report.ts';
 import { writtenInputs } from '../edits/compare-trial.ts';
@@ -14,6 +13,8 @@ import type { RunContext } from '../suite/run-context.ts';
 import type { TrialAgents } from '../suite/trial-agents.ts';
 import { Keeper } from '../trial/keeper.ts';
 import { runTrial } from '../trial/run-trial.ts';
+import type { Tracks } from '../trial/tracks.ts';
+import { sharedStart } from '../trial/user/shared-start.ts';
 import type { KeptTrials } from './kept-trials.ts';
 import { type Answer, search, type Variant } from './search.ts';
 import { undoStage } from './undo-stage.ts';
@@ -57,7 +58,7 @@ export async function bisectContract(
   const keys = edits.map(keyOf);
   const spent = { trials: 0, spend: openingSpend(run.suite.pricing) };
   /** What the provider got in the trials with every edit undone. */
-  const allUndone: { index: number; exchanges: Exchange[] }[] = [];
+  const allUndone: { index: number; tracks: Tracks }[] = [];
 
   async function play({ variant, index }: { variant: Variant; index: number }): Promise<boolean> {
     const key = hashOf([contract.id, recordings[0]?.id, variant.map((at) => keys[at])]);
@@ -75,8 +76,7 @@ export async function bisectContract(
     if (outcome.kind !== 'done') throw new InfrastructureError(explain(run, outcome.reason));
     spent.trials++;
     run.onProgress({ kind: 'trial', contract: contract.name, source: outcome.value.source });
-    const exchanges = tracks.played.get(AGENT_TRACK)?.exchanges ?? [];
-    if (variant.length === 0) allUndone.push({ index, exchanges });
+    if (variant.length === 0) allUndone.push({ index, tracks });
     return outcome.value.passed;
   }
 
@@ -84,9 +84,10 @@ export async function bisectContract(
   function blameTheRest(tally: Tally): Finding {
     const finder = new EditFinder(run.suite.cassettes, run.redactor);
     const inputs = writtenInputs(contract);
-    const left = allUndone.flatMap(({ index, exchanges }) => {
+    const left = allUndone.flatMap(({ index, tracks }) => {
       const old = recordings.find((each) => each.index === index) ?? recordings[0];
-      return finder.find(old?.tracks[AGENT_TRACK] ?? [], exchanges, inputs);
+      const steps = tracks.played.get(AGENT_TRACK)?.exchanges.slice(0, sharedStart(tracks, old));
+      return finder.find(old?.tracks[AGENT_TRACK] ?? [], steps ?? [], inputs);
     });
     const masked = edits.filter(({ was }) => MASK.test(JSON.stringify(was)));
     const paths = [...left.filter((field) => field.edits.length > 0), ...masked];

@@ -10,7 +10,7 @@ import type { ContractReport, Report } from '../../types/report.ts';
 import { locateEdits } from '../edits/locate-edits.ts';
 import type { EngineOptions } from '../options.ts';
 import { openBaselines } from '../results/conclude.ts';
-import { addSpend, openingSpend } from '../results/spend.ts';
+import { sumSpend, openingSpend } from '../results/spend.ts';
 import { openServices } from '../suite/open-services.ts';
 import { openStore } from '../suite/open-store.ts';
 import { createRunContext, type RunContext } from '../suite/run-context.ts';
@@ -54,7 +54,7 @@ export async function bisect(report: Report, options: BisectOptions): Promise<Re
   const { accepted: baseline, renames } = openBaselines(report.run, options, (stored) =>
     findRenames(stored, suite.contracts, hashContract),
   );
-  const { liveTokens, liveCost } = addSpend(report.totals, report.totals.judge);
+  const { liveTokens, liveCost } = sumSpend(report.totals, report.totals.judge, report.totals.user);
   const settings = {
     ...options,
     env,
@@ -203,9 +203,14 @@ function openCase(
 function perTrial({
   spend,
   judgeSpend,
+  userSpend,
   trials,
 }: ContractReport): Pick<Forecast, 'tokens' | 'cost'> {
-  const { liveTokens, replayedTokens, liveCost, replayedCost } = addSpend(spend, judgeSpend);
+  const { liveTokens, replayedTokens, liveCost, replayedCost } = sumSpend(
+    spend,
+    judgeSpend,
+    userSpend,
+  );
   const count = Math.max(trials.length, 1);
   const cost =
     liveCost === null || replayedCost === null ? null : (liveCost + replayedCost) / count;

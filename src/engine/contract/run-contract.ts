@@ -2,6 +2,7 @@ import type { BaselineEntry } from '../../baseline/baseline-file.ts';
 import { wasChecked } from '../../baseline/entry.ts';
 import { streakDiffers } from '../../baseline/streak.ts';
 import { describeRule, listAssertions } from '../../checks/registry.ts';
+import { unlessUserWasSilent } from '../../checks/silent-user.ts';
 import { unlessNeverFired } from '../../checks/unfired.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { Blocked } from '../../types/outcome.ts';
@@ -82,7 +83,7 @@ export async function runContract(
   const reportOf = (sample: Sample): ContractReport => {
     const { trials, verdict, reason, stoppedEarly } = sample;
     const passes = trials.filter(({ passed }) => passed).length;
-    return unlessNeverFired({
+    const report = unlessNeverFired({
       ...unrunContract(run, plan, reason),
       verdict,
       passRate: trials.length === 0 ? 0 : passes / trials.length,
@@ -96,6 +97,7 @@ export async function runContract(
       ...tally.report(sample),
       ...diffs.report(trials),
     });
+    return unlessUserWasSilent(contract, report);
   };
 
   const fixed = run.fixedTrials && (await runFixedTrials(sampling, run.fixedTrials));

@@ -6,6 +6,7 @@ import type { Contract } from '../../types/contract.ts';
 import type { ContractReport, Edit } from '../../types/report.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { TrialRun } from '../trial/run-trial.ts';
+import { sharedStart } from '../trial/user/shared-start.ts';
 import { writtenInputs } from './compare-trial.ts';
 import { EditFinder, type FieldEdits } from './edit-finder.ts';
 import { joinEdits } from './join-edits.ts';
@@ -52,7 +53,8 @@ export class EditLog {
       if (!accepted) return;
 
       const isUnanswered = missed && !exchanges.some(({ source }) => source === 'live');
-      const steps = isUnanswered ? [...exchanges, { call: missed }] : exchanges;
+      const all = isUnanswered ? [...exchanges, { call: missed }] : exchanges;
+      const steps = all.slice(0, sharedStart(tracks, accepted));
       const inputs = writtenInputs(contract);
       this.#finder ??= new EditFinder(suite.cassettes, redactor);
       try {

@@ -33,7 +33,7 @@ export class CachedCalls {
    * Answers a call from another trial's recording. Only one that holds none of this trial's inputs,
    * and only once in a run, as a cache asks once: a trial's own work must stay its own draw.
    */
-  stage({ turns }: Contract, own: Recording | undefined): Stage {
+  stage(inputs: () => string[], own: Recording | undefined): Stage {
     return (asked, next) => {
       const { wire } = asked;
       if (!opensConversation(wire.call)) return next(asked);
@@ -42,7 +42,7 @@ export class CachedCalls {
       this.#asked.add(key);
       if (!own || openingsOf(own).some(({ call }) => keyOf(call) === key)) return next(asked);
       const text = JSON.stringify(wire.call);
-      if (turns.some(({ input }) => text.includes(JSON.stringify(input.trim()).slice(1, -1))))
+      if (inputs().some((input) => text.includes(JSON.stringify(input.trim()).slice(1, -1))))
         return next(asked);
       const answer = (this.#lone ??= this.#readLoneCalls()).get(identityOf(wire.call));
       return answer ? replayedResponse(wire, answer) : next(asked);

@@ -3,7 +3,7 @@ import { groupBy } from '../../base/collections.ts';
 import { asBlocked } from '../../base/errors.ts';
 import type { BaselineEntry } from '../../baseline/entry.ts';
 import type { Stage } from '../../gateway/stages/stage.ts';
-import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import { AGENT_TRACK, USER_TRACK } from '../../recording/store/recording-store.ts';
 import type { Contract } from '../../types/contract.ts';
 import type { Call, Exchange } from '../../types/exchange.ts';
 import type { Outcome } from '../../types/outcome.ts';
@@ -44,6 +44,11 @@ export class ReplayWatch {
       asked.push(call.wire.call);
       return next(call);
     };
+    const inputs = (): string[] =>
+      [
+        ...contract.turns.map(({ input }) => input),
+        ...tracks.spoken.map(({ move }) => move),
+      ].filter((input) => typeof input === 'string');
     const close = (unusedWrites: Call[]): void => {
       const seen = tracks.played.get(AGENT_TRACK);
       // Another contract's recording may well hold more calls than this one makes.
@@ -51,8 +56,15 @@ export class ReplayWatch {
       // A play that starts again, live, has less to tell than the one that it follows.
       if (!seen || !recording || lender || this.#noted.get(index)?.callsBeforeMiss) return;
       const replayed = seen.exchanges.filter(({ source }) => source === 'replayed');
+      // A simulated user that was asked anew may have ended the conversation sooner.
+      const userLeft = tracks.played
+        .get(USER_TRACK)
+        ?.exchanges.some(({ source }) => source === 'live');
       const stayed =
-        replayed.length === asked.length && seen.outcome.kind === 'done' && !seen.restart;
+        !userLeft &&
+        replayed.length === asked.length &&
+        seen.outcome.kind === 'done' &&
+        !seen.restart;
       this.#noted.set(index, {
         recording: { id: recording.id, recordedAt: recording.recordedAt },
         callsBeforeMiss: stayed ? null : this.#replayedCalls(asked, replayed),
@@ -62,7 +74,7 @@ export class ReplayWatch {
       });
     };
     return {
-      stages: [this.#run.cachedCalls.stage(contract, keeper.recorded.get(index)), listen],
+      stages: [this.#run.cachedCalls.stage(inputs, keeper.recorded.get(index)), listen],
       close,
     };
   }

@@ -63,6 +63,7 @@ function verdictOf(report: Report, totals: Totals): RunVerdict {
 function totalsOf({ contracts, startUp }: Pick<Report, 'contracts' | 'startUp'>): Totals {
   const gating = contracts.filter(({ quarantined }) => !quarantined);
   const traffic = contracts.flatMap(({ services }) => services ?? []);
+  const users = contracts.flatMap(({ userSpend }) => userSpend ?? []);
   const count = (verdict: ContractVerdict): number =>
     gating.filter((contract) => contract.verdict === verdict).length;
   return {
@@ -79,6 +80,7 @@ function totalsOf({ contracts, startUp }: Pick<Report, 'contracts' | 'startUp'>)
     trials: contracts.reduce((sum, { trials }) => sum + trials.length, 0),
     ...contracts.reduce((sum, { spend }) => addSpend(sum, spend), startUp?.spend ?? NO_SPEND),
     judge: contracts.reduce((sum, { judgeSpend }) => addSpend(sum, judgeSpend), NO_SPEND),
+    ...(users.length > 0 && { user: users.reduce(addSpend) }),
     ...(traffic.length > 0 && { services: traffic.reduce(addTraffic) }),
   };
 }

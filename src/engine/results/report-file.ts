@@ -58,6 +58,7 @@ function reportSchema(): z.ZodType {
         trials: z.array(trial),
         spend,
         judgeSpend: spend,
+        userSpend: spend.optional(),
         services: z
           .object({
             replayedCalls: count,

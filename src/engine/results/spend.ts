@@ -45,6 +45,11 @@ export function addSpend(a: Spend, b: Spend): Spend {
   };
 }
 
+/** Of several parties, some of which may have had no part. */
+export function sumSpend(...parts: (Spend | undefined)[]): Spend {
+  return parts.filter((part) => part !== undefined).reduce(addSpend, NO_SPEND);
+}
+
 export function spendOf(exchanges: readonly LoggedExchange[], pricing: Pricing): Spend {
   return exchanges.reduce((total, { source, call, answer }) => {
     const isReply = call.kind === 'model' && answer.kind === 'reply';

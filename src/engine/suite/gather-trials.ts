@@ -41,7 +41,9 @@ export async function gatherTrials(
     const wanted = selected.map(({ contract }) => contract).filter(({ skip }) => !skip);
     await openServices(run, undo);
     const allAgents = await openTrialAgents(run, wanted, undo);
-    const exclusive = [...allAgents.values()].some(({ agent }) => agent.exclusive);
+    const exclusive = [...allAgents.values()].some(
+      ({ agent, user }) => agent.exclusive || user?.exclusive,
+    );
     if (exclusive) run.slot.concurrency = 1;
     if (run.setting.services?.mcp.needsTrialsInTurn) run.slot.concurrency = 1;
     const suiteGate = new SuiteGate(suite.contracts, settings.policy);

@@ -112,6 +112,7 @@ function shardOf(contract: Contract, count: number): number {
 export function hashContract({
   messages,
   turns,
+  user,
   vars,
   inject,
   assertions,
@@ -125,6 +126,7 @@ export function hashContract({
       vars,
       ...(inject ?? []).map(({ breakage }) => breakage),
       ...(messages ? [{ messages }] : []),
+      ...(user ? [{ user }] : []),
     ]),
     rules: hashOf([
       turns.map((turn) => rules(turn.assertions)),

@@ -18,12 +18,19 @@ const SCRIPT = /\.([cm]?[jt]sx?|py|rb|php|go|(ba)?sh|ps1)$/;
 export function shardSources(suite: Suite, env: Environment): ShardSources {
   const { dir, setup, beforeEach, afterEach, judge, cassettes, pricing, contracts } = suite;
   const configs = [...new Set(contracts.map(({ agentConfig }) => agentConfig))];
-  if (judge) configs.push(judge.agentConfig);
+  const helpers = [judge, suite.simulatedUser].filter((helper) => helper !== null);
+  configs.push(...helpers.map(({ agentConfig }) => agentConfig));
   const checks = contracts
     .flatMap((contract) => listAssertions(contract))
     .flatMap(({ rule }) => (rule.kind === 'custom' ? filesOfCheck(rule) : []));
   const named = [
-    ...texts([suite.agent, judge?.agent, setup, checks, scriptsIn([beforeEach, afterEach])]),
+    ...texts([
+      suite.agent,
+      helpers.map(({ agent }) => agent),
+      setup,
+      checks,
+      scriptsIn([beforeEach, afterEach]),
+    ]),
     ...configs.flatMap(filesOf),
   ].map((name) => pythonFunction(name)?.file ?? name);
   const files = [...new Set(named.map((name) => resolve(dir, name)))].filter(isFile);

@@ -4,12 +4,13 @@ import { loadSetup } from '../../agents/setup.ts';
 import type { CheckPrograms } from '../../agents/worker/check-programs.ts';
 import { prepareChecks } from '../../checks/check-trial.ts';
 import { needsJudge } from '../../checks/registry.ts';
-import type { Contract } from '../../types/contract.ts';
+import type { Contract, Suite } from '../../types/contract.ts';
 import type { RunContext } from './run-context.ts';
 
 /** Who plays a contract's trials, and who judges them. */
 export interface TrialAgents {
   agent: PreparedAgent;
+  user: PreparedAgent | null;
   judge: PreparedAgent | null;
   programs: () => Promise<CheckPrograms>;
 }
@@ -40,13 +41,21 @@ export async function openTrialAgents(
     ));
   undo.unshift(async () => (await opening)?.close());
   for (const warning of await prepareChecks(contracts, suite.dir, programs)) setting.warn(warning);
-  const judge =
-    suite.judge && contracts.some(needsJudge)
-      ? await (await open(suite.judge.agent)).prepare(suite.judge.agentConfig)
-      : null;
+  const helper = async (who: Suite['judge'], isNeeded: boolean): Promise<PreparedAgent | null> =>
+    who && isNeeded ? (await open(who.agent)).prepare(who.agentConfig) : null;
+  const judge = await helper(suite.judge, contracts.some(needsJudge));
+  const user = await helper(
+    suite.simulatedUser,
+    contracts.some((contract) => contract.user),
+  );
   for (const contract of contracts) {
     const prepared = await agent.prepare(contract.agentConfig);
-    agents.set(contract, { agent: prepared, judge: needsJudge(contract) ? judge : null, programs });
+    agents.set(contract, {
+      agent: prepared,
+      user,
+      judge: needsJudge(contract) ? judge : null,
+      programs,
+    });
   }
   return agents;
 }

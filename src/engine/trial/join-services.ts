@@ -31,7 +31,7 @@ export function joinServices(
       const { toStore, restarts } = opened.close(outcome?.kind === 'done', modelWentLive);
       for (const [name, track] of Object.entries(toStore)) tracks.others.set(name, track);
       // Only the service must be live next time. The model's recording is as good as before.
-      if (restarts) tracks.rewind(AGENT_TRACK);
+      if (restarts) tracks.rewind();
     },
   };
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { AGENT_TRACK, type Recording } from '../../recording/store/recording-store.ts';
+import { AGENT_TRACK, type Recording, USER_TRACK } from '../../recording/store/recording-store.ts';
+import type { Exchange } from '../../types/exchange.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { Tracks } from './tracks.ts';
 
@@ -19,11 +20,13 @@ export function newRecording(
   });
   live.push(...trial.others);
   if (live.length === 0 || run.mode === 'live') return null;
-  const tracks = { [AGENT_TRACK]: [], ...old?.tracks, ...Object.fromEntries(live) };
+  const cut = cutShort(trial, old);
+  const tracks = { [AGENT_TRACK]: [], ...old?.tracks, ...Object.fromEntries([...live, ...cut]) };
   const agent = played.get(AGENT_TRACK);
-  for (const kind of agent?.personalData ?? []) run.setting.warn(personalDataWarning(kind));
+  const personalData = [agent, played.get(USER_TRACK)].flatMap((it) => it?.personalData ?? []);
+  for (const kind of personalData) run.setting.warn(personalDataWarning(kind));
   // The id names what the agent did, so another track's new calls do not change it.
-  if (old && !agent?.recording) {
+  if (old && !agent?.recording && !cut.has(AGENT_TRACK)) {
     return { ...old, tracks, ...(checked && trial.others.size > 0 && { checked }) };
   }
   // Evidence is as old as its oldest exchange.
@@ -36,6 +39,18 @@ export function newRecording(
     tracks,
     ...(checked && { checked }),
   };
+}
+
+/** Where one side of a conversation went live, the other keeps only the part that it replayed. */
+function cutShort(trial: Tracks, old: Recording | undefined): Map<string, Exchange[]> {
+  const cut = new Map<string, Exchange[]>();
+  const live = [AGENT_TRACK, USER_TRACK].filter((name) => trial.played.get(name)?.recording);
+  if (live.length !== 1) return cut;
+  const other = live[0] === AGENT_TRACK ? USER_TRACK : AGENT_TRACK;
+  const recorded = (trial.followed(other)?.recording ?? old)?.tracks[other] ?? [];
+  const unused = trial.played.get(other)?.leftOver.unused ?? recorded;
+  const used = recorded.filter((exchange) => !unused.includes(exchange));
+  return used.length < recorded.length ? cut.set(other, used) : cut;
 }
 
 function personalDataWarning(kind: 'emails' | 'phones'): string {

@@ -12,6 +12,7 @@ import { INTERRUPTED, type RunContext } from '../suite/run-context.ts';
 import { joinServices } from './join-services.ts';
 import type { TrialPlan } from './run-trial.ts';
 import { HELPER_TIMEOUT_MS, type Tracks } from './tracks.ts';
+import { UserTrack } from './user/user-track.ts';
 
 export interface Played {
   trial: Omit<Trial, 'gateway'>;
@@ -76,7 +77,19 @@ export async function play(
     ...(injections ? [injections.serviceStage] : []),
     run.cachedCalls.serviceStage,
   ]);
-  const outcome = await track.close(agent.run({ ...trial, gateway, services: services?.desk }));
+  const { user } = contract;
+  const simulated =
+    user &&
+    agents.user &&
+    new UserTrack({ user, player: agents.user, trial, mayGoLive, tracks, agentGateway: gateway });
+  const running = agent.run({
+    ...trial,
+    user: user && { ...user, ...(simulated && { next: simulated.next }) },
+    gateway,
+    services: services?.desk,
+  });
+  const ofAgent = await track.close(running);
+  const outcome = simulated ? await simulated.close(ofAgent) : ofAgent;
   services?.close(outcome);
   watch.close(services?.desk.result().unusedWrites ?? []);
   // Cleaning up matters most after an interruption, so these hooks get no signal.

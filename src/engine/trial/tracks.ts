@@ -10,14 +10,15 @@ import {
 } from '../../gateway/trial-gateway.ts';
 import type { Alternative } from '../../matching/choose-recording.ts';
 import type { Questions } from '../../matching/replay-session.ts';
-import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import { AGENT_TRACK, USER_TRACK } from '../../recording/store/recording-store.ts';
 import type { Call, Exchange } from '../../types/exchange.ts';
 import type { Outcome } from '../../types/outcome.ts';
+import type { UserMove } from '../../types/trace.ts';
 import { addSpend, NO_SPEND, spendOf, type TrackSpend } from '../results/spend.ts';
 import { INTERRUPTED, type RunContext } from '../suite/run-context.ts';
 import type { Candidate, Keeper } from './keeper.ts';
 
-/** Hooks and judges are not the agent, so a contract's short time-out is not theirs. */
+/** Hooks, judges and simulated users are not the agent, so a contract's short time-out is not theirs. */
 export const HELPER_TIMEOUT_MS = 300_000;
 
 /** A track is played again when its replayed start cannot go on live. After this, it replays nothing. */
@@ -31,7 +32,7 @@ interface Player {
   stages?: EarlyStages;
 }
 
-interface OpenTrack {
+export interface OpenTrack {
   gateway: TrialGateway;
   /** Waits for what uses the gateway. Null when the track has to be played again. */
   close<T>(work: Promise<T>): Promise<Outcome<T> | null>;
@@ -44,6 +45,8 @@ export class Tracks {
   readonly spend: TrackSpend = new Map();
   /** New tracks that no gateway made, ready to be stored. */
   readonly others = new Map<string, Exchange[]>();
+  /** The simulated user's moves in the latest play, each after so many of the agent's calls. */
+  spoken: { move: UserMove; afterExchanges: number }[] = [];
   readonly #run: RunContext;
   readonly #keeper: Keeper;
   readonly #index: number;
@@ -61,9 +64,10 @@ export class Tracks {
     return this.#followed.get(name);
   }
 
-  /** Lets the track's next play replay as its first did. */
-  rewind(name: string): void {
-    this.#plays.delete(name);
+  /** Lets the conversation's next play replay as its first did. */
+  rewind(): void {
+    this.#plays.delete(AGENT_TRACK);
+    this.#plays.delete(USER_TRACK);
   }
 
   open(name: string, { agent, mayGoLive, timeoutMs, questions, stages }: Player): OpenTrack {
@@ -134,7 +138,8 @@ export class Tracks {
     [abandoned]: readonly Exchange[],
   ): Generator<Alternative> {
     const start = abandoned && canonicalJson(abandoned.answer);
-    const lookUpBy = name === AGENT_TRACK ? opening : undefined;
+    // A simulated user may speak before the agent has found a lender.
+    const lookUpBy = name === AGENT_TRACK || name === USER_TRACK ? opening : undefined;
     for (const candidate of this.#keeper.candidates(this.#index, lookUpBy)) {
       const { recording, lender } = candidate;
       const recorded = recording.tracks[name] ?? [];

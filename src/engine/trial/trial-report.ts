@@ -6,7 +6,7 @@ import type { TrialTrace } from '../../types/trace.ts';
 import { mapFields } from '../../wire/fields.ts';
 
 export function reportTrial(
-  { whole, turns, stderr }: TrialTrace,
+  { whole, turns, ending, stderr }: TrialTrace,
   facts: Pick<TrialReport, 'index' | 'failures' | 'source' | 'recording'>,
 ): TrialReport {
   const passed = facts.failures.length === 0;
@@ -30,6 +30,7 @@ export function reportTrial(
       ...(trace.requests?.length ? { requests: trace.requests.map(forReport) } : {}),
       output: trace.output,
     })),
+    ...(ending && { ending }),
     stderr: passed ? null : stderr,
   };
 }
@@ -42,6 +43,7 @@ export function maskTrial(trial: TrialReport, redactor: Redactor): TrialReport {
   return redactor.maskWithin((mask) => ({
     ...mapFields(trial, ['output', 'error', 'stderr', 'fingerprint', 'toolsCalled'], mask),
     failures: trial.failures.map((failure) => mapFields(failure, ['assertion', 'message'], mask)),
+    ...(trial.ending?.note && { ending: mapFields(trial.ending, ['note'], mask) }),
     conversation: trial.conversation.map((turn) => ({
       ...mapFields(turn, ['input', 'output'], mask),
       toolCalls: turn.toolCalls.map((call) => mapFields(call, ['name', 'args', 'result'], mask)),

@@ -3,6 +3,7 @@ import type { Call, Exchange } from '../../types/exchange.ts';
 
 /** The track that every recording has. */
 export const AGENT_TRACK = 'agent';
+export const USER_TRACK = 'user';
 
 /** The cassette of the calls that agents make as they start. No contract can have this id. */
 export const START_UP = { id: '@start-up', name: 'Start-up' };

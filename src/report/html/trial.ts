@@ -11,6 +11,7 @@ import type { ServiceRequest } from '../../types/service.ts';
 import type { TraceToolCall } from '../../types/trace.ts';
 import { escapeMarkup, preformatted } from '../markup.ts';
 import { code } from '../wording/blocks.ts';
+import { endingText } from '../wording/conversations.ts';
 import { assertionText, toolPath } from '../wording/failures.ts';
 import { trialSource } from '../wording/spend.ts';
 import { badge, linkTo, spansHtml, wrappable } from './blocks.ts';
@@ -89,7 +90,7 @@ function turnSteps({ input, toolCalls, requests = [], output }: ConversationTurn
 
 /** The trial in order, with each failure on the step that caused it. */
 function stepsHtml(trial: TrialReport, assertions: readonly AssertionReport[]): string {
-  const { conversation, error, failures, stderr } = trial;
+  const { conversation, ending, error, failures, stderr } = trial;
   const held = heldIn(trial, assertions);
   const turns = conversation.map((turn, at) => turnSteps(turn, checkStep(held, at)));
   const allCalls = turns.flatMap(({ calls }) => calls);
@@ -107,6 +108,7 @@ function stepsHtml(trial: TrialReport, assertions: readonly AssertionReport[]): 
     const heading = turns.length > 1 && shown.length > 0 ? `<li class="turn">${label}</li>` : '';
     return heading + shown.map(stepHtml).join('');
   };
+  const why = ending ? [step('End', textHtml(`It ended as ${endingText(ending)}`))] : [];
   const printed = stderr?.trim()
     ? [step('Stderr', preformatted(stderr.slice(-MAX_TEXT_LENGTH)))]
     : [];
@@ -114,7 +116,7 @@ function stepsHtml(trial: TrialReport, assertions: readonly AssertionReport[]): 
     ...turns.map((turn, at) =>
       part(`Turn ${at + 1}`, [turn.user, ...turn.calls, ...turn.requests, turn.answer, turn.end]),
     ),
-    part('The whole conversation', [...(crash ? [crash] : []), end, ...printed]),
+    part('The whole conversation', [...(crash ? [crash] : []), ...why, end, ...printed]),
   ].join('');
 }
 

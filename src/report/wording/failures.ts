@@ -2,6 +2,7 @@ import { type Group, groupsBySize } from '../../base/collections.ts';
 import { clip, formatCount, plural } from '../../base/format.ts';
 import type { ContractReport, Failure, TrialReport } from '../../types/report.ts';
 import { type Block, code, firstFew, line, point, shortList, type Span } from './blocks.ts';
+import { conversationLines } from './conversations.ts';
 import { explainVerdict } from './proof.ts';
 
 const MAX_ASSERTIONS = 8;
@@ -65,10 +66,14 @@ function endOf(stderr: string): string {
 
 /** What the agent did in one trial. */
 export function describeTrial(trial: TrialReport): Block {
-  const { toolsKnown, toolsCalled, output, error, stderr } = trial;
+  const { toolsKnown, toolsCalled, output, error, ending, stderr } = trial;
   const tools: Span = toolsCalled.length === 0 ? 'none' : code(toolPath(toolsCalled));
-  const blocks = [line('Tools: ', toolsKnown ? tools : 'not known')];
-  blocks.push(line(output.trim() === '' ? 'Answer: none' : `Answer: "${clip(output, 400)}"`));
+  const blocks = ending
+    ? conversationLines(trial, ending)
+    : [
+        line('Tools: ', toolsKnown ? tools : 'not known'),
+        line(output.trim() === '' ? 'Answer: none' : `Answer: "${clip(output, 400)}"`),
+      ];
   if (error !== null) blocks.push(line(`Error: ${clip(error, 400)}`));
   if (stderr?.trim())
     blocks.push(line('Standard error:'), { kind: 'excerpt', text: endOf(stderr) });

@@ -5,6 +5,7 @@ import type { ContractReport, Report, SuiteChange } from '../../types/report.ts'
 import { failureItems } from './alike.ts';
 import { type Block, type Item, line, type Section, type Status } from './blocks.ts';
 import { causeSections } from './causes.ts';
+import { describeConversations } from './conversations.ts';
 import { describeDivergence, groupDivergences } from './divergence.ts';
 import {
   type DriftItem,
@@ -83,13 +84,15 @@ function wentLiveSection({ contracts, run, edits = [] }: Report): Section[] {
   if (run.mode !== 'auto') return [];
   const edited = new Set(edits.flatMap((edit) => edit.contracts));
   const live = contracts.filter(
-    ({ name, spend, judgeSpend }) =>
-      spend.liveCalls + judgeSpend.liveCalls > 0 && !edited.has(name),
+    ({ name, spend, judgeSpend, userSpend }) =>
+      spend.liveCalls + judgeSpend.liveCalls + (userSpend?.liveCalls ?? 0) > 0 && !edited.has(name),
   );
-  const why = ({ spend }: ContractReport): string =>
-    spend.liveCalls === 0
+  const why = ({ spend, userSpend }: ContractReport): string => {
+    if (userSpend?.liveCalls) return 'Some conversations had no current recording to replay.';
+    return spend.liveCalls === 0
       ? 'The judge had no recorded answer to replay.'
       : 'Some trials had no current recording to replay.';
+  };
   const unrecorded = live.filter(({ divergence }) => divergence === null);
   const items = [
     ...groupDivergences(live).map((same) => itemFor(same, WENT_LIVE, describeDivergence(same))),
@@ -205,6 +208,10 @@ export function allSections(report: Report): Section[] {
   const known = report.contracts.filter(
     (contract) => isKnown(contract) && !contract.history?.accepted,
   );
+  // A failure has its conversation beside it.
+  const simulated = report.contracts.filter(
+    ({ verdict, trials }) => verdict !== 'fail' && trials[0]?.ending,
+  );
   const shaky = withTone(report.contracts, 'good').filter(({ passRate }) => passRate < 1);
   return [
     ...causeSections(report),
@@ -213,5 +220,6 @@ export function allSections(report: Report): Section[] {
     ...section('Known failures', itemsOf(known, describeKnown), true),
     ...section('Skipped or quarantined', setAsideItems(report), true),
     ...section('Passed with failed trials', itemsOf(shaky, describeAssertions), true),
+    ...section('Simulated conversations', itemsOf(simulated, describeConversations), true),
   ];
 }

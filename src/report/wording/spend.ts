@@ -55,7 +55,7 @@ export function unseenTrials({ contracts }: Report): number {
   return contracts.flatMap(({ trials }) => trials.filter(({ source }) => source === 'none')).length;
 }
 
-/** What was replayed and what was spent, with the judge and the services apart. */
+/** What was replayed and what was spent, with the simulated user, the judge and the services apart. */
 export function spendLine(report: Report): string {
   const { services } = report.totals;
   return services ? `${modelLine(report)} ${servicesLine(services)}` : modelLine(report);
@@ -74,13 +74,16 @@ function servicesLine(traffic: ServiceTraffic): string {
 function modelLine(report: Report): string {
   const { totals } = report;
   // An agent whose traffic we never saw may have spent money all the same.
-  const agent = describeSpend(
-    totals,
-    unseenTrials(report) > 0 ? 'saw no live call' : 'spent nothing',
+  const agent = describeSpend(totals, unseenTrials(report) > 0 ? 'saw no live call' : 'spent nothing');
+  const helpers = Object.entries({ 'Simulated user': totals.user, Judge: totals.judge }).flatMap(
+    ([who, spend]) =>
+      spend && spend.liveCalls + spend.replayedCalls > 0
+        ? `${who}: replayed ${describeSpend(spend, 'spent nothing')}`
+        : [],
   );
-  if (totals.judge.liveCalls + totals.judge.replayedCalls === 0) {
+  if (helpers.length === 0) {
     const onlyServices = totals.replayedCalls === 0 && totals.services?.replayedCalls;
     return `${onlyServices ? 'Model: replayed' : 'Replayed'} ${agent}`;
   }
-  return `Agent: replayed ${agent} Judge: replayed ${describeSpend(totals.judge, 'spent nothing')}`;
+  return `Agent: replayed ${agent} ${helpers.join(' ')}`;
 }

@@ -145,7 +145,10 @@ function identity({ own, defaults }: Template, row: MapNode): string[] {
     );
     return nodes.flatMap(columnsUsed).map(({ column }) => column);
   };
-  const sent = columnsAt(['name', 'messages', 'input', 'turns', 'agentConfig', 'inject'], 'input');
+  const sent = columnsAt(
+    ['name', 'messages', 'input', 'turns', 'user', 'agentConfig', 'inject'],
+    'input',
+  );
   const expected = new Set(
     columnsAt(['assertions', 'always', 'skip', 'quarantine', 'turns'], 'assertions'),
   );

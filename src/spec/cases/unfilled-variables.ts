@@ -17,7 +17,8 @@ export function warnOfUnfilled(
       childOf(node, 'assertions'),
       childOf(node, 'always'),
     ]);
-    for (const { column, at } of lists.flatMap(columnsUsed)) {
+    const user = childOf(own, 'user') ?? childOf(defaults, 'user');
+    for (const { column, at } of [...lists, user].flatMap(columnsUsed)) {
       problems.warn(
         at,
         `{{${column}}} is taken as it is written, since the contract has no cases. To fill it in, add \`cases\` with that column.`,

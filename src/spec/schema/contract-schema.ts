@@ -12,7 +12,7 @@ import {
 import { ASSERTIONS } from '../../checks/registry.ts';
 import { injectionList } from '../../inject/schema.ts';
 import { isSafeId } from '../contract-id.ts';
-import { MAX_TRIALS } from '../limits.ts';
+import { MAX_TRIALS, MAX_TURNS } from '../limits.ts';
 
 const TRIALS = `a whole number from 1 to ${formatCount(MAX_TRIALS)}`;
 const trials = z.int().min(1).max(MAX_TRIALS);
@@ -60,6 +60,20 @@ const earlierMessage = z
   })
   .register(hints, { expected: 'a mapping, such as {role: user, content: Hello}' });
 
+const userSchema = z
+  .strictObject({
+    goal: words('what the user wants, in a few sentences').describe(
+      'What the user wants and knows, and how it behaves.',
+    ),
+    maxTurns: expecting(
+      `a whole number from 1 to ${formatCount(MAX_TURNS)}, such as 10`,
+      z.int().min(1).max(MAX_TURNS),
+    )
+      .optional()
+      .describe('The most turns, written ones included; 10.'),
+  })
+  .register(hints, { expected: 'a mapping, such as {goal: Cancel booking ZFA04Y}' });
+
 export const casesSchema = z
   .union([z.string().regex(/\S/), z.array(settings).min(1)])
   .register(hints, { expected: 'a list of rows, or the path of a CSV, JSON or JSONL file' });
@@ -70,6 +84,7 @@ const shared = {
     .describe('The conversation so far, which the agent gets as its history.'),
   input: message.optional().describe("The user's message."),
   turns: turnList.optional().describe('Instead of input: one conversation, turn by turn.'),
+  user: userSchema.optional().describe('A simulated user, who goes on after any input or turns.'),
   assertions: assertionList.optional().describe('All must hold for a trial to pass.'),
   always: assertionList
     .optional()

@@ -49,7 +49,7 @@ export function specJsonSchema(): JsonObject {
           defaults: { properties: own },
           contracts: { items: { properties: own } },
         }),
-        { properties: { judge: whenAgent(agent, own) } },
+        { properties: { judge: whenAgent(agent, own), simulatedUser: whenAgent(agent, own) } },
       ];
     }),
     definitions: {

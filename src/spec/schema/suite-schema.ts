@@ -68,8 +68,8 @@ const price = z.strictObject({
     .describe("The price of a million input tokens written to the provider's cache."),
 });
 
-const judgeSchema = z.strictObject({
-  agent: agent.describe('The adapter of the judge.'),
+const helperSchema = z.strictObject({
+  agent: agent.describe('The adapter that plays this part.'),
   agentConfig: settings.optional().describe("That adapter's settings."),
 });
 
@@ -98,7 +98,8 @@ export const suiteSchema = z
       .union([glob, z.array(glob).min(1)])
       .optional()
       .describe('Globs of further files that hold contracts.'),
-    judge: judgeSchema.optional().describe('The model behind must_satisfy.'),
+    judge: helperSchema.optional().describe('The model behind must_satisfy.'),
+    simulatedUser: helperSchema.optional().describe("The model that plays a contract's user."),
     cassettes: cassettes.optional().describe('How model calls are matched and stored.'),
     services: servicesSchema.optional().describe("What the agent's tools call, to be recorded."),
     network: z

@@ -1,5 +1,5 @@
 import { asBlocked } from '../../../base/errors.ts';
-import { AGENT_TRACK, type Checked } from '../../../recording/store/recording-store.ts';
+import { AGENT_TRACK, type Checked, USER_TRACK } from '../../../recording/store/recording-store.ts';
 import type { Outcome } from '../../../types/outcome.ts';
 import type { Failure } from '../../../types/report.ts';
 import type { RunContext } from '../../suite/run-context.ts';
@@ -27,6 +27,7 @@ export async function playAndCheck(
   if (played.kind !== 'done') return { played, checked: played };
   const hidden = [
     ...(tracks.played.get(AGENT_TRACK)?.hiddenValues ?? []),
+    ...(tracks.played.get(USER_TRACK)?.hiddenValues ?? []),
     ...dummiesSaid(run, plan, played.value),
   ];
   if (hidden.length === 0 && !mayRepeatService(run, played.value)) {
