@@ -30,6 +30,7 @@ it('fills in every default and knows where each part stands', async () => {
     afterEach: null,
     concurrency: 8,
     judge: null,
+    simulatedUser: null,
     cassettes: { match: 'strict', ignore: [], redact: [], maxAgeMs: null, write: 'always' },
     services: [],
     network: 'open',

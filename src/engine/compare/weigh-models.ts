@@ -13,7 +13,7 @@ import type {
   ModelResult,
 } from '../../types/model-comparison.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
-import { addSpend } from '../results/spend.ts';
+import { sumSpend } from '../results/spend.ts';
 
 /** The chance of calling any model different that is not. The contracts get the same again. */
 const FALSE_CLAIMS = 0.05;
@@ -106,7 +106,7 @@ function resultOf(run: ModelRun): ModelResult {
     tokens: perTrial(trials.map(({ tokens }) => tokens)),
     cost: isSeen ? perTrial(costs) : null,
     latency: perTrial(trials.map(({ latency }) => latency)),
-    spend: addSpend(report.totals, report.totals.judge),
+    spend: sumSpend(report.totals, report.totals.judge, report.totals.user),
   };
 }
 

@@ -74,7 +74,10 @@ function servicesLine(traffic: ServiceTraffic): string {
 function modelLine(report: Report): string {
   const { totals } = report;
   // An agent whose traffic we never saw may have spent money all the same.
-  const agent = describeSpend(totals, unseenTrials(report) > 0 ? 'saw no live call' : 'spent nothing');
+  const agent = describeSpend(
+    totals,
+    unseenTrials(report) > 0 ? 'saw no live call' : 'spent nothing',
+  );
   const helpers = Object.entries({ 'Simulated user': totals.user, Judge: totals.judge }).flatMap(
     ([who, spend]) =>
       spend && spend.liveCalls + spend.replayedCalls > 0
