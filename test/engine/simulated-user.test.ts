@@ -16,12 +16,12 @@ const BAN = { must_not_call_tool: 'refund' };
 /** An agent that asks for the code and then rebooks, and a user who gives it. */
 async function start() {
   const says = {
-    agent(messages: Messages): Parameters<typeof chatReply>[0] {
+    agent: (messages: Messages): Parameters<typeof chatReply>[0] => {
       const { role, content } = messages.at(-1)!;
       if (role === 'tool') return 'You now fly on Friday.';
       return content.includes('ZFA04Y') ? [{ name: 'rebook' }] : 'What is your code?';
     },
-    user(messages: Messages): string | number | Promise<string> {
+    user: (messages: Messages): string | number | Promise<string> => {
       if (messages.length === 1) return 'I need another flight';
       return messages.at(-1)!.content.includes('code') ? 'It is ZFA04Y' : '###STOP### It is moved.';
     },
@@ -126,7 +126,7 @@ describe('the conversation', () => {
     const { user } = rig.says;
     rig.says.user = async (messages) => {
       if (messages.length === 3) await new Promise((done) => setTimeout(done, 2100));
-      return String(user(messages));
+      return user(messages);
     };
     const contract = { timeout: '2s' };
     for (const options of [{}, KEYLESS]) {
@@ -239,7 +239,8 @@ describe('after a change', () => {
     await rig.run({}, {}, { update: true });
     const { user } = rig.says;
     for (const at of [1, 3]) {
-      rig.says.user = (messages) => `${String(user(messages))}${messages.length === at ? '!' : ''}`;
+      rig.says.user = (messages) =>
+        `${user(messages) as string}${messages.length === at ? '!' : ''}`;
       const { report, verdict } = await rig.run(
         { sample: 2, adaptive: false },
         {},
@@ -269,6 +270,15 @@ describe('after a change', () => {
     expect(other.live).toEqual([3, 0]);
     expect((await rig.run({}, {}, { model: 'other', ...KEYLESS })).verdict).toBe('pass');
     expect((await rig.run({ name: 'd' }, {}, KEYLESS)).verdict).toBe('pass');
+  });
+
+  it('stores no borrowed opening for an agent that could not go on', async () => {
+    await using rig = await start();
+    await rig.run();
+    expect((await rig.run({}, {}, { model: 'other', ...KEYLESS })).verdict).toBe('stale');
+    expect((await rig.project.cli(['show', '--model', 'other'])).all).toContain(
+      'nothing is recorded',
+    );
   });
 
   it('never has a live agent answer a placeholder', async () => {

@@ -64,6 +64,11 @@ export class Tracks {
     return this.#followed.get(name);
   }
 
+  /** So that nothing of the recording that it followed is stored. */
+  drop(name: string): void {
+    this.#followed.delete(name);
+  }
+
   /** Lets the conversation's next play replay as its first did. */
   rewind(): void {
     this.#plays.delete(AGENT_TRACK);

@@ -101,13 +101,15 @@ export class UserTrack {
   /** Takes the agent's outcome, and gives the trial's. Null when it has to be played again. */
   async close<T>(agent: Outcome<T> | null): Promise<Outcome<T> | null> {
     if (!this.#track) return agent;
-    const { played } = this.#setting.tracks;
+    const { tracks } = this.#setting;
+    const { played } = tracks;
     // Half a conversation is not stored: the other half of the recording would not fit it.
     const thrown = this.#failure?.thrown ?? new InfrastructureError('the agent did not finish.');
     const own = await this.#track.close(
       agent?.kind === 'done' ? Promise.resolve() : Promise.reject(thrown),
     );
     if (own === null) return null;
+    if (agent && agent.kind !== 'done') tracks.drop(USER_TRACK);
     if (agent?.kind !== 'done' && !this.#failure) return agent;
     if (own.kind !== 'done') {
       return { kind: own.kind, reason: `While simulating the user: ${own.reason}` };
