@@ -4,8 +4,8 @@ import type { ContractDiff } from './diff.ts';
 import type { Change } from './exchange.ts';
 import type { HistoryReport, SuiteComparison } from './history.ts';
 import type { JsonValue } from './json.ts';
-import type { ServiceRequest, ServiceTraffic } from './service.ts';
-import type { Ending, TraceToolCall } from './trace.ts';
+import type { ServiceTraffic } from './service.ts';
+import type { ConversationTurn, Ending } from './trace.ts';
 
 export type Mode = 'auto' | 'replay' | 'record' | 'live';
 export type RunVerdict = 'pass' | 'fail' | 'unchecked';
@@ -31,14 +31,6 @@ export interface Failure {
 
 /** An assertion as it is written. Its `turn` is null for one on the whole trial. */
 export type AssertionReport = Pick<Failure, 'assertion' | 'file' | 'line' | 'always' | 'turn'>;
-
-export interface ConversationTurn {
-  input: string;
-  toolCalls: TraceToolCall[];
-  /** What was sent to declared services, if anything was. */
-  requests?: ServiceRequest[];
-  output: string;
-}
 
 /**
  * By tool and argument, the values that a trial's calls gave it. Null for free text, dates, and

@@ -39,6 +39,15 @@ export interface Ending {
 /** A simulated user's next message, or the end. */
 export type UserMove = string | Ending;
 
+/** One turn, as a report shows it. */
+export interface ConversationTurn {
+  input: string;
+  toolCalls: TraceToolCall[];
+  /** What was sent to declared services, if anything was. */
+  requests?: ServiceRequest[];
+  output: string;
+}
+
 export interface TrialContext {
   /** Counts from 0. */
   trial: number;

@@ -234,6 +234,24 @@ describe('after a change', () => {
     expect(await rig.run({}, {}, KEYLESS)).toMatchObject({ verdict: 'pass', live: [0, 0] });
   });
 
+  it('sets a trial beside the accepted one that opened alike', async () => {
+    await using rig = await start();
+    const [{ agent, user }, contract] = [rig.says, { sample: 3, adaptive: false }];
+    let draws = 0;
+    rig.says.user = (messages) => (messages.length === 1 ? `Flight ${draws++}` : user(messages));
+    const answerWith =
+      (echo: (digit: number) => number): typeof agent =>
+      (messages) =>
+        messages.length === 2
+          ? `Your code for ${echo(Number(messages[1].content.at(-1)))}?`
+          : agent(messages);
+    rig.says.agent = answerWith((digit) => digit);
+    await rig.run(contract, {}, { update: true });
+    rig.says.agent = answerWith((digit) => (digit + 1) % 3);
+    const { diff } = await rig.run(contract, { agentConfig: { system: 'Be brief.' } });
+    expect(diff).toMatchObject({ trial: 0, acceptedTrial: 0 });
+  });
+
   it("does not take another draw's words for an edit", async () => {
     await using rig = await start();
     await rig.run({}, {}, { update: true });

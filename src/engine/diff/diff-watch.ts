@@ -18,6 +18,8 @@ const WORD = /[\w\u00C0-\u1FFF]+(?:[.,]\d+)*|\p{L}/gu;
 interface Conversation {
   index: number;
   exchanges: readonly Said[];
+  /** The user's first words, which vary if a simulated user opens. */
+  opening: string | undefined;
   answers: Set<string>;
   calls: Set<string>;
 }
@@ -25,6 +27,8 @@ interface Conversation {
 interface Example {
   /** A failed trial says most, then one that passed, then one that could not finish. */
   rank: number;
+  /** 1 if the two open differently, which would hide the step that matters. */
+  apart: number;
   distance: number;
   was: Conversation;
   now: Conversation;
@@ -75,13 +79,19 @@ export class DiffWatch {
     const [example] = accepted
       .map((was): Example => {
         const distance = distanceOf(was.calls, now.calls) + distanceOf(was.answers, now.answers);
-        return { rank, distance, was, now };
+        return { rank, apart: Number(was.opening !== now.opening), distance, was, now };
       })
-      .sort((a, b) => a.distance - b.distance);
+      .sort((a, b) => a.apart - b.apart || a.distance - b.distance);
     // In whatever order trials end, the same one is chosen.
     [this.#example] = [example ?? [], this.#example ?? []]
       .flat()
-      .sort((a, b) => b.rank - a.rank || b.distance - a.distance || a.now.index - b.now.index);
+      .sort(
+        (a, b) =>
+          b.rank - a.rank ||
+          a.apart - b.apart ||
+          b.distance - a.distance ||
+          a.now.index - b.now.index,
+      );
   }
 
   report(trials: readonly TrialReport[]): Pick<ContractReport, 'diff'> {
@@ -145,7 +155,14 @@ function conversationOf(index: number, exchanges: readonly Said[]): Conversation
         ({ kind, text }) => (kinds.includes(kind) && text.toLowerCase().match(WORD)) || [],
       ),
     );
-  return { index, exchanges, answers: wordsOf('assistant', 'refusal'), calls: wordsOf('calls') };
+  const opening = steps.find(({ kind }) => kind === 'user')?.text;
+  return {
+    index,
+    exchanges,
+    opening,
+    answers: wordsOf('assistant', 'refusal'),
+    calls: wordsOf('calls'),
+  };
 }
 
 /** Jaccard's: the share of all the words that only one side has. */

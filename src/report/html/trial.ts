@@ -1,14 +1,8 @@
 import { clip, formatCount, formatDuration, plural } from '../../base/format.ts';
 import { asText } from '../../base/json.ts';
-import type {
-  AssertionReport,
-  ContractReport,
-  ConversationTurn,
-  Failure,
-  TrialReport,
-} from '../../types/report.ts';
+import type { AssertionReport, ContractReport, Failure, TrialReport } from '../../types/report.ts';
 import type { ServiceRequest } from '../../types/service.ts';
-import type { TraceToolCall } from '../../types/trace.ts';
+import type { ConversationTurn, TraceToolCall } from '../../types/trace.ts';
 import { escapeMarkup, preformatted } from '../markup.ts';
 import { code } from '../wording/blocks.ts';
 import { endingText } from '../wording/conversations.ts';

@@ -1,7 +1,7 @@
 import { groupsBySize } from '../../base/collections.ts';
 import { clip, formatCount, plural } from '../../base/format.ts';
-import type { ContractReport, ConversationTurn, TrialReport } from '../../types/report.ts';
-import type { Ending } from '../../types/trace.ts';
+import type { ContractReport, TrialReport } from '../../types/report.ts';
+import type { ConversationTurn, Ending } from '../../types/trace.ts';
 import { type Block, code, line, point, shortList } from './blocks.ts';
 
 /** Of a longer conversation, this many turns are shown at each end. */
