@@ -14,7 +14,7 @@ import { nameList } from '../wording/status.ts';
 /** The first row is the head, and each row's first cell its name. */
 export type Table = string[][];
 
-export const modelName = (model: string): string => clip(model, 80);
+const modelName = (model: string): string => clip(model, 80);
 
 export function describeRate({ passRate, interval }: ModelResult): string {
   if (passRate === null || interval === null) return 'incomplete';
