@@ -122,7 +122,7 @@ it('reruns what a save affects, failures first, and not for its own writes', asy
   try {
     expect(await nextRun()).toMatch(/Greets, trial 1: passed\n +user +hello\n +assistant good/);
     project.write('prompt.md', 'Never cancel.');
-    expect(await nextRun()).toContain('In 2 runs so far: 6 live calls');
+    expect(await nextRun()).toContain('In 2 runs so far: saw 6 live calls');
     project.edit(
       'agent-spec.yaml',
       '  - { name: Greets, input: hello',

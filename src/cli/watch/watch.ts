@@ -107,5 +107,5 @@ function listFiles(paths: readonly string[]): string {
 function describeTotal(runs: number, { liveCalls, liveTokens, liveCost }: Spend): string {
   const cost = liveCost === null ? '' : `, cost ${formatCost(liveCost)}`;
   const amount = liveCalls === 0 ? '' : ` (${plural(liveTokens, 'token')}${cost})`;
-  return `In ${plural(runs, 'run')} so far: ${plural(liveCalls, 'live call')}${amount}.`;
+  return `In ${plural(runs, 'run')} so far: saw ${plural(liveCalls, 'live call')}${amount}.`;
 }
