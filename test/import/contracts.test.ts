@@ -57,8 +57,8 @@ describe("the user's words", () => {
 
   it('come after the messages of a conversation that began before the trace', async () => {
     const { contracts } = await imported(genAiSpans({ ...FIND, input: 'Yes', history: HISTORY }));
-    expect(contracts[0]).toMatchObject({ turns: [{ input: 'Cancel A-17' }, { input: 'Yes' }] });
-    expect(contracts[0].turns[1].assertions[0].must_call_tool.args).toEqual({ order: 'A-17' });
+    expect(contracts[0]).toMatchObject({ messages: HISTORY, input: 'Yes' });
+    expect(contracts[0].assertions[0].must_call_tool.args).toEqual({ order: 'A-17' });
   });
 
   it('make no contract without the image that they speak of', async () => {

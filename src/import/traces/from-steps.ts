@@ -61,18 +61,7 @@ export function traceFromSteps(parts: readonly Step[]): Reading {
       !asked.some(({ by }) => isWithin(by));
     return { input, tools, usedNoTool };
   });
-  const earlier = opening.history.flatMap(({ role, content }) =>
-    role === 'user' ? { input: content, tools: [], usedNoTool: false } : [],
-  );
-  // The trace does not show what the earlier turns took.
-  return {
-    kind: 'trace',
-    trace: {
-      history: [],
-      turns: [...earlier, ...turns],
-      ...(earlier.length === 0 && spendOf(tree, work)),
-    },
-  };
+  return { kind: 'trace', trace: { history: opening.history, turns, ...spendOf(tree, work) } };
 }
 
 /**
