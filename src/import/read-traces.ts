@@ -60,7 +60,8 @@ async function* gather(
   waiting: Waiting,
   room: number,
 ): AsyncGenerator<Finding> {
-  const open = new Map<string, { source: Source; steps: Step[] }>();
+  // As JSON, a step takes a fraction of the memory that its objects would.
+const open = new Map<string, { source: Source; steps: string[] }>();
   const postponed = new Set<string>();
   for await (const { file, all } of recordsIn(files)) {
     for (const found of all) {
@@ -74,11 +75,11 @@ async function* gather(
       }
       if (!open.has(id)) room -= trace.size;
       const { source, steps } = lookUp(open, id, () => ({ source: { file, id }, steps: [] }));
-      if (steps.push(toStep(found.read())) < trace.spans) continue;
+      if (steps.push(JSON.stringify(toStep(found.read()))) < trace.spans) continue;
       open.delete(id);
       waiting.delete(id);
       room += trace.size;
-      yield { source, ...traceFromSteps(steps) };
+      yield { source, ...traceFromSteps(steps.map((step) => JSON.parse(step) as Step)) };
     }
   }
 }

@@ -166,7 +166,7 @@ it.each(
         { type: 'human', data: { content: input } },
         { type: 'ai', content: '', tool_calls: [{ id: 'a', name: 'find', args }] },
         { id: ['langchain', 'ToolMessage'], kwargs: { tool_call_id: 'a', content: 'ok' } },
-        { type: 'ai', content: 'Done' },
+        { kwargs: { type: 'ai', content: 'Done' } },
       ],
     },
     ShareGPT: {

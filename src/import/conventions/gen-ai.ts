@@ -1,7 +1,7 @@
 // OpenTelemetry's GenAI conventions: messages as one attribute, as numbered ones, or as events.
 // OpenLLMetry and Google's ADK follow them, with a few attributes of their own.
 import type { Facts, Fields, Span } from '../trace.ts';
-import { firstText, tokensOf } from '../values.ts';
+import { decoded, fieldsOf, firstText, listOf, tokensOf } from '../values.ts';
 import { attribute, type Convention, gathered } from './attributes.ts';
 
 const MODEL_OPERATIONS = /^(?:chat|text_completion|completion|generate_content)$/;
@@ -22,7 +22,8 @@ export const genAi: Convention = {
     const { said, answered } = messageEvents(span);
     const operation = firstText(get('gen_ai.operation.name'), get('llm.request.type'));
 
-    if (operation === 'execute_tool' || get('traceloop.span.kind') === 'tool') {
+    const isTool = operation ? operation === 'execute_tool' : get('gen_ai.tool.name') !== undefined;
+if (isTool || get('traceloop.span.kind') === 'tool') {
       return {
         kind: 'tool',
         tool: firstText(get('gen_ai.tool.name'), get('traceloop.entity.name')),
@@ -65,7 +66,10 @@ export const genAi: Convention = {
   },
 };
 
-function messageEvents({ events }: Span): { said?: Fields[]; answered?: Fields[] } {
+function messageEvents(span: Span): { said?: Fields[]; answered?: Fields[] } {
+// Logfire, and so Pydantic AI, lists the events in one attribute.
+const listed = listOf(decoded(span.attributes.events)).map(fieldsOf);
+const events = [...span.events, ...listed.map((attributes) => ({ name: firstText(attributes['event.name']) ?? '', attributes }))];
   const said = events.flatMap(({ name, attributes }) => {
     const role = MESSAGE_EVENT.exec(name)?.[1];
     return role ? [{ ...attributes, role }] : [];

@@ -82,19 +82,14 @@ function roleOf(name: unknown): Message['role'] | 'system' | undefined {
   return typeof name === 'string' ? ROLES.find(([pattern]) => pattern.test(name))?.[1] : undefined;
 }
 
-/** LangChain stores a message as `{id: [..., "HumanMessage"], kwargs}` or `{type, data}`. */
-function unwrapped(value: Fields): Fields {
-  if (isObject(value.kwargs) && Array.isArray(value.id))
-    return { role: value.id.at(-1) as unknown, ...value.kwargs };
-  if (isObject(value.data) && roleOf(value.type)) return { ...value.data, role: value.type };
-  const inner = decoded(value.message);
-  if (isObject(inner))
-    return unwrapped({
-      ...('role' in value && { role: value.role }),
-      ...inner,
-      message: undefined,
-    });
-  return value;
+/** A message may stand under `message`, or, from LangChain, under `kwargs` or `data`. */
+function unwrapped(outer: Fields): Fields {
+  const inner = decoded(outer.message);
+  const value = isObject(inner) ? { role: outer.role, ...inner } : outer;
+  const kwargs = fieldsOf(value.kwargs);
+  const role = listOf(value.id).at(-1) ?? kwargs.type;
+  if (roleOf(role)) return { role, ...kwargs };
+  return isObject(value.data) && roleOf(value.type) ? { ...value.data, role: value.type } : value;
 }
 
 function readMessage(message: Fields, role: Message['role']): Message[] {

@@ -3,6 +3,9 @@ import { isFromUser } from '../messages/user-words.ts';
 import type { Call, Step, ToolRun } from '../trace.ts';
 import type { StepTree } from './step-tree.ts';
 
+/** How frameworks name the call that passes a conversation to another agent. No tool runs for it. */
+const HANDOFF = /^transfer_(?:back_)?to_/;
+
 interface Asked extends Call {
   by: Step;
   reply: number;
@@ -49,7 +52,16 @@ export function toolRuns(tree: StepTree): PlacedRun[] {
     const together = pairs.filter(({ call }) => call && call.by === pair.call?.by);
     return together.toSorted((a, b) => a.place - b.place)[together.indexOf(pair)] ?? pair;
   });
-  return slots.map(({ call, step }) => toRun(call, step, step));
+  const runs = slots.map(({ call, step }) => toRun(call, step, step));
+
+// A tool that nothing traces still shows by its result.
+const answered = new Set(results.map(({ callId }) => callId));
+for (const call of waiting) {
+if (call.id === undefined || !answered.has(call.id) || HANDOFF.test(call.name)) continue;
+const next = runs.findIndex(({ at }) => (at.start ?? 0) >= (call.by.end ?? Infinity) && at.kind === 'tool');
+runs.splice(next === -1 ? runs.length : next, 0, toRun(call, undefined, call.by));
+}
+return runs;
 }
 
 /** Not a second tracer's span for the same run, nor ADK's summary of parallel ones. */
