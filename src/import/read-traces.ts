@@ -9,7 +9,7 @@ import { traceFromSteps } from './traces/from-steps.ts';
 import { firstText } from './values.ts';
 
 /** How much of the files, in characters, the unfinished traces may stand for. */
-const MAX_OPEN_SIZE = 16_000_000;
+const MAX_OPEN_SIZE = 8_000_000;
 const UNKNOWN =
   'it holds no OpenTelemetry span, Langfuse trace, LangSmith run or list of chat messages';
 

@@ -266,7 +266,7 @@ describe('many traces', () => {
   });
 
   it('keep a rare tool that comes after memory is full', async () => {
-    const common = Array.from({ length: 8200 }, (_, at) => ({ input: `Hi ${at}` }));
+    const common = Array.from({ length: 5200 }, (_, at) => ({ input: `Hi ${at}` }));
     const { contracts, summary } = await imported(chats(...common, FIND), { max: 1 });
     expect(contracts[0].input).toBe(FIND.input);
     expect(summary).toMatch(/passed over \d+ later traces/);

@@ -7,7 +7,7 @@ import { assertionsOf, tidied } from './assertions.ts';
 /** A contract's default `passRate`: what fewer of its repeats did, it could not be held to. */
 const AGREEMENT = 0.8;
 /** Past this much, in characters, only an input that takes a new path is kept; past twice, a new tool. */
-const MAX_HELD = 8_000_000;
+const MAX_HELD = 5_000_000;
 /** What a candidate adds to that besides its text. */
 const CANDIDATE_SIZE = 1000;
 const MAX_TALLIED = 100;
