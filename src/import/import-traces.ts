@@ -39,15 +39,15 @@ export interface Imported {
   summary: string[];
 }
 
-export async function importTraces(
+export function importTraces(
   files: readonly string[],
   options: ImportOptions,
-): Promise<Imported> {
+): Imported {
   const mask = createMask(options.redact, options.env);
   const candidates = new Candidates();
   const leftOut = new LeftOut();
   let traces = 0;
-  for await (const finding of readTraces(files)) {
+  for (const finding of readTraces(files)) {
     const source = { ...finding.source, id: finding.source.id && mask(finding.source.id) };
     if (finding.kind !== 'unread') traces++;
     if (finding.kind === 'trace') candidates.add(mask(finding.trace), source);

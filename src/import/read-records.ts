@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from 'node:fs';
+import { accessSync, closeSync, constants, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { MIB } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
@@ -16,11 +16,11 @@ export type FileRecord = { line?: number } & (
 );
 
 /** A file's JSON values: one a line, one in all, or several that are each printed over many lines. */
-export async function* readRecords(file: string): AsyncGenerator<FileRecord, void, void> {
+export function* readRecords(file: string): Generator<FileRecord, void, void> {
   const size = sizeOf(file);
-  if (await isJsonLines(file)) {
+  if (isJsonLines(file)) {
     let line = 0;
-    for await (const bytes of linesOf(file)) {
+    for (const bytes of linesOf(file)) {
       const text = textOf(bytes);
       line++;
       if (text === undefined) yield { line, problem: NOT_TEXT };
@@ -29,7 +29,7 @@ export async function* readRecords(file: string): AsyncGenerator<FileRecord, voi
     return;
   }
   if (size > MAX_JSON_BYTES) throw new InputError({ file, message: `this file ${TOO_LARGE}` });
-  const text = textOf(Buffer.concat(await createReadStream(file).toArray()));
+  const text = textOf(readFileSync(file));
   if (text === undefined) return yield { problem: NOT_TEXT };
   if (text.trim() === '') return yield { problem: 'it is empty' };
   // OpenTelemetry's console exporter for Python prints one span after another.
@@ -43,7 +43,8 @@ export async function* readRecords(file: string): AsyncGenerator<FileRecord, voi
 
 function sizeOf(file: string): number {
   try {
-    const stats = statSync(file);
+    accessSync(file, constants.R_OK);
+const stats = statSync(file);
     if (stats.isFile()) return stats.size;
     throw new Error(
       stats.isDirectory()
@@ -57,9 +58,9 @@ function sizeOf(file: string): number {
 }
 
 /** By its first two lines, since a piece of a log may begin in mid-line. */
-async function isJsonLines(file: string): Promise<boolean> {
+function isJsonLines(file: string): boolean {
   let seen = 0;
-  for await (const bytes of linesOf(file)) {
+  for (const bytes of linesOf(file)) {
     const text = textOf(bytes)?.trim();
     if (text === '') continue;
     if (text === '[' || text === '{') return false;
@@ -69,28 +70,30 @@ async function isJsonLines(file: string): Promise<boolean> {
   return false;
 }
 
-async function* linesOf(file: string): AsyncGenerator<Buffer> {
+/** Each line lasts only until the next is asked for, since one buffer serves the whole file. */
+function* linesOf(file: string): Generator<Buffer> {
+  const buffer = Buffer.alloc(MIB);
+  const handle = openSync(file, 'r');
   let held: Buffer[] = [];
-  let heldBytes = 0;
   let line = 1;
   try {
-    for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+    for (let length; (length = readSync(handle, buffer)) > 0; ) {
+      const chunk = buffer.subarray(0, length);
       let start = 0;
       for (let end; (end = chunk.indexOf(NEWLINE, start)) !== -1; start = end + 1, line++) {
         const rest = chunk.subarray(start, end);
         yield held.length === 0 ? rest : Buffer.concat([...held, rest]);
-        [held, heldBytes] = [[], 0];
+        held = [];
       }
-      held.push(chunk.subarray(start));
-      heldBytes += chunk.length - start;
-      if (heldBytes > MAX_JSON_BYTES) break;
+      held.push(Buffer.from(chunk.subarray(start)));
+      if (held.reduce((sum, part) => sum + part.length, 0) > MAX_JSON_BYTES) {
+        throw new InputError({ file, line, message: `this line ${TOO_LARGE}` });
+      }
     }
-  } catch (cause) {
-    throw new InputError({ file, message: `cannot be read: ${messageOf(cause)}` }, { cause });
+    yield Buffer.concat(held);
+  } finally {
+    closeSync(handle);
   }
-  if (heldBytes > MAX_JSON_BYTES)
-    throw new InputError({ file, line, message: `this line ${TOO_LARGE}` });
-  yield Buffer.concat(held);
 }
 
 function textOf(bytes: Buffer): string | undefined {

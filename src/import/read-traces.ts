@@ -9,7 +9,7 @@ import { traceFromSteps } from './traces/from-steps.ts';
 import { firstText } from './values.ts';
 
 /** How much of the files, in characters, the unfinished traces may stand for. */
-const MAX_OPEN_SIZE = 8_000_000;
+const MAX_OPEN_SIZE = 16_000_000;
 const UNKNOWN =
   'it holds no OpenTelemetry span, Langfuse trace, LangSmith run or list of chat messages';
 
@@ -22,12 +22,12 @@ type Waiting = Map<string, { spans: number; size: number }>;
  * The spans of a trace may lie anywhere in the files. The first pass counts them, so that the
  * next can let go of each trace at its last span. Traces that find no room wait for a further pass.
  */
-export async function* readTraces(
+export function* readTraces(
   files: readonly string[],
   maxOpenSize = MAX_OPEN_SIZE,
-): AsyncGenerator<Finding> {
+): Generator<Finding> {
   const waiting: Waiting = new Map();
-  for await (const { file, record, all } of recordsIn(files)) {
+  for (const { file, record, all } of recordsIn(files)) {
     const { line } = record;
     if (all.length === 0)
       yield {
@@ -55,15 +55,15 @@ export async function* readTraces(
   }
 }
 
-async function* gather(
+function* gather(
   files: readonly string[],
   waiting: Waiting,
   room: number,
-): AsyncGenerator<Finding> {
+): Generator<Finding> {
   // As JSON, a step takes a fraction of the memory that its objects would.
 const open = new Map<string, { source: Source; steps: string[] }>();
   const postponed = new Set<string>();
-  for await (const { file, all } of recordsIn(files)) {
+  for (const { file, all } of recordsIn(files)) {
     for (const found of all) {
       if ('chat' in found) continue;
       const { traceId: id } = found;
@@ -84,11 +84,11 @@ const open = new Map<string, { source: Source; steps: string[] }>();
   }
 }
 
-async function* recordsIn(
+function* recordsIn(
   files: readonly string[],
-): AsyncGenerator<{ file: string; record: FileRecord; all: Found[] }> {
+): Generator<{ file: string; record: FileRecord; all: Found[] }> {
   for (const file of files) {
-    for await (const record of readRecords(file))
+    for (const record of readRecords(file))
       yield { file, record, all: 'value' in record ? [...findSpans(record.value)] : [] };
   }
 }

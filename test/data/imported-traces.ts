@@ -19,7 +19,7 @@ const labels: Record<string, Label[]> = JSON.parse(
 
 let same = 0;
 for (const [file, expected] of Object.entries(labels)) {
-  const found = await Array.fromAsync(readTraces([join(folder, file)]));
+  const found = Array.from(readTraces([join(folder, file)]));
   for (const { id, line, input, tools } of expected) {
     const finding = found.find(({ source }) => (id ? source.id === id : source.line === line));
     const turns = finding?.kind === 'trace' ? finding.trace.turns : [];
@@ -43,7 +43,7 @@ assert.ok(same >= AT_LEAST);
 
 using project = createProject({ 'agent-spec.yaml': 'agent: mock\ninclude: [imported.yaml]\n' });
 const files = Object.keys(labels).map((file) => join(folder, file));
-const { yaml, contracts } = await importTraces(files, {
+const { yaml, contracts } = importTraces(files, {
   max: 100,
   redact: [],
   env: {},

@@ -263,12 +263,12 @@ it('gets through spans that are their own ancestors, and endless nesting', async
   expect((await imported(`${deep}\n${line}`)).contracts).toHaveLength(1);
 });
 
-it('reads the same traces in several passes when their spans are too far apart to hold', async () => {
+it('reads the same traces in several passes when their spans are too far apart to hold', () => {
   const traces = ['a1', 'b2', 'c3'].map((id) => genAiSpans({ ...RUN, id, input: id }));
   using project = createProject({
     't.jsonl': lines(traces.flat().sort((a, b) => a.end_time - b.end_time)),
   });
-  const read = (room?: number) => Array.fromAsync(readTraces([project.path('t.jsonl')], room));
-  expect((await read()).map(({ kind }) => kind)).toEqual(['trace', 'trace', 'trace']);
-  expect(await read(1)).toEqual(await read());
+  const read = (room?: number) => Array.from(readTraces([project.path('t.jsonl')], room));
+  expect((read()).map(({ kind }) => kind)).toEqual(['trace', 'trace', 'trace']);
+  expect(read(1)).toEqual(read());
 });

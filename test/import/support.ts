@@ -17,7 +17,7 @@ export async function imported(
     ...files,
     'agent-spec.yaml': 'agent: mock\ninclude: [out.yaml]',
   });
-  const result = await importTraces(Object.keys(files).map(project.path), {
+  const result = importTraces(Object.keys(files).map(project.path), {
     max: 25,
     redact: [],
     env: {},

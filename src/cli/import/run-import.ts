@@ -6,7 +6,7 @@ import { displayPath } from '../../base/files.ts';
 import { formatCount, plural } from '../../base/format.ts';
 import { pattern } from '../../base/value-schemas.ts';
 import { flow } from '../../import/contracts/yaml-text.ts';
-import { importTraces } from '../../import/import-traces.ts';
+import { type Imported, type ImportOptions, importTraces } from '../../import/import-traces.ts';
 import { plainText } from '../../report/plain-text.ts';
 import { loadSuite } from '../../spec/load-suite.ts';
 import type { Pattern, Suite } from '../../types/contract.ts';
@@ -38,18 +38,9 @@ export async function runImport(files: string[], flags: ImportFlags): Promise<vo
   }
 
   const suite = await suiteIfAny(config);
-  const { yaml, contracts, summary } = await importTraces(
-    groupBy(files, (file) => resolve(file)).map(([file]) => file),
-    {
-      max,
-      redact: patterns,
-      env: process.env,
-      takenNames: suite?.contracts.map(({ name }) => name) ?? [],
-    },
-  ).catch((thrown: unknown) => {
-    // A pattern of the user's ran out of time.
-    throw thrown instanceof InfrastructureError ? new InputError(thrown.message) : thrown;
-  });
+  const takenNames = suite?.contracts.map(({ name }) => name) ?? [];
+  const distinct = groupBy(files, (file) => resolve(file)).map(([file]) => file);
+  const { yaml, contracts, summary } = importOrRefuse(distinct, { max, redact: patterns, env: process.env, takenNames });
   if (contracts === 0)
     throw new InputError(
       [...summary, 'No contract could be made, so nothing was written.'].join('\n'),
@@ -90,5 +81,14 @@ async function suiteIfAny(config: string): Promise<Suite | undefined> {
   } catch (thrown) {
     if (thrown instanceof InputError) return undefined;
     throw thrown;
+  }
+}
+
+function importOrRefuse(files: string[], options: ImportOptions): Imported {
+  try {
+    return importTraces(files, options);
+  } catch (thrown) {
+    // A pattern of the user's ran out of time.
+    throw thrown instanceof InfrastructureError ? new InputError(thrown.message.replace('cassettes.redact', '--redact')) : thrown;
   }
 }

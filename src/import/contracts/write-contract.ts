@@ -14,7 +14,7 @@ export function nameOf({ turns }: Candidate, taken: ReadonlySet<string>): string
     .slice(0, 1000)
     .toWellFormed()
     .normalize('NFC')
-    .replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
   const start = clip(words, NAME_LENGTH).replace(/ [^ ]{0,15}…$/, '…') || 'Imported';
   let name = start;
