@@ -12,7 +12,7 @@ const NEWLINE = 10;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export type FileRecord = { line?: number } & (
-  { value: unknown; size: number } | { problem: string }
+  { value: unknown } | { problem: string }
 );
 
 /** A file's JSON values: one a line, one in all, or several that are each printed over many lines. */
@@ -49,7 +49,7 @@ const stats = statSync(file);
     throw new Error(
       stats.isDirectory()
         ? 'it is a folder; name the files in it'
-        : 'it is read twice, so save it as a file first',
+        : 'it is a pipe or a device; save it as a file first',
     );
   } catch (cause) {
     const reason = codeOf(cause) === 'ENOENT' ? 'there is no such file' : messageOf(cause);
@@ -106,7 +106,7 @@ function textOf(bytes: Buffer): string | undefined {
 
 function parse(text: string, line: number | undefined): FileRecord {
   try {
-    return { line, value: JSON.parse(text), size: text.length };
+    return { line, value: JSON.parse(text) };
   } catch (cause) {
     // The parser's message may quote the text, secrets and all, so only its position is passed on.
     const position = /at position (\d+)/.exec(messageOf(cause))?.[1];

@@ -36,8 +36,8 @@ export interface Span extends Position {
   facts?: Facts;
 }
 
-/** What an envelope finds. A span is read on demand, since most passes need only its trace. */
-export type Found = { traceId: string; read: () => Span } | { chat: Fields };
+/** What an envelope finds.  */
+export type Found = { traceId: string; span: Span } | { chat: Fields };
 
 export interface Call {
   id?: string;

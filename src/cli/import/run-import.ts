@@ -88,7 +88,7 @@ function importOrRefuse(files: string[], options: ImportOptions): Imported {
   try {
     return importTraces(files, options);
   } catch (thrown) {
-    // A pattern of the user's ran out of time.
+    // A pattern of the user's ran out of time, or the temporary folder out of room.
     throw thrown instanceof InfrastructureError ? new InputError(thrown.message.replace('cassettes.redact', '--redact')) : thrown;
   }
 }

@@ -13,10 +13,10 @@ export function langfuse(record: Fields): Found | undefined {
   if (id === undefined || 'attributes' in record) return undefined;
   if (traceId !== undefined) {
     const isObservation = /^[A-Z]+$/.test(firstText(record.type) ?? '');
-    return isObservation ? { traceId, read: () => read(record, id, traceId) } : undefined;
+    return isObservation ? { traceId, span: read(record, id, traceId) } : undefined;
   }
   const isTrace = 'timestamp' in record && ('input' in record || 'observations' in record);
-  return isTrace ? { traceId: id, read: () => read(record, `trace ${id}`) } : undefined;
+  return isTrace ? { traceId: id, span: read(record, `trace ${id}`) } : undefined;
 }
 
 /** The trace itself is the parent of its top observations. */
