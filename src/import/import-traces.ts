@@ -39,10 +39,7 @@ export interface Imported {
   summary: string[];
 }
 
-export function importTraces(
-  files: readonly string[],
-  options: ImportOptions,
-): Imported {
+export function importTraces(files: readonly string[], options: ImportOptions): Imported {
   const mask = createMask(options.redact, options.env);
   const candidates = new Candidates();
   const leftOut = new LeftOut();

@@ -1,4 +1,12 @@
-import { accessSync, closeSync, constants, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  openSync,
+  readFileSync,
+  readSync,
+  statSync,
+} from 'node:fs';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { MIB } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
@@ -11,9 +19,7 @@ const NEWLINE = 10;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-export type FileRecord = { line?: number } & (
-  { value: unknown } | { problem: string }
-);
+export type FileRecord = { line?: number } & ({ value: unknown } | { problem: string });
 
 /** A file's JSON values: one a line, one in all, or several that are each printed over many lines. */
 export function* readRecords(file: string): Generator<FileRecord, void, void> {
@@ -44,7 +50,7 @@ export function* readRecords(file: string): Generator<FileRecord, void, void> {
 function sizeOf(file: string): number {
   try {
     accessSync(file, constants.R_OK);
-const stats = statSync(file);
+    const stats = statSync(file);
     if (stats.isFile()) return stats.size;
     throw new Error(
       stats.isDirectory()
@@ -77,7 +83,7 @@ function* linesOf(file: string): Generator<Buffer> {
   let held: Buffer[] = [];
   let line = 1;
   try {
-    for (let length; (length = readSync(handle, buffer)) > 0; ) {
+    for (let length; (length = readSync(handle, buffer)) > 0;) {
       const chunk = buffer.subarray(0, length);
       let start = 0;
       for (let end; (end = chunk.indexOf(NEWLINE, start)) !== -1; start = end + 1, line++) {

@@ -7,7 +7,8 @@ import { traceFromChat } from './traces/from-chat.ts';
 import { traceFromSteps } from './traces/from-steps.ts';
 import { firstText } from './values.ts';
 
-const UNKNOWN = 'it holds no OpenTelemetry span, Langfuse trace, LangSmith run or list of chat messages';
+const UNKNOWN =
+  'it holds no OpenTelemetry span, Langfuse trace, LangSmith run or list of chat messages';
 
 export type Finding = { source: Source } & (Reading | { kind: 'unread'; reason: string });
 
@@ -16,7 +17,8 @@ export function* readTraces(files: readonly string[]): Generator<Finding> {
   const store = new StepStore();
   try {
     for (const file of files) yield* readFile(file, store);
-    for (const { id, file, steps } of store.traces()) yield { source: { file, id }, ...traceFromSteps(steps) };
+    for (const { id, file, steps } of store.traces())
+      yield { source: { file, id }, ...traceFromSteps(steps) };
   } finally {
     store.close();
   }
@@ -34,6 +36,11 @@ function* readFile(file: string, store: StepStore): Generator<Finding> {
         yield { source: { file, line, id }, ...traceFromChat(found.chat) };
       } else store.add(found.traceId, { file, step: toStep(found.span) });
     }
-    if (!isKnown) yield { source: { file, line }, kind: 'unread', reason: 'problem' in record ? record.problem : UNKNOWN };
+    if (!isKnown)
+      yield {
+        source: { file, line },
+        kind: 'unread',
+        reason: 'problem' in record ? record.problem : UNKNOWN,
+      };
   }
 }

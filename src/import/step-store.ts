@@ -42,7 +42,7 @@ export class StepStore {
   *traces(): Generator<{ id: string; file: string; steps: Step[] }> {
     for (const [id, last] of this.#lastOf) {
       const entries: Entry[] = [];
-      for (let at = last; at !== NONE; ) {
+      for (let at = last; at !== NONE;) {
         const head = this.#read(at, 2 * NUMBER_BYTES);
         const body = this.#read(at + head.length, head.readIntLE(NUMBER_BYTES, NUMBER_BYTES));
         entries.push(JSON.parse(body.toString()) as Entry);

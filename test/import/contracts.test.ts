@@ -187,12 +187,19 @@ describe('assertions', () => {
   });
 
   it('hold a tool that has no span beside those that have, but no handoff', async () => {
-const spans = genAiSpans({ input: 'Go', calls: [call('transfer_to_shop'), call('a'), call('b')] });
-const traced = spans.filter(({ attributes }) => (attributes['gen_ai.tool.name'] ?? 'b') === 'b');
-expect((await imported(traced)).contracts[0].assertions[0]).toEqual({ must_call_in_order: ['a', 'b'] });
-});
+    const spans = genAiSpans({
+      input: 'Go',
+      calls: [call('transfer_to_shop'), call('a'), call('b')],
+    });
+    const traced = spans.filter(
+      ({ attributes }) => (attributes['gen_ai.tool.name'] ?? 'b') === 'b',
+    );
+    expect((await imported(traced)).contracts[0].assertions[0]).toEqual({
+      must_call_in_order: ['a', 'b'],
+    });
+  });
 
-it('count a call once when two tracers report it', async () => {
+  it('count a call once when two tracers report it', async () => {
     const spans = genAiSpans(FIND);
     const inner = spans
       .slice(0, -1)

@@ -262,13 +262,20 @@ it('gets through spans that are their own ancestors, and endless nesting', async
 });
 
 it('tells apart traces whose spans are mixed, over several files', async () => {
-  const runs = ['a1', 'b2', 'c3'].map((id) => genAiSpans({ id, input: `Über ${id}`, calls: [{ name: id, args: {} }] }));
+  const runs = ['a1', 'b2', 'c3'].map((id) =>
+    genAiSpans({ id, input: `Über ${id}`, calls: [{ name: id, args: {} }] }),
+  );
   const spans = runs.flat().sort((a, b) => a.end_time - b.end_time);
   const { contracts } = await imported(lines(spans.slice(0, 5)), {}, lines(spans.slice(5)));
-  expect(contracts.map(({ input, assertions }) => `${input} ${assertions[0].must_call_tool}`)).toEqual(['Über a1 a1', 'Über b2 b2', 'Über c3 c3']);
+  expect(
+    contracts.map(({ input, assertions }) => `${input} ${assertions[0].must_call_tool}`),
+  ).toEqual(['Über a1 a1', 'Über b2 b2', 'Über c3 c3']);
 });
 
 it('reads lines that are longer than its buffer', async () => {
-  const long = (input: string) => chatLine({ input, calls: [{ name: 'a', args: {}, result: 'é'.repeat(700_000) }] });
-  expect((await imported(lines([long('One'), long('Two')]))).contracts.map(({ input }) => input)).toEqual(['One', 'Two']);
+  const long = (input: string) =>
+    chatLine({ input, calls: [{ name: 'a', args: {}, result: 'é'.repeat(700_000) }] });
+  expect(
+    (await imported(lines([long('One'), long('Two')]))).contracts.map(({ input }) => input),
+  ).toEqual(['One', 'Two']);
 });

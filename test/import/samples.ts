@@ -131,10 +131,23 @@ export const CONVENTIONS = {
     }),
   },
   'GenAI, events in one attribute': {
-tool: (name, id, args) => ({ attributes: { 'gen_ai.tool.name': name, 'gen_ai.tool.call.id': id, tool_arguments: args } }),
-model: (sent, reply) => ({ attributes: { ...chat, events: json([...sent.map((message) => ({ ...message, 'event.name': `gen_ai.${message.role}.message` })), { 'event.name': 'gen_ai.choice', index: 0, message: reply }]) } }),
-},
-OpenInference: {
+    tool: (name, id, args) => ({
+      attributes: { 'gen_ai.tool.name': name, 'gen_ai.tool.call.id': id, tool_arguments: args },
+    }),
+    model: (sent, reply) => ({
+      attributes: {
+        ...chat,
+        events: json([
+          ...sent.map((message) => ({
+            ...message,
+            'event.name': `gen_ai.${message.role}.message`,
+          })),
+          { 'event.name': 'gen_ai.choice', index: 0, message: reply },
+        ]),
+      },
+    }),
+  },
+  OpenInference: {
     tool: (name, _id, args) => ({
       attributes: { 'openinference.span.kind': 'TOOL', 'tool.name': name, 'input.value': args },
     }),

@@ -40,7 +40,12 @@ export async function runImport(files: string[], flags: ImportFlags): Promise<vo
   const suite = await suiteIfAny(config);
   const takenNames = suite?.contracts.map(({ name }) => name) ?? [];
   const distinct = groupBy(files, (file) => resolve(file)).map(([file]) => file);
-  const { yaml, contracts, summary } = importOrRefuse(distinct, { max, redact: patterns, env: process.env, takenNames });
+  const { yaml, contracts, summary } = importOrRefuse(distinct, {
+    max,
+    redact: patterns,
+    env: process.env,
+    takenNames,
+  });
   if (contracts === 0)
     throw new InputError(
       [...summary, 'No contract could be made, so nothing was written.'].join('\n'),
@@ -89,6 +94,8 @@ function importOrRefuse(files: string[], options: ImportOptions): Imported {
     return importTraces(files, options);
   } catch (thrown) {
     // A pattern of the user's ran out of time, or the temporary folder out of room.
-    throw thrown instanceof InfrastructureError ? new InputError(thrown.message.replace('cassettes.redact', '--redact')) : thrown;
+    throw thrown instanceof InfrastructureError
+      ? new InputError(thrown.message.replace('cassettes.redact', '--redact'))
+      : thrown;
   }
 }

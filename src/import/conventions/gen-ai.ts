@@ -23,7 +23,7 @@ export const genAi: Convention = {
     const operation = firstText(get('gen_ai.operation.name'), get('llm.request.type'));
 
     const isTool = operation ? operation === 'execute_tool' : get('gen_ai.tool.name') !== undefined;
-if (isTool || get('traceloop.span.kind') === 'tool') {
+    if (isTool || get('traceloop.span.kind') === 'tool') {
       return {
         kind: 'tool',
         tool: firstText(get('gen_ai.tool.name'), get('traceloop.entity.name')),
@@ -67,9 +67,15 @@ if (isTool || get('traceloop.span.kind') === 'tool') {
 };
 
 function messageEvents(span: Span): { said?: Fields[]; answered?: Fields[] } {
-// Logfire, and so Pydantic AI, lists the events in one attribute.
-const listed = listOf(decoded(span.attributes.events)).map(fieldsOf);
-const events = [...span.events, ...listed.map((attributes) => ({ name: firstText(attributes['event.name']) ?? '', attributes }))];
+  // Logfire, and so Pydantic AI, lists the events in one attribute.
+  const listed = listOf(decoded(span.attributes.events)).map(fieldsOf);
+  const events = [
+    ...span.events,
+    ...listed.map((attributes) => ({
+      name: firstText(attributes['event.name']) ?? '',
+      attributes,
+    })),
+  ];
   const said = events.flatMap(({ name, attributes }) => {
     const role = MESSAGE_EVENT.exec(name)?.[1];
     return role ? [{ ...attributes, role }] : [];

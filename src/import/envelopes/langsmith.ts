@@ -13,7 +13,7 @@ export function langsmith(run: Fields): Found | undefined {
   const parentId = firstText(run.parent_run_id);
   return {
     traceId: firstText(run.trace_id, listOf(run.parent_run_ids)[0], parentId) ?? id,
-    span: ({
+    span: {
       id,
       parentId,
       name: firstText(run.name) ?? '',
@@ -28,7 +28,7 @@ export function langsmith(run: Fields): Found | undefined {
         output: run.outputs,
         tokens: firstCount(run.total_tokens) ?? tokensIn(fieldsOf(decoded(run.outputs))),
       },
-    }),
+    },
   };
 }
 

@@ -24,7 +24,7 @@ export function openTelemetry(record: Fields): Found | undefined {
   );
   if (traceId === undefined || id === undefined) return undefined;
   const isLog = 'body' in record || 'timeUnixNano' in record || 'eventName' in record;
-  return { traceId, span: (isLog ? readLog(record, id) : readSpan(record, id)) };
+  return { traceId, span: isLog ? readLog(record, id) : readSpan(record, id) };
 }
 
 /** In hex, as trace viewers show it. Protobuf's own JSON has base64. */

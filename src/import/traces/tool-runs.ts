@@ -54,14 +54,16 @@ export function toolRuns(tree: StepTree): PlacedRun[] {
   });
   const runs = slots.map(({ call, step }) => toRun(call, step, step));
 
-// A tool that nothing traces still shows by its result.
-const answered = new Set(results.map(({ callId }) => callId));
-for (const call of waiting) {
-if (call.id === undefined || !answered.has(call.id) || HANDOFF.test(call.name)) continue;
-const next = runs.findIndex(({ at }) => (at.start ?? 0) >= (call.by.end ?? Infinity) && at.kind === 'tool');
-runs.splice(next === -1 ? runs.length : next, 0, toRun(call, undefined, call.by));
-}
-return runs;
+  // A tool that nothing traces still shows by its result.
+  const answered = new Set(results.map(({ callId }) => callId));
+  for (const call of waiting) {
+    if (call.id === undefined || !answered.has(call.id) || HANDOFF.test(call.name)) continue;
+    const next = runs.findIndex(
+      ({ at }) => (at.start ?? 0) >= (call.by.end ?? Infinity) && at.kind === 'tool',
+    );
+    runs.splice(next === -1 ? runs.length : next, 0, toRun(call, undefined, call.by));
+  }
+  return runs;
 }
 
 /** Not a second tracer's span for the same run, nor ADK's summary of parallel ones. */
