@@ -67,7 +67,7 @@ function contractLines([contract, ...rest]: Group<ContractScore>, colors: Colors
         : `      - ${colors.green(printable(same[0].assertion))}`,
     ]),
     ...notScored.map((rule) =>
-      colors.dim(`      # Not scored, as it needs a judge: ${oneLine(rule)}`),
+      colors.dim(`      # Not scored, as it needs a judge or a redacted value: ${oneLine(rule)}`),
     ),
     '',
   ];

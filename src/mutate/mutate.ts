@@ -9,7 +9,7 @@ import { runEngine } from '../engine/run-suite.ts';
 import type { Assertion, Contract } from '../types/contract.ts';
 import type { ContractReport } from '../types/report.ts';
 import type { TrialTrace } from '../types/trace.ts';
-import { Remedies } from './remedies.ts';
+import { lacksRows, Remedies } from './remedies.ts';
 import { Answers, spoilTokens } from './spoil-answers.ts';
 import { spoilArguments } from './spoil-arguments.ts';
 import { addCall, playedOf, spoilCalls } from './spoil-calls.ts';
@@ -26,7 +26,7 @@ export interface ContractScore {
   trials: number;
   /** `assertion` is a line of YAML; null if none that catches it holds in every passing trial. */
   survived: { description: string; assertion: string | null }[];
-  /** The assertions that need a judge. */
+  /** The assertions that need a judge, or a value that the recording has redacted. */
   notScored: string[];
 }
 
@@ -42,6 +42,9 @@ export interface MutationReport {
   warnings: string[];
 }
 
+const SOME_ROWS =
+  'Only some rows of a contract with cases were scored, so its suggestions may fail in the others.';
+
 /** Replays a suite, spoils its passing trials, and checks them again. */
 export async function mutate(options: EngineOptions): Promise<MutationReport> {
   const trials = new Map<Contract, Map<number, Passed>>();
@@ -56,12 +59,13 @@ export async function mutate(options: EngineOptions): Promise<MutationReport> {
         if (shown.passed)
           lookUp(trials, contract, () => new Map()).set(shown.index, { trace, shown });
       },
-      async finish({ suite, redactor }, agents) {
+      async finish({ suite, redactor, setting }, agents) {
         const subjects = suite.contracts.flatMap((contract): Subject[] => {
           const passed = [...(trials.get(contract)?.values() ?? [])];
           passed.sort((a, b) => a.shown.index - b.shown.index);
           return passed.length > 0 ? [{ contract, passed }] : [];
         });
+        if (lacksRows(suite.contracts, subjects)) setting.warn(SOME_ROWS);
         const spoilingsOf = spoilerOf(subjects, suite.agent === 'mock');
         const remedies = new Remedies(subjects, (text) => redactor.mask(text));
         for (const [position, subject] of subjects.entries()) {
@@ -136,24 +140,27 @@ async function scoreOf(
   remedies: Remedies,
 ): Promise<ContractScore | string> {
   if (spoilings.length === 0) return 'Its passing trials hold no call and no answer to spoil.';
-  const isFree = ({ rule }: Assertion): boolean => definitionOf(rule).needs !== 'a judge';
-  const free = {
-    ...contract,
-    turns: contract.turns.map((turn) => ({ ...turn, assertions: turn.assertions.filter(isFree) })),
-    assertions: contract.assertions.filter(isFree),
-    always: contract.always.filter(isFree),
-  };
+  const unjudged = keeping(contract, ({ rule }) => definitionOf(rule).needs !== 'a judge');
+  // One that passed on a value since redacted fails here unspoilt, and would seem to catch everything.
+  const broken = new Set<string>();
+  for (const { trace } of passed) {
+    for (const { assertion } of await checkTrial(unjudged, trace, context)) broken.add(assertion);
+  }
+  const free = keeping(unjudged, ({ rule }) => !broken.has(describeRule(rule)));
   const survived: ContractScore['survived'] = [];
   for (const { description, spoilt, remedies: candidates } of spoilings) {
     const missed: TrialTrace[] = [];
     for (const trial of spoilt) {
-      if ((await checkTrial(free, trial, context)).length === 0) missed.push(trial);
+      // A check that trips over the spoilt trial makes the contract `error`, which is not a pass.
+      const failures = await checkTrial(free, trial, context).catch(asBlocked);
+      if (Array.isArray(failures) && failures.length === 0) missed.push(trial);
     }
     if (missed.length === 0) continue;
     survived.push({ description, assertion: remedies.choose(contract, candidates(), missed) });
   }
   const { name, file, line } = contract;
-  const judged = listAssertions(contract).filter((assertion) => !isFree(assertion));
+  const scored = new Set(listAssertions(free).map(({ rule }) => rule));
+  const left = listAssertions(contract).filter(({ rule }) => !scored.has(rule));
   return {
     name,
     file,
@@ -162,7 +169,16 @@ async function scoreOf(
     spoilings: spoilings.length,
     trials: passed.length,
     survived,
-    notScored: judged.map(({ rule }) => describeRule(rule)),
+    notScored: left.map(({ rule }) => describeRule(rule)),
+  };
+}
+
+function keeping(contract: Contract, keeps: (assertion: Assertion) => boolean): Contract {
+  return {
+    ...contract,
+    turns: contract.turns.map((turn) => ({ ...turn, assertions: turn.assertions.filter(keeps) })),
+    assertions: contract.assertions.filter(keeps),
+    always: contract.always.filter(keeps),
   };
 }
 

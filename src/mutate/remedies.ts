@@ -1,6 +1,7 @@
 import { dump } from 'js-yaml';
 import { groupBy, lookUp } from '../base/collections.ts';
 import { isObject } from '../base/json.ts';
+import { emptyAnswerViolation } from '../checks/empty-answer.ts';
 import { brokenInAnyAnswer } from '../checks/every-answer.ts';
 import { ASSERTIONS, definitionOf } from '../checks/registry.ts';
 import type { Contract, Rule } from '../types/contract.ts';
@@ -56,6 +57,13 @@ export class Remedies {
   }
 }
 
+/** Whether rows that share a scored contract's assertions were filtered out, or have no passing trial. */
+export function lacksRows(all: readonly Contract[], subjects: readonly Subject[]): boolean {
+  const scored = new Set(subjects.map(({ contract }) => contract));
+  const entries = new Set([...scored].map(entryOf));
+  return all.some((row) => !row.skip && !scored.has(row) && entries.has(entryOf(row)));
+}
+
 function entryOf({ file, line, id, vars }: Contract): string {
   return Object.keys(vars).length > 0 ? `${file}:${line}` : id;
 }
@@ -70,6 +78,7 @@ function checkOf(assertion: JsonValue): ((trial: TrialTrace) => boolean) | undef
   return (trial) =>
     !definition.needs &&
     definition.check(rule, trial.whole) === null &&
+    !emptyAnswerViolation(rule, trial.whole, []) &&
     !brokenInAnyAnswer(rule, trial);
 }
 

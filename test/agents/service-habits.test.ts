@@ -103,6 +103,20 @@ describe('a model call at start-up', () => {
     expect(merged).toMatchObject({ totals: { liveCalls: 9, replayedCalls: 1 }, warnings: [] });
     expect(project.read(cassettePath('@start-up'))).toContain('good 0');
   });
+
+  it('gets a warning when shards have each drawn their own', async () => {
+    const four = [...TWO, { input: 'three' }, { input: 'four' }];
+    const { run, project } = await suiteOf(service("await ask('index')"), four);
+    const shard = (index: number) => run({ shard: { index, count: 2 }, dir: `machine-${index}` });
+    const { warnings } = await mergeReports([await shard(1), await shard(2)], { cwd: project.dir });
+    expect(warnings).toEqual([expect.stringContaining("each recorded the agent's start-up")]);
+  });
+
+  it('replays under another --model that does not change it', async () => {
+    const { run } = await suiteOf(service("await ask('index')"), [{ sample: 1 }]);
+    await run();
+    expect((await run({ model: 'other' })).startUp?.spend.liveCalls).toBe(0);
+  });
 });
 
 describe('a model call after the reply', () => {

@@ -173,3 +173,46 @@ it('works on recordings alone, names what needs a judge, and sets the exit code'
   expect((await run('--min-score', '0.5')).exitCode).toBe(3);
   expect((await run('--min-score', '80')).exitCode).toBe(2);
 });
+
+it('gives no credit for an assertion that fails on the unspoilt replay too', async () => {
+  const spec = specOf([{ assertions: [{ must_contain_any: 'ceo@example.com' }] }], {
+    cassettes: { redact: ['emails'] },
+  });
+  await using suite = await startSuite(spec, () => chatReply('Write to ceo@example.com'));
+  const options = { cwd: suite.project.dir, env: suite.env };
+  await runEngine(options);
+  expect((await mutate(options)).contracts).toMatchObject([
+    { score: 0, notScored: [expect.stringContaining('must_contain_any')] },
+  ]);
+});
+
+it('counts a spoiling as caught when a custom check throws on it', async () => {
+  const assertions = [{ custom: './check.mjs' }];
+  const { project, score } = suiteOf({ name: 'it', input: 'a', script: [REFUNDS], assertions });
+  project.write('check.mjs', "export default (trace) => trace.toolCalls[1].name === 'refund'");
+  const { contracts, unscored } = await score();
+  expect(unscored).toEqual([]);
+  expect(contracts[0]?.survived.map((it) => it.description)).not.toContain('refund is not called');
+});
+
+describe('the rows of a contract', () => {
+  const cases = [{ id: 'A1', says: '!' }, { id: 'B2', says: ' ' }];
+  const rows = { name: 'it {{id}}', input: 'a', cases, script: [{ output: '{{says}}' }] };
+
+  it('get no ban that the empty answer of another row would break', async () => {
+    expect(await survivorsOf(rows.script, rows)).toMatchObject({ 'the answer is an apology': null });
+  });
+
+  it('get a warning when a filter leaves some out', async () => {
+    const { project, score } = suiteOf(rows);
+    const about = expect.stringContaining('some rows');
+    expect((await mutate({ cwd: project.dir, filter: 'A1' })).warnings).toContainEqual(about);
+    expect((await score()).warnings).not.toContainEqual(about);
+  });
+});
+
+it('has a line for a contract whose agent calls no tool', async () => {
+  expect(await survivorsOf([{ output: 'Good day.' }])).toMatchObject({
+    'another tool (find, refund, cancel) is called too': expect.stringContaining('call'),
+  });
+});

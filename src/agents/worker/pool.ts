@@ -11,6 +11,8 @@ const TICK_MS = 50;
 const SLOW_TRIAL_MS = 250;
 /** Past this many, an idle worker makes way for one with other settings. */
 const KEPT_WORKERS = 8;
+/** One core is left to the trials that are on the clock. */
+const MOST_STARTING = Math.max(1, availableParallelism() - 1);
 
 /** The workers that are started in the same way, and so can stand in for each other. */
 export interface Kind extends Program {
@@ -136,9 +138,7 @@ export class Pool {
   }
 
   #needsAnother(kind: Kind): boolean {
-    // One core is left to the trials that are on the clock.
-    const cores = Math.max(1, availableParallelism() - 1);
-    if ([...this.#members].filter(isStarting).length >= cores) return false;
+    if ([...this.#members].filter(isStarting).length >= MOST_STARTING) return false;
     const members = this.#ofKind(kind);
     if (members.length === 0) return true;
     const ready = members.filter((member) => !isStarting(member));

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { InfrastructureError } from '../../base/errors.ts';
 import { formatDuration } from '../../base/format.ts';
-import { isObject } from '../../base/json.ts';
+import { asText, isObject } from '../../base/json.ts';
 import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
 import {
   INFRASTRUCTURE_FAILED,
@@ -57,7 +57,7 @@ export class Worker {
     const late = `it was not ready within ${formatDuration(timeoutMs)}. Raise agentConfig.readyTimeout if it needs longer. A persistent command must print {"ready": true} and flush it`;
     const failure = await Promise.race([
       ready.then(
-        (message) => (message.ready === true ? null : String(message.error)),
+        (message) => (message.ready === true ? null : asText(message.error ?? 'it gave no reason')),
         (error: Error) => error.message,
       ),
       setTimeout(timeoutMs, late, { ref: false }),

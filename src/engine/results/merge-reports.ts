@@ -45,7 +45,7 @@ export async function mergeReports(
       reports.flatMap(({ edits = [] }) => edits),
       contracts.map(({ name }) => name),
     ),
-    warnings: distinct([doubts, ...reports.map(({ warnings }) => warnings)]),
+    warnings: distinct([doubts, rivalStartUps(reports), ...reports.map(({ warnings }) => warnings)]),
     unchecked: [...missing, ...distinct(reports.map(({ unchecked }) => unchecked))],
   });
   if (missing.length > 0) return merged;
@@ -70,6 +70,15 @@ function joinStartUps(all: NonNullable<Report['startUp']>[]): Report['startUp'] 
     spend: all.map(({ spend }) => spend).reduce(addSpend),
     recordings: byIndex.map(([first]) => first),
   };
+}
+
+function rivalStartUps(reports: readonly Report[]): string[] {
+  const all = reports.flatMap(({ startUp }) => startUp?.recordings ?? []);
+  const kept = new Map(all.map(({ index, id }) => [index, id]));
+  if (all.every(({ index, id }) => kept.get(index) === id)) return [];
+  return [
+    "Several shards have each recorded the agent's start-up, and only the first one's is kept. If the answers reach later prompts, the other shards' contracts will be stale until they are recorded once more.",
+  ];
 }
 
 /** A sentence for the shards that gave no report, if any. Refuses reports that do not belong together. */

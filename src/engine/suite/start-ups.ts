@@ -94,7 +94,10 @@ export class StartUps {
     const { store, mode } = this.#run;
     // The contracts that are left out were recorded on the present answers, so those must stay.
     const drawsAgain = mode === 'record' && this.#isWhole;
-    const stored = drawsAgain ? [] : [...store.read(START_UP.id), ...store.others(START_UP.id)];
+    const { id } = START_UP;
+    // Those of other models, since an index is seldom built with the model under test.
+    const lent = (): Recording[] => [...store.lenders(id)].flatMap(({ recordings }) => recordings);
+    const stored = drawsAgain ? [] : [...store.read(id), ...store.others(id), ...lent()];
     const all = [...this.#used.values(), ...stored];
     return [...all.filter((it) => it.index === index), ...all.filter((it) => it.index !== index)];
   }
