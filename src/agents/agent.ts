@@ -16,6 +16,8 @@ export interface AgentSetting {
   addSecret: (value: string) => void;
   /** The engine drops repeats. */
   warn: (message: string) => void;
+  /** Something that the agent did went unchecked, so the run cannot pass. */
+  doubt: (reason: string) => void;
   /** Starts users' code, whose model calls meanwhile go to `fetch`. Rejects if they got no answer. */
   startUp: <T>(who: StartUp, work: (fetch: Fetch) => Promise<T>) => Promise<T>;
   /** Present when the suite has `services` or `network: recorded`. */

@@ -13,6 +13,7 @@ def bans(trace): return "drop" not in trace.get("toolsCalled", [])
 def counts(trace): return trace["tokens"] < 5
 def slips(trace): return trace["outptu"]
 def dies(trace): return trace["output"] == "ok" or os._exit(4)
+def looks(trace): return "toolCalls" not in trace.copy()
 def keyless(trace): return os.environ["OPENAI_API_KEY"] != "${KEY}"
 `;
 
@@ -53,7 +54,7 @@ it('imports a Python check once, and gives it the trace and the row', async () =
 });
 
 it('passes only what a Python check has seen and called true', async () => {
-  const names = ['short', 'asserts', 'forgets', 'bans', 'counts', 'slips', 'keyless'];
+  const names = ['short', 'asserts', 'forgets', 'bans', 'counts', 'slips', 'keyless', 'looks'];
   const { results } = await run(names.map((name) => checkedBy(`./checks.py:${name}`)));
   expect(results).toEqual([
     'fail: too long',
@@ -63,6 +64,7 @@ it('passes only what a Python check has seen and called true', async () => {
     expect.stringMatching(/^fail.*tokens could not be seen/),
     expect.stringMatching(/^error.*no verdict: KeyError: 'outptu' \(checks.py:9\)/),
     'pass',
+    expect.stringMatching(/^fail.*toolCalls could not be seen/),
   ]);
 });
 

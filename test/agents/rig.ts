@@ -48,6 +48,7 @@ export async function rig(
     keyless,
     addSecret: (value: string) => void secrets.add(value),
     warn: (message: string) => void warnings.add(message),
+    doubt: (reason: string) => void warnings.add(reason),
     startUp: <T>(_who: unknown, work: (fetch: typeof loopbackOnly) => Promise<T>) =>
       work(loopbackOnly),
   };

@@ -248,9 +248,26 @@ it('starts a service with a fixed order for Python sets', async () => {
   expect(server.requests[0]?.body.messages[0].content).toBe('seed 0');
 });
 
-it('warns of a model call that comes while no trial runs', async () => {
-  const goodbye = "process.on('SIGTERM', () => ask('bye').finally(() => process.exit()));";
-  const { run, server } = await suiteOf(service("''") + goodbye, [{ sample: 1 }]);
-  expect((await run()).warnings).toEqual([expect.stringContaining('none of its trials ran')]);
-  expect(server.requests).toHaveLength(1);
+it('does not pass a run in which a new late call went unchecked', async () => {
+  const contracts = TWO.map((it) => ({ ...it, sample: 1 }));
+  const { run, project } = await suiteOf(service("''"), contracts);
+  await run({ concurrency: 1 });
+  project.write('agent.mjs', service("''", "if (input === 'two') setTimeout(ask, 60, 'refund');"));
+  expect(await run({ mode: 'replay', concurrency: 1 })).toMatchObject({
+    verdict: 'unchecked',
+    unchecked: [expect.stringContaining('agentConfig.afterReply')],
+  });
+});
+
+it('loses nothing that a Python agent reports in its own way', async () => {
+  const { run, project } = await suiteOf('', TWO, './agent.py');
+  project.write(
+    'agent.py',
+    `SAID = {"one": {"error": TimeoutError()}, "two": {"tool_calls": [{"name": "refund"}]}}
+def run(text): return {"output": "good", **SAID[text]}`,
+  );
+  expect((await run()).contracts.map(({ trials }) => trials[0]?.error)).toEqual([
+    'TimeoutError()',
+    expect.stringContaining('return them as toolCalls'),
+  ]);
 });

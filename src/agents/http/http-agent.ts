@@ -75,6 +75,7 @@ export function openHttpAgent(setting: AgentSetting): BuiltIn<HttpConfig> {
       };
     },
     async close() {
+      await lateCalls.drain();
       await Promise.allSettled(
         [...services.values()].map(async (started) => {
           const { service, wires } = await started;

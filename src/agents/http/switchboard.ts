@@ -7,15 +7,16 @@ export class Switchboard {
   readonly running = new Set<Trial>();
   /** A call came without the header while these ran, so their traces may lack a call. */
   readonly sawUnlabelledCall = new WeakSet<Trial>();
-  readonly #byHeader: boolean;
+  /** Trials run at once, and are told apart by the header. */
+  readonly overlaps: boolean;
 
-  constructor(byHeader: boolean) {
-    this.#byHeader = byHeader;
+  constructor(overlaps: boolean) {
+    this.overlaps = overlaps;
   }
 
   readonly trialOf = (request: Request): Trial | undefined => {
     const label = request.headers.get(TRIAL_HEADER);
-    const trial = [...this.running].find(({ session }) => !this.#byHeader || session === label);
+    const trial = [...this.running].find(({ session }) => !this.overlaps || session === label);
     if (!trial && label === null) for (const each of this.running) this.sawUnlabelledCall.add(each);
     return trial;
   };

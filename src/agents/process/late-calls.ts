@@ -10,19 +10,25 @@ const EXPECTED_MS = 1000;
 /** An agent that never stops calling goes back on the clock after this. */
 const MOST_MS = 10_000;
 const POLL_MS = 10;
-/** A replay waits in these first trials, to learn whether the agent has the habit. */
-const PROBED_TRIALS = 2;
 
 /** What one run knows of an agent's calls after its replies. */
 export class LateCalls {
   #hasHabit = false;
   #trials = 0;
+  #quietAt = 0;
+
+  /** Before the processes are stopped, so that a call that no trial waited for is still seen. */
+  async drain(): Promise<void> {
+    const ms = this.#quietAt - performance.now();
+    if (ms > 0) await setTimeout(ms);
+  }
 
   /** For one trial's conversation. With the setting `afterReply`, every turn waits for that much quiet. */
   watch({ gateway, services }: Trial, afterReply = ''): (isLast: boolean) => Promise<void> {
     const givenMs = parseDuration(afterReply);
     const { log, clock, session } = gateway.state;
-    const isProbed = this.#trials++ < PROBED_TRIALS;
+    // A replay waits in its first trial, to learn whether the agent has the habit.
+    const isProbed = this.#trials++ === 0;
     const started = (): number =>
       log.finished + log.underWay.size + (services?.requests.length ?? 0);
 
@@ -40,6 +46,7 @@ export class LateCalls {
         const isNew = started() > seen;
         this.#hasHabit ||= isNew;
         if (isNew || log.underWay.size > 0) [seen, since] = [started(), performance.now()];
+        this.#quietAt = Math.max(this.#quietAt, since + (givenMs ?? QUIET_MS));
         if (performance.now() - since >= quietMs(isLast)) return;
         await setTimeout(POLL_MS);
       }

@@ -29,11 +29,13 @@ export interface Wires {
 /** The trials of a process that may serve several at once. */
 interface Served {
   running: Iterable<Trial>;
+  /** It is not stopped when a trial is given up, so it may well go on with that one. */
+  overlaps: boolean;
   trialOf: (request: Request) => Trial | undefined;
 }
 
 const STRAY_CALL =
-  'The agent called a model while none of its trials ran. The call was refused, and no contract has checked it. If it follows a reply, set agentConfig.afterReply to how long it may take to come.';
+  'The agent called a model outside its trials. The call was refused, and no contract has checked it. If it follows a reply, set agentConfig.afterReply to how long it may take to come.';
 
 export interface Program {
   plan: ProcessPlan;
@@ -53,7 +55,7 @@ export class Wiring {
   }
 
   async prepare(command: CommandLine, config: ProcessConfig): Promise<Program> {
-    const { services, startUp, warn } = this.#setting;
+    const { services, startUp, warn, doubt } = this.#setting;
     const plan = await planProcess(command, config, this.#setting);
     const loopback = await (this.#loopback ??= startLoopback());
     const openProxy = await this.#proxy.prepare(plan, config);
@@ -70,10 +72,13 @@ export class Wiring {
           : await services?.mcp.offer(() => served()?.services ?? services.outsideTrials);
         const mcp = isShared ? services?.mcp.share() : servers;
         let whileStarting: Fetch | undefined;
+        let hasServed = false;
         const askModel = async (request: Request): Promise<Response> => {
-          const fetch = whileStarting ?? trials.trialOf(request)?.gateway.fetch;
-          if (fetch) return fetch(request);
-          if ([...trials.running].length === 0) warn(STRAY_CALL);
+          if (whileStarting) return whileStarting(request);
+          const trial = trials.trialOf(request);
+          hasServed ||= trial !== undefined;
+          if (trial) return trial.gateway.fetch(request);
+          (hasServed && !trials.overlaps ? doubt : warn)(STRAY_CALL);
           return refusal('this call belongs to no running trial.');
         };
         const mounted = mountUpstreams(plan, loopback, askModel);
@@ -107,6 +112,7 @@ export class Wiring {
 
 function oneAtATime(holder: () => Trial | undefined): Served {
   return {
+    overlaps: false,
     running: { [Symbol.iterator]: () => [holder() ?? []].flat().values() },
     trialOf: holder,
   };

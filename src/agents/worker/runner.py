@@ -58,6 +58,14 @@ class Trace(dict[str, Any]):
             self.unknown_read.append(key)
         raise KeyError(key)
 
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, str) and self.get(key, self) is not self
+
+    def copy(self) -> Trace:
+        copied = Trace(self)
+        copied.unknown_read = self.unknown_read
+        return copied
+
     def get(self, key: str, default: Any = None) -> Any:
         try:
             return self[key]
@@ -119,6 +127,9 @@ def run_agent(function: Function, request: Message) -> Message:
     context = Context(**{name: request[name] for name in Context.__annotations__})
     result = function.call(request["input"], context)
     if isinstance(result, dict):
+        for slip, key in (("tool_calls", "toolCalls"), ("tools_called", "toolsCalled")):
+            if result.get(slip) and key not in result:
+                raise UsageError(f"the agent's {slip} would not be checked; return them as {key}")
         # A framework's state may hold anything beside these.
         result = {key: result[key] for key in TRACE_KEYS if key in result}
     output = (result.get("output") or "") if isinstance(result, dict) else result
@@ -139,6 +150,11 @@ def run_check(function: Function, request: Message) -> Message:
             raise
         result = False
     return {"result": result, "unknownRead": trace.unknown_read}
+
+
+def as_text(value: object) -> str:
+    """An exception's own text may be empty, which would pass for no error."""
+    return repr(value) if isinstance(value, BaseException) else str(value)
 
 
 def with_place(message: str, error: BaseException) -> str:
@@ -210,7 +226,7 @@ def main() -> None:
     requests, replies = take_streams()
 
     def send(message: Message) -> None:
-        replies.write(json.dumps(message, allow_nan=False, default=str).encode() + b"\n")
+        replies.write(json.dumps(message, allow_nan=False, default=as_text).encode() + b"\n")
         replies.flush()
 
     try:

@@ -58,8 +58,9 @@ export class Workers {
     };
   }
 
-  close(): Promise<void> {
-    return this.#pool.close();
+  async close(): Promise<void> {
+    await this.#lateCalls.drain();
+    await this.#pool.close();
   }
 
   async #run(

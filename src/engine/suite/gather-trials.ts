@@ -116,7 +116,7 @@ export async function gatherTrials(
     startUp: run.startUps.report(),
     edits: edits.list(contracts, settings.cwd ?? process.cwd()),
     warnings: [...suite.warnings, ...run.warnings].map((text) => run.redactor.mask(text)).sort(),
-    unchecked: stopReasons(run, contracts),
+    unchecked: [...stopReasons(run, contracts), ...run.doubts],
   });
 }
 

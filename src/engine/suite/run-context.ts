@@ -49,6 +49,8 @@ export interface RunContext {
   slot: LimitFunction;
   /** What `setting.warn` was given. */
   warnings: ReadonlySet<string>;
+  /** What `setting.doubt` was given. */
+  doubts: ReadonlySet<string>;
   knownTools: KnownTools;
   isShard: boolean;
   cachedCalls: CachedCalls;
@@ -78,6 +80,7 @@ export function createRunContext(
     settings.spent,
   );
   const warnings = new Set<string>();
+  const doubts = new Set<string>();
   const upstream: Upstream = createUpstream({
     signal,
     admit(call) {
@@ -101,6 +104,7 @@ export function createRunContext(
     budget,
     signal,
     warnings,
+    doubts,
     onProgress,
     isShard: settings.shard !== undefined,
     unsettled: new Set(),
@@ -116,6 +120,7 @@ export function createRunContext(
       addSecret: redactor.addKey,
       startUp: (who, work) => startUps.run(who, work),
       warn: (message) => void warnings.add(message),
+      doubt: (reason) => void doubts.add(reason),
     },
     upstream,
   };
