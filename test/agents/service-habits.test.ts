@@ -112,6 +112,13 @@ describe('a model call at start-up', () => {
     expect(warnings).toEqual([expect.stringContaining("each recorded the agent's start-up")]);
   });
 
+  it('has its conflict named, with the way out, before anything is paid for', async () => {
+    const { run, project, server, cassettePath } = await suiteOf(service("await ask('a')"), TWO);
+    project.write(cassettePath('@start-up'), '<<<<<<< ours\n{}\n=======\n{}\n>>>>>>> theirs\n');
+    await expect(run({ mode: 'record' })).rejects.toThrow('--resolve');
+    expect(server.requests).toEqual([]);
+  });
+
   it('replays under another --model that does not change it', async () => {
     const { run } = await suiteOf(service("await ask('index')"), [{ sample: 1 }]);
     await run();

@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/errors.ts';
+import { START_UP } from '../../recording/store/recording-store.ts';
 import { committedFiles, fetchBase } from '../github/base-commit.ts';
 import { restoreAccepted, restoreRecordings, shardsSeries } from './cached-state.ts';
 import { stockCandidates } from './candidates.ts';
@@ -101,10 +102,16 @@ export async function gatherState(
     shards !== null || !replays(job) || base?.brought?.has(name) === true;
   const ofPull = base && withOwnTrialsFirst(job, chosen, [cached.own, cached.ofShards], stays);
   const candidates = ofPull ?? chosen;
-  const ofShards = shards?.flatMap((shard) => [...archivedFiles(shard.dir, [job.paths.cassettes])]);
-  const first = ofShards ? new Map([...accepted, ...ofShards]) : candidates.first;
+  const ofShards = (shards ?? []).map((shard) => archivedFiles(shard.dir, [job.paths.cassettes]));
+  const first = shards ? new Map([accepted, ...ofShards].flatMap((it) => [...it])) : candidates.first;
+  // Every shard has this one cassette, and each may have used other starts.
+  const startUp = job.paths.cassetteOf(START_UP);
+  const further = [
+    ...ofShards.map((files) => pickFiles(files, (name) => name === startUp)),
+    ...candidates.further,
+  ];
   copyStateFiles(first, dir);
-  await stockCandidates(job, dir, { ...candidates, first });
+  await stockCandidates(job, dir, { ...candidates, first, further });
   const compared = pickFiles(base ? withAccepted(base.baseline) : accepted, job.paths.inBaseline);
   const baselineFrom = base ? job.scratch('baseline') : undefined;
   if (baselineFrom) copyStateFiles(compared, baselineFrom);

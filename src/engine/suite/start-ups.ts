@@ -21,6 +21,8 @@ export class StartUps {
   readonly #run: Run;
   /** Whether every contract runs, so that no recording that is left unused can still be needed. */
   readonly #isWhole: boolean;
+  /** Read at once, so that a damaged file is named before anything is paid for. */
+  readonly #cassette: Recording[];
   readonly #used = new Map<number, Recording>();
   /** Later starts of the same process wait for the first, and replay it. */
   readonly #firsts = new Map<number, Promise<void>>();
@@ -30,6 +32,7 @@ export class StartUps {
   constructor(run: Run, isWhole: boolean) {
     this.#run = run;
     this.#isWhole = isWhole;
+    this.#cassette = run.store.read(START_UP.id);
   }
 
   async run<T>(who: StartUp, work: (fetch: Fetch) => Promise<T>): Promise<T> {
@@ -51,7 +54,7 @@ export class StartUps {
     const { store, mode } = this.#run;
     if (this.#used.size === 0) return;
     const used = [...this.#used.values()];
-    const stored = new Set(store.read(START_UP.id).map(({ id }) => id));
+    const stored = new Set(this.#cassette.map(({ id }) => id));
     const prunes = this.#isWhole && !this.#isBlocked;
     if (used.every(({ id }) => stored.has(id))) return;
     const supersedes = prunes ? () => mode === 'record' : undefined;
@@ -97,7 +100,7 @@ export class StartUps {
     const { id } = START_UP;
     // Those of other models, since an index is seldom built with the model under test.
     const lent = (): Recording[] => [...store.lenders(id)].flatMap(({ recordings }) => recordings);
-    const stored = drawsAgain ? [] : [...store.read(id), ...store.others(id), ...lent()];
+    const stored = drawsAgain ? [] : [...this.#cassette, ...store.others(id), ...lent()];
     const all = [...this.#used.values(), ...stored];
     return [...all.filter((it) => it.index === index), ...all.filter((it) => it.index !== index)];
   }
