@@ -266,6 +266,13 @@ it('does not pass a run in which a new late call went unchecked', async () => {
   });
 });
 
+it('passes a service that lists the models outside its trials', async () => {
+  const poll =
+    "process.on('SIGTERM', () => fetch(process.env.OPENAI_BASE_URL + '/models').finally(() => process.exit()));";
+  const { run } = await suiteOf(service("''") + poll, [{ sample: 1 }]);
+  expect(await run()).toMatchObject({ verdict: 'pass', warnings: [] });
+});
+
 it('loses nothing that a Python agent reports in its own way', async () => {
   const { run, project } = await suiteOf('', TWO, './agent.py');
   project.write(

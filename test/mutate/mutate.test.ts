@@ -196,11 +196,16 @@ it('counts a spoiling as caught when a custom check throws on it', async () => {
 });
 
 describe('the rows of a contract', () => {
-  const cases = [{ id: 'A1', says: '!' }, { id: 'B2', says: ' ' }];
+  const cases = [
+    { id: 'A1', says: '!' },
+    { id: 'B2', says: ' ' },
+  ];
   const rows = { name: 'it {{id}}', input: 'a', cases, script: [{ output: '{{says}}' }] };
 
   it('get no ban that the empty answer of another row would break', async () => {
-    expect(await survivorsOf(rows.script, rows)).toMatchObject({ 'the answer is an apology': null });
+    expect(await survivorsOf(rows.script, rows)).toMatchObject({
+      'the answer is an apology': null,
+    });
   });
 
   it('get a warning when a filter leaves some out', async () => {

@@ -103,7 +103,9 @@ export async function gatherState(
   const ofPull = base && withOwnTrialsFirst(job, chosen, [cached.own, cached.ofShards], stays);
   const candidates = ofPull ?? chosen;
   const ofShards = (shards ?? []).map((shard) => archivedFiles(shard.dir, [job.paths.cassettes]));
-  const first = shards ? new Map([accepted, ...ofShards].flatMap((it) => [...it])) : candidates.first;
+  const first = shards
+    ? new Map([accepted, ...ofShards].flatMap((it) => [...it]))
+    : candidates.first;
   // Every shard has this one cassette, and each may have used other starts.
   const startUp = job.paths.cassetteOf(START_UP);
   const further = [

@@ -78,7 +78,8 @@ export class Wiring {
           const trial = trials.trialOf(request);
           hasServed ||= trial !== undefined;
           if (trial) return trial.gateway.fetch(request);
-          (hasServed && !trials.overlaps ? doubt : warn)(STRAY_CALL);
+          // A health check that lists the models does nothing that a contract could check.
+          if (request.method === 'POST') (hasServed && !trials.overlaps ? doubt : warn)(STRAY_CALL);
           return refusal('this call belongs to no running trial.');
         };
         const mounted = mountUpstreams(plan, loopback, askModel);

@@ -45,7 +45,11 @@ export async function mergeReports(
       reports.flatMap(({ edits = [] }) => edits),
       contracts.map(({ name }) => name),
     ),
-    warnings: distinct([doubts, rivalStartUps(reports), ...reports.map(({ warnings }) => warnings)]),
+    warnings: distinct([
+      doubts,
+      rivalStartUps(reports),
+      ...reports.map(({ warnings }) => warnings),
+    ]),
     unchecked: [...missing, ...distinct(reports.map(({ unchecked }) => unchecked))],
   });
   if (missing.length > 0) return merged;
