@@ -3,8 +3,8 @@ import { groupBy, lookUp } from '../base/collections.ts';
 import { isObject } from '../base/json.ts';
 import { emptyAnswerViolation } from '../checks/empty-answer.ts';
 import { brokenInAnyAnswer } from '../checks/every-answer.ts';
-import { ASSERTIONS, definitionOf } from '../checks/registry.ts';
-import type { Contract, Rule } from '../types/contract.ts';
+import { ASSERTIONS, definitionOf, type KnownRule } from '../checks/registry.ts';
+import type { Contract } from '../types/contract.ts';
 import type { JsonObject, JsonValue } from '../types/json.ts';
 import type { TrialTrace } from '../types/trace.ts';
 import type { Subject } from './spoiling.ts';
@@ -73,7 +73,7 @@ function checkOf(assertion: JsonValue): ((trial: TrialTrace) => boolean) | undef
   const [kind, value] = Object.entries(assertion ?? {})[0] ?? [];
   const parsed = ASSERTIONS[kind as keyof typeof ASSERTIONS].schema.safeParse(value);
   if (!parsed.success) return undefined;
-  const rule = { kind, ...parsed.data } as Rule;
+  const rule = { kind, ...parsed.data } as KnownRule;
   const definition = definitionOf(rule);
   return (trial) =>
     !definition.needs &&
