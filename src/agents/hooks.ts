@@ -23,7 +23,7 @@ export async function runHook(
     env: {
       ...setting.env,
       // A hook's model calls are not recorded, so in replay it must not be able to make any.
-      ...(setting.keyless ? planKeys(setting.env, [], setting).changes : {}),
+      ...(setting.keyless ? planKeys(setting.env, setting).changes : {}),
       AGENTSPEC_CONTRACT: trial.contract,
       AGENTSPEC_TRIAL: String(trial.index),
       AGENTSPEC_SESSION: trial.session,

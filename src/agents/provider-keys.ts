@@ -1,3 +1,5 @@
+import { isDistinctive } from '../base/secret-names.ts';
+import { keysInAwsFiles } from '../gateway/clouds/aws-files.ts';
 import { DUMMY_KEY } from '../redaction/redactor.ts';
 import { variablesInEnvFiles } from '../redaction/variable-secrets.ts';
 import type { Environment } from '../types/environment.ts';
@@ -5,6 +7,7 @@ import type { AgentSetting } from './agent.ts';
 import { awsPlaceholders, BEDROCK_KEY } from './clouds/aws-placeholders.ts';
 import { googlePlaceholders } from './clouds/google-placeholders.ts';
 import { PRESETS } from './model/presets.ts';
+import type { OwnCode } from './process/own-code.ts';
 import { readVariable } from './variables.ts';
 
 /** Keys that frameworks read, for providers with no preset or under a name of their own. */
@@ -50,16 +53,19 @@ export interface KeyPlan {
   userEnv: Environment;
 }
 
+/** What is known of an agent of the user's own. */
+interface OwnAgent {
+  /** The variables that the spec names as keys. */
+  keys: string[];
+  code?: OwnCode;
+}
+
 /**
  * The dummy key for the provider keys that `env` lacks, and in a keyless run for all of them.
- * `ownKeys` are the variables that the spec names as keys, and `folder` is where the agent runs.
+ * With no `agent`, the plan is for tools, hooks or checks.
  */
-export function planKeys(
-  env: Environment,
-  ownKeys: string[],
-  setting: AgentSetting,
-  folder = setting.dir,
-): KeyPlan {
+export function planKeys(env: Environment, setting: AgentSetting, agent?: OwnAgent): KeyPlan {
+  const ownKeys = agent?.keys ?? [];
   const presetKeys = Object.values(PRESETS).flatMap(({ keyVariable }) => keyVariable ?? []);
   const needed = [
     ...ownKeys,
@@ -76,11 +82,17 @@ export function planKeys(
   const replaced = setting.keyless
     ? [...needed, ...Object.keys(env).filter((name) => holdsKey(name, env, values))]
     : needed.filter(lacks);
-  const userEnv = Object.assign({}, ...variablesInEnvFiles(folder).reverse(), env) as Environment;
+  const files = agent?.code ? [agent.code.variables] : variablesInEnvFiles(setting.dir).reverse();
+  const userEnv = Object.assign({}, ...files, env) as Environment;
+  // A replay signs nothing, and would never learn them.
+  keysInAwsFiles(userEnv).filter(isDistinctive).forEach(setting.addSecret);
+  const ofClouds = Object.entries({
+    ...awsPlaceholders(userEnv, setting.keyless, agent?.code),
+    ...(agent && googlePlaceholders(userEnv, ownKeys, setting.keyless)),
+  }).filter(([name]) => name in env || !agent?.code?.find(fallbackFor(name)));
   const changes: Record<string, string> = {
     ...Object.fromEntries(replaced.map((name) => [name, DUMMY_KEY])),
-    ...awsPlaceholders(userEnv, setting.keyless),
-    ...googlePlaceholders(userEnv, ownKeys, setting.keyless),
+    ...Object.fromEntries(ofClouds),
   };
   // That SDK would send the dummy key to OpenAI with its traces.
   if (replaced.includes('OPENAI_API_KEY')) changes.OPENAI_AGENTS_DISABLE_TRACING = '1';
@@ -88,6 +100,12 @@ export function planKeys(
   // Which key the agent needs is unknown, so the advice names the likeliest.
   const named = [...new Set([...ownKeys, ...needed.filter((name) => env[name] === '')])];
   return { changes, userEnv, missing: (named.length > 0 ? named : USUAL_KEYS).filter(lacks) };
+}
+
+/** As in `getenv("AWS_REGION", "eu-west-1")`, or `env.AWS_REGION ?? 'eu-west-1'`. */
+function fallbackFor(name: string): RegExp {
+  const reading = String.raw`(?:get|getenv|setdefault)\(\s*['"]${name}['"](?:,|\) or)`;
+  return new RegExp(String.raw`(?:${reading}|\.${name}\s*(?:\?\?|\|\|)=?)\s*(?!\s|None|['"]{2})`);
 }
 
 /** Shorter keys are words such as `test` or `none`, which other variables hold by chance. */

@@ -56,7 +56,7 @@ function readEnvFile(path: string): Environment[] {
 }
 
 /** What we cannot read, the agent cannot load. */
-function unlessUnreadable<T>(read: () => T[]): T[] {
+export function unlessUnreadable<T>(read: () => T[]): T[] {
   try {
     return read();
   } catch {

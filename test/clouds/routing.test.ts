@@ -164,6 +164,15 @@ it("signs with the profile that the spec's env names", async () => {
   expect(clouds.calls).toEqual(converse('eu-west-3'));
 });
 
+it('signs with a profile that the code picks', async () => {
+  const clouds = await startClouds();
+  const credentials = `[default]\naws_access_key_id = a\naws_secret_access_key = b\n${PROFILE}`;
+  const { project } = await rig('mock', {}, { files: { credentials } });
+  const env = { AWS_REGION: 'eu-west-1', AWS_SHARED_CREDENTIALS_FILE: project.path('credentials') };
+  expect(await play('command', 'bedrock as work', clouds, { env })).toMatchObject(LOOP);
+  expect(clouds.calls).toEqual(converse('eu-west-1'));
+});
+
 it.each([
   ['as another caller', 'bedrock as another', AWS, /other AWS credentials/],
   [

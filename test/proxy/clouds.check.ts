@@ -19,3 +19,12 @@ it.each(['ollama', 'gateway'])(
     expect(calls).toHaveLength(1);
   },
 );
+
+it('stops a client that reads no base URL in replay mode with no setting, and says why', async () => {
+  const { url, calls } = await startClouds();
+  const env = { OLLAMA_HOST: url, OWN_ENDPOINT: url };
+  const { run, warnings } = await rig('command', { command }, { env, keyless: true });
+  expect((await run('ollama at its own host')).outcome.kind).toBe('stale');
+  expect([...warnings].join()).toMatch(/agent.mjs seems to call .*proxy: true/);
+  expect(calls).toEqual([]);
+});

@@ -1,7 +1,8 @@
-import { generateKeyPairSync } from 'node:crypto';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { existsSync, lstatSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { InfrastructureError } from '../../base/errors.ts';
 import { DUMMY_KEY } from '../../redaction/redactor.ts';
 import type { Environment } from '../../types/environment.ts';
 import { readVariable } from '../variables.ts';
@@ -15,26 +16,19 @@ const PROJECTS = [
   'VERTEXAI_PROJECT',
 ];
 const ANY_PROJECT = 'agentspec-placeholder';
-/** Those of LiteLLM and the AI SDK, which take no base URL for Vertex AI from a variable. */
-const UNROUTED_SDK = /^(?:VERTEX(?:AI)?|GOOGLE_VERTEX)_(?:PROJECT|LOCATION)$/;
 
-let accountFile: string | undefined;
-
-/**
- * The same credentials serve all of Google Cloud. So a replay replaces real ones only when the spec
- * calls them a key, or when an SDK that goes round the gateway would use them.
- */
+/** The same credentials serve all of Google Cloud, so real ones stay unless the spec calls them a key. */
 export function googlePlaceholders(
   env: Environment,
   ownKeys: string[],
   keyless: boolean,
 ): Record<string, string> {
-  const isModelKey = (): boolean =>
-    ownKeys.includes(CREDENTIALS) || Object.keys(env).some((name) => UNROUTED_SDK.test(name));
-  if (hasCredentials(env) && !(keyless && isModelKey())) return {};
+  if (hasCredentials(env) && !(keyless && ownKeys.includes(CREDENTIALS))) return {};
+  // A client of an emulator needs none, and would refuse these.
+  if (Object.keys(env).some((name) => name.endsWith('_EMULATOR_HOST'))) return {};
   const withheld = PROJECTS.filter((name) => env[name] === '');
   return {
-    [CREDENTIALS]: (accountFile ??= writeAccount()),
+    [CREDENTIALS]: accountFile(),
     ...Object.fromEntries(withheld.map((name) => [name, ANY_PROJECT])),
   };
 }
@@ -54,9 +48,17 @@ function hasCredentials(env: Environment): boolean {
  * A service account that does not exist. In a universe other than Google's, the libraries sign a
  * token themselves and ask no server for one. The token names its key, which is the dummy key.
  */
-function writeAccount(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'agentspec-google-'));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+function accountFile(): string {
+  // One file serves all of a user's runs, so that none has to make a key or to clean up.
+  const user = process.getuid?.() ?? 0;
+  const folder = join(tmpdir(), `agentspec-google-${user}`);
+  const file = join(folder, 'account.json');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // Such a file can name a program for the SDK to run.
+  if (lstatSync(folder).uid !== user) {
+    throw new InfrastructureError(`${folder} is another user's. Remove it, or set TMPDIR.`);
+  }
+  if (existsSync(file)) return file;
   // The key guards nothing, and a longer one takes long to make.
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 1024 });
   const account = {
@@ -68,7 +70,8 @@ function writeAccount(): string {
     token_uri: 'https://unset.invalid/token',
     universe_domain: 'unset.invalid',
   };
-  const file = join(folder, 'account.json');
-  writeFileSync(file, JSON.stringify(account));
+  const draft = join(folder, randomUUID());
+  writeFileSync(draft, JSON.stringify(account));
+  renameSync(draft, file);
   return file;
 }

@@ -18,8 +18,8 @@ import { scopes } from './scope.ts';
 
 /** Runs users' code in this process. The process is left alone until some is loaded. */
 export interface Host {
-  /** Puts dummy keys in `process.env`, and gives the keys that are missing. */
-  provideKeys(ownKeys: string[]): string[];
+  /** Puts dummy keys in `process.env`, and gives the keys that are missing. Only an agent has `ownKeys`. */
+  provideKeys(ownKeys?: string[]): string[];
   /** Runs start-up code, such as a module's top level, and records its model calls. */
   start<T>(identity: unknown, work: () => T | Promise<T>): Promise<T>;
   load(path: string): Promise<Record<string, unknown>>;
@@ -70,7 +70,11 @@ export function createHost(setting: AgentSetting): Host {
 
   const host: Host = {
     provideKeys(ownKeys) {
-      const { changes, missing } = planKeys({ ...process.env }, ownKeys, setting);
+      const { changes, missing } = planKeys(
+        { ...process.env },
+        setting,
+        ownKeys && { keys: ownKeys },
+      );
       patch ??= patchProcess(setting.warn);
       patch.setVariables({
         ...changes,
@@ -82,7 +86,7 @@ export function createHost(setting: AgentSetting): Host {
     },
     start(identity, work) {
       // SDK clients take their key and their `fetch` as they are built.
-      if (!patch) host.provideKeys([]);
+      if (!patch) host.provideKeys();
       const desk = services?.outsideTrials;
       const other = otherCalls(desk);
       return setting.startUp({ identity, missingKeys }, async (recorded) => {

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { whichCommand } from 'which-command';
+import { lookUp } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import type { Loopback } from '../../gateway/transports/loopback.ts';
 import { secretsInEnvFiles, secretsInVariables } from '../../redaction/variable-secrets.ts';
@@ -10,6 +11,8 @@ import type { CommandLine, ProcessConfig } from '../config-schemas.ts';
 import { planKeys } from '../provider-keys.ts';
 import { expandAll } from '../variables.ts';
 import { loadExeca } from './load-execa.ts';
+import { type OwnCode, readOwnCode } from './own-code.ts';
+import { findUnroutedClient } from './unrouted-clients.ts';
 import { planUpstreams } from './upstreams.ts';
 
 /** How to start a user's program so that its model calls reach the gateway. */
@@ -22,7 +25,12 @@ export interface ProcessPlan {
   /** The user's own variables, in which the gateway finds a cloud's region and credentials. */
   userEnv: Environment;
   missingKeys: string[];
+  /** Whether it seems to use a client that only the proxy can catch. */
+  goesRound: boolean;
 }
+
+/** Each contract prepares its agent, and a run reads the files once. */
+const codeOfRun = new WeakMap<AgentSetting, Map<string, OwnCode>>();
 
 export async function planProcess(
   command: CommandLine,
@@ -40,22 +48,41 @@ export async function planProcess(
   for (const name of own.missing) {
     setting.warn(`agentConfig.env uses \${${name}}, which is not set.`);
   }
-  secretsOfCommand(command, cwd, own.value).forEach(setting.addSecret);
+  const words = [command].flat().flatMap((word) => String(word).split(/[\s="']+/));
+  const known = lookUp(codeOfRun, setting, () => new Map());
+  const code = lookUp(known, JSON.stringify([command, cwd]), () =>
+    readOwnCode(typeof command === 'string' ? words : command.map(String), cwd),
+  );
+  secretsOfCommand(words, cwd, own.value).forEach(setting.addSecret);
+  secretsInVariables(code.variables).forEach(setting.addSecret);
   if (config.model !== undefined) env.AGENTSPEC_MODEL = config.model;
-  const upstreams = planUpstreams(config, env, setting);
-  const keys = planKeys(env, [config.keyEnv ?? []].flat(), setting, cwd);
+  const upstreams = planUpstreams(config, env, setting, code);
+  const unrouted = config.proxy === undefined && findUnroutedClient(code, env, upstreams);
+  if (unrouted) {
+    setting.warn(
+      `${unrouted}. Such calls go round the gateway, and are not recorded. To record them, set agentConfig.proxy: true; false ends this warning.`,
+    );
+  }
+  const keys = planKeys(env, setting, { keys: [config.keyEnv ?? []].flat(), code });
   Object.assign(env, keys.changes, loopbackWithoutProxy(env));
 
   if (typeof command !== 'string') await checkProgram(String(command[0]), cwd, env);
   // Loading it takes a while, which must not count against the first trial.
   await loadExeca();
   const missingKeys = own.missing.length > 0 ? [...new Set(own.missing)] : keys.missing;
-  return { command, cwd, env, upstreams, userEnv: keys.userEnv, missingKeys };
+  return {
+    command,
+    cwd,
+    env,
+    upstreams,
+    userEnv: keys.userEnv,
+    missingKeys,
+    goesRound: Boolean(unrouted),
+  };
 }
 
 /** A program loads a `.env` from where it runs, from beside its script, or from a path that it is given. */
-function secretsOfCommand(command: CommandLine, cwd: string, own: Environment): string[] {
-  const words = [command].flat().flatMap((word) => String(word).split(/[\s="']+/));
+function secretsOfCommand(words: string[], cwd: string, own: Environment): string[] {
   const files = words.filter((word) => word !== '').map((word) => resolve(cwd, word));
   const folders = new Set([cwd, ...files.filter(existsSync).map(dirname)]);
   return [...secretsInVariables(own), ...[...folders].flatMap(secretsInEnvFiles)];

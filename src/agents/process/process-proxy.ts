@@ -15,10 +15,12 @@ export class ProcessProxy {
 
   /** Undefined when variables alone bring every call that must be seen. */
   async prepare(plan: ProcessPlan, config: ProcessConfig): Promise<OpenProxy | undefined> {
-    const { services } = this.#setting;
-    const catchesProviders = config.proxy === true;
+    const { services, keyless } = this.#setting;
     const lacksVariable = services?.services.some(({ env, command }) => !env && !command);
-    if (!catchesProviders && !lacksVariable && services?.network !== 'recorded') return undefined;
+    const isForServices = lacksVariable === true || services?.network === 'recorded';
+    // A replay must reach no provider, but an ordinary one should not pay for a proxy.
+    const catchesProviders = config.proxy ?? (keyless && plan.goesRound);
+    if (!catchesProviders && !isForServices) return undefined;
     const proxy = await (this.#starting ??= this.#start());
     const presets = Object.values(PRESETS).flatMap(({ baseURL }) => baseURL ?? []);
     const providers = [...plan.upstreams.values(), ...presets].map((url) => new URL(url));

@@ -34,7 +34,7 @@ export class CheckPrograms {
       // Some images set it, and Python would then skip every `assert`.
       PYTHONOPTIMIZE: '',
       // A check's model calls are not recorded, so in replay it must not be able to make any.
-      ...(keyless && planKeys(env, [], setting).changes),
+      ...(keyless && planKeys(env, setting).changes),
     };
   }
 

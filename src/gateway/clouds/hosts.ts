@@ -10,12 +10,6 @@ export const BEDROCK = `https://bedrock-runtime${ANY_REGION}`;
 export const BEDROCK_MANTLE = `https://bedrock-mantle${ANY_REGION}`;
 export const VERTEX = 'https://aiplatform.googleapis.com';
 
-/** LiteLLM sends these to the address that it is given for Bedrock's models. */
-const BESIDE_BEDROCK = [
-  [/^\/(?:agents|knowledgebases|rerank)\b/, 'bedrock-agent-runtime'],
-  [/^\/runtimes\//, 'bedrock-agentcore'],
-] as const;
-
 export function awsRegionIn(env: Environment): string | undefined {
   const regions = [env.AWS_REGION, env.AWS_DEFAULT_REGION, env.AWS_REGION_NAME];
   return regions
@@ -42,8 +36,7 @@ function awsHost(url: URL, authorization: string | undefined, env: Environment):
   const region = readSignature(authorization)?.region ?? awsRegionIn(env);
   if (!region) return null;
   if (url.origin === BEDROCK_MANTLE) return `bedrock-mantle.${region}.api.aws`;
-  const service = BESIDE_BEDROCK.find(([path]) => path.test(url.pathname))?.[1];
-  return `${service ?? 'bedrock-runtime'}.${region}.amazonaws.com`;
+  return `bedrock-runtime.${region}.amazonaws.com`;
 }
 
 function vertexHost({ pathname }: URL): string | null {

@@ -4,6 +4,7 @@ import { lookUp } from '../../base/collections.ts';
 import { InfrastructureError, messageOf } from '../../base/errors.ts';
 import type { Environment } from '../../types/environment.ts';
 import type { HeldRequest } from '../http/read-request.ts';
+import { profileWithKey } from './aws-files.ts';
 import { readSignature, type Signature } from './signature.ts';
 
 interface Credentials {
@@ -40,7 +41,8 @@ export async function signAgain(
   const { env = process.env, scope = signature } = awsCallers.get(request.caller) ?? {};
   if (!scope || (signature && stillHolds(signature, request))) return request;
 
-  const found = keysIn(env, signature?.keyId) ?? (await askProviders(env, scope.region));
+  const found =
+    keysIn(env, signature?.keyId) ?? (await askProviders(env, scope.region, signature?.keyId));
   const { accessKeyId, secretAccessKey, sessionToken, expiration } = found;
   for (const value of [accessKeyId, secretAccessKey, sessionToken]) if (value) addSecret(value);
   // A role gives new keys to each who asks, so those cannot be compared.
@@ -82,9 +84,14 @@ function keysIn(env: Environment, wantedId: string | undefined): Credentials | n
 }
 
 /** Profiles, single sign-on and roles, as AWS's SDKs find them. */
-async function askProviders(env: Environment, region: string): Promise<Credentials> {
+async function askProviders(
+  env: Environment,
+  region: string,
+  keyId?: string,
+): Promise<Credentials> {
+  const holder = keyId && profileWithKey(env, keyId);
   const options = {
-    profile: env.AWS_PROFILE || env.AWS_DEFAULT_PROFILE || undefined,
+    profile: holder || env.AWS_PROFILE || env.AWS_DEFAULT_PROFILE || undefined,
     filepath: env.AWS_SHARED_CREDENTIALS_FILE || undefined,
     configFilepath: env.AWS_CONFIG_FILE || undefined,
     clientConfig: { region },

@@ -11,7 +11,7 @@ import { endpointOf, type UsersProxy } from './pass-on.ts';
 
 /** Providers that have no preset, or a host for each customer or region. */
 const PROVIDER_HOST =
-  /^(?:api\.(?:mistral\.ai|x\.ai|together\.(?:xyz|ai)|fireworks\.ai|cerebras\.ai)|ai-gateway\.vercel\.sh|[\w-]+\.openai\.azure\.com|(?:[\w-]+-)?aiplatform(?:\.\w+\.rep)?\.googleapis\.com|bedrock-mantle\.[\w-]+\.api\.aws|bedrock-runtime\.[\w-]+\.amazonaws\.com)$/;
+  /^(?:api\.(?:mistral\.ai|x\.ai|together\.(?:xyz|ai)|fireworks\.ai|cerebras\.ai)|ai-gateway\.vercel\.sh|[\w-]+\.openai\.azure\.com|(?:[\w-]+-)?aiplatform(?:\.\w+\.rep)?\.googleapis\.com|bedrock-mantle\.[\w-]+\.api\.aws|bedrock-runtime(?:-fips)?\.[\w-]+\.amazonaws\.com)$/;
 
 interface Trial {
   gateway: TrialGateway;

@@ -28,6 +28,7 @@ let pooled;
 const SDKS = {
   bedrock: () => converse({}),
   'bedrock in Paris': () => converse({ region: 'eu-west-3' }),
+  'bedrock as work': () => converse({ profile: 'work' }),
   'bedrock as another': () =>
     converse({ credentials: { accessKeyId: 'another-id', secretAccessKey: 'another-secret' } }),
   async 'bedrock over HTTP/1.1'() {
@@ -56,6 +57,10 @@ const SDKS = {
     const { default: ollama } = await import('ollama');
     const messages = [{ role: 'user', content: 'hi' }];
     return (await ollama.chat({ model: 'm', messages })).message.content;
+  },
+  async 'ollama at its own host'() {
+    const { Ollama } = await import('ollama');
+    return new Ollama({ host: process.env.OWN_ENDPOINT }).chat({ model: 'm', messages: [] });
   },
   async gateway() {
     const { generateText } = await import('ai');
