@@ -23,7 +23,9 @@ it('names the line in the comment and on the line, and pays once', async () => {
   );
 
   const asItReads = pull.comments()[0].body.replace(/<[^>]*>|\[`|`\]\(.*?\)/g, '');
-  const { code } = blocksOf('README.md').find((block) => block.code.includes('Why it fails'))!;
+  const { code } = blocksOf('README.md').find((block) =>
+    block.code.includes('breaks 3 contracts'),
+  )!;
   for (const line of code.split('\n')) expect(asItReads).toContain(line.trim());
 
   shop.calls();

@@ -8,6 +8,8 @@ import { blocksOf, commandsIn, isWorkflow, PAGES, runCommand, tokensOf } from '.
 
 const blocks = PAGES.flatMap(blocksOf);
 const inLanguage = (language: string) => blocks.filter((block) => block.language === language);
+/** These have tests of their own, which follow them step by step. */
+const TUTORIAL = /^(README|docs\/(import|python|recipes))/;
 const CONTRACT = 'contracts: [{ name: a, input: b, assertions: [must_contain_any: b] }]\n';
 
 it.each(inLanguage('yaml').filter(({ code }) => !isWorkflow(code)))(
@@ -18,6 +20,7 @@ it.each(inLanguage('yaml').filter(({ code }) => !isWorkflow(code)))(
       // Many blocks show only the keys that their section is about.
       'agent-spec.yaml': `${has('agent') ? '' : 'agent: openai\n'}${block.code}${has('contracts') ? '' : CONTRACT}`,
       'setup.ts': '',
+      'seed.db': '',
     });
     const report = await runSuite({ cwd: project.dir, agent: 'mock' });
     expect(report.totals.contracts).toBeGreaterThan(0);
@@ -26,7 +29,7 @@ it.each(inLanguage('yaml').filter(({ code }) => !isWorkflow(code)))(
 
 it.each(
   inLanguage('sh').filter(
-    ({ code, place }) => commandsIn(code).length > 0 && !/^(README|docs\/import)/.test(place),
+    ({ code, place }) => commandsIn(code).length > 0 && !TUTORIAL.test(place),
   ),
 )('the commands at $place run', async ({ code }) => {
   using project = createProject();

@@ -11,14 +11,16 @@ export const tokensOf = (page: string) =>
 
 /** A page's code blocks, in order. */
 export function blocksOf(page: string) {
-  return tokensOf(page)
-    .filter(({ type }) => type === 'fence')
-    .map(({ info, content, map }) => ({
-      language: info,
-      code: content,
-      place: `${page}:${map![0] + 1}`,
-    }));
+  let heading = '';
+  return tokensOf(page).flatMap(({ type, info, content, map }, at, all) => {
+    if (type === 'heading_open') heading = all[at + 1].content;
+    if (type !== 'fence') return [];
+    return { language: info, code: content, heading, place: `${page}:${map![0] + 1}` };
+  });
 }
+
+export const blocksUnder = (page: string, ...headings: string[]) =>
+  blocksOf(page).filter(({ heading }) => headings.includes(heading));
 
 export const isWorkflow = (yaml: string) => /^(on|jobs):/m.test(yaml);
 
@@ -37,4 +39,33 @@ export function runCommand(project: Project, line: string, env: Record<string, s
     reject: false,
     all: true,
   });
+}
+
+/** Does as a reader does: saves each file, edits the spec by each diff, and runs each command. */
+export async function follow(
+  project: Project,
+  blocks: ReturnType<typeof blocksOf>,
+  setting: { files?: Record<string, string>; env: Record<string, string>; calls(): number },
+) {
+  const steps: { exitCode?: number; calls: number; output: string }[] = [];
+  for (const { language, code } of blocks) {
+    const file = setting.files?.[language];
+    if (file) project.write(file, code);
+    if (language === 'diff') {
+      const without = (mark: string) =>
+        code
+          .trimEnd()
+          .split('\n')
+          .filter((line) => !line.startsWith(mark))
+          .map((line) => line.slice(1))
+          .join('\n');
+      project.edit('agent-spec.yaml', without('+'), without('-'));
+    }
+    for (const line of language === 'sh' ? commandsIn(code) : []) {
+      const before = setting.calls();
+      const { exitCode, all } = await runCommand(project, line, setting.env);
+      steps.push({ exitCode, calls: setting.calls() - before, output: all });
+    }
+  }
+  return steps;
 }

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { load } from 'js-yaml';
 import { expect, it } from 'vitest';
 import { startGitHub } from '../action/support/github.ts';
-import { blocksOf, commandsIn, runCommand } from '../docs/manual.ts';
+import { blocksOf, blocksUnder, commandsIn, follow, runCommand } from '../docs/manual.ts';
 import { createProject, entry } from '../support/project.ts';
 import { KEY } from '../support/suite.ts';
 import { activated, programOf } from './environments.ts';
@@ -65,4 +65,26 @@ it('leads from a LangGraph agent to a regression that a pull request and pytest 
   expect((await pytest()).stdout).toContain('1 passed');
   project.edit('graph.py', before, after);
   expect((await pytest()).stdout).toMatch(/stale[^]*1 failed/);
+});
+
+it("records and replays the README's Python agent", async () => {
+  await using shop = await startShop();
+  const spec = blocksUnder('README.md', 'A TypeScript agent').find(
+    ({ language }) => language === 'yaml',
+  )!;
+  using project = createProject({ 'agent-spec.yaml': spec.code });
+  const steps = await follow(project, blocksUnder('README.md', 'A Python agent'), {
+    files: { python: 'support.py' },
+    env: {
+      ...activated('agents'),
+      ...shop.env,
+      OPENAI_API_KEY: KEY,
+      OPENAI_AGENTS_DISABLE_TRACING: '1',
+    },
+    calls: () => shop.streamed.length,
+  });
+  expect(steps).toEqual([
+    { exitCode: 0, calls: 20, output: expect.stringContaining('10 of 10') },
+    { exitCode: 0, calls: 0, output: expect.stringContaining('Replayed 20') },
+  ]);
 });
