@@ -7,7 +7,9 @@ import { billedUsage } from '../../src/wire/model/usage.ts';
 import type { WireCall } from '../../src/wire/protocol.ts';
 import { protocolOf, readCall } from '../../src/wire/protocols.ts';
 import { needsProviderState, post, replyIn, respond, sse } from './calls.ts';
-import { bedrockClient, eventFrame, frame, framed } from './clients/bedrock.ts';
+import { bedrockClient, chunkFrame, eventFrame, frame, framed, invoke } from './clients/bedrock.ts';
+import { type Client, EMAIL, inPieces } from './clients/client.ts';
+import { trial } from './clients/trial.ts';
 import { CLIENTS } from './clients/all.ts';
 
 const messages = [{ role: 'user', content: [{ text: 'hi' }] }];
@@ -154,6 +156,37 @@ describe('Bedrock', () => {
     });
   });
 
+  it.each(['anthropic.claude-v3', 'meta.llama3'])('matches a guardrail in headers: %s', (model) => {
+    const guarded = (id?: string, version = '1') =>
+      identity(
+        readCall({
+          method: 'POST',
+          url: new URL(`http://127.0.0.1:9/model/${model}/invoke`),
+          contentType: 'application/json',
+          body: Buffer.from('{"messages":[{"role":"user","content":"hi"}]}'),
+          headers: new Headers(
+            id ? { 'X-Amzn-Bedrock-GuardrailIdentifier': id, 'X-Amzn-Bedrock-GuardrailVersion': version } : {},
+          ),
+        }),
+      );
+    const all = [guarded(), guarded('g'), guarded('g'), guarded('h'), guarded('g', '2')];
+    expect(new Set(all.map((each) => JSON.stringify(each))).size).toBe(4);
+  });
+
+  it.each([
+    ['meta.llama3', (text: string) => ({ generation: text }), (it: any) => it.generation],
+    ['mistral.7b', (text: string) => ({ outputs: [{ text }] }), (it: any) => it.outputs[0].text],
+  ])('redacts the stream of %s, which it does not read', async (model, chunk, textIn) => {
+    const client = {
+      talk: async (...rest: Parameters<Client['talk']>) =>
+        (await invoke(model, { prompt: `Write to ${EMAIL}` }, ...rest)).map(textIn).join(''),
+    } as Client;
+    const said = `Sent to ${EMAIL}.`;
+    const live = await trial(client, true, () => framed(inPieces(said).map(chunk).map(chunkFrame)));
+    expect(JSON.stringify(live.recording![0]!.answer)).toMatch(/Sent to \[REDACTED_EMAIL\w*\]\./);
+    expect([live.talk, (await trial(client, true, live.recording!)).talk]).toEqual([said, said]);
+  });
+
   it('matches the model and the guardrail, however the stream is guarded', () => {
     const guarded = (fields: object) => identity(converse(true, { guardrailConfig: fields }));
     const guardrail = { guardrailIdentifier: 'g' };
@@ -252,6 +285,17 @@ describe('Ollama', () => {
     expect(ask(true)).toMatchObject({ streamed: true, call: { system: [{ text: 'Be kind.' }] } });
     expect(replayed).toEqual(whole);
     expect(turn).toMatchObject({ tokens: 7, cutOff: expect.stringContaining('length') });
+  });
+
+  it("stores no context's tokens, and matches the stand-in that a replay sends back", () => {
+    const context = [31_001, 31_002, 31_003];
+    const ask = (stream: boolean, fields = {}) => ollama('generate', { prompt: 'hi', stream, ...fields });
+    const { reply, replayed } = throughStream(ask, { response: 'Hi.', done: true, context });
+    const [live, again, other] = [context, replayed.context, [7]].map((it) => ask(false, { context: it }).call);
+    expect(JSON.stringify([reply, live])).not.toContain('31001');
+    expect(again).toEqual(live);
+    expect(other).not.toEqual(live);
+    expect([again!, ask(false).call].map(needsProviderState)).toEqual([true, false]);
   });
 
   it.each([true, false])('pairs nameless results in order (calls sent back: %s)', (sent) => {

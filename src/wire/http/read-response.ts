@@ -1,6 +1,7 @@
 import { parseJson } from '../../base/json.ts';
 import type { Answer } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
+import { writeChunks } from '../apis/bedrock/chunks.ts';
 import type { GivenAnswer, HttpResponse, Reading } from '../protocol.ts';
 import { readBody, writeBody } from './body.ts';
 import { inUtf8 } from './decode-body.ts';
@@ -41,7 +42,9 @@ export function failed(fault: ProviderFault): Reading {
 export function writeVerbatim(
   answer: Answer & { kind: 'http' },
 ): HttpResponse<string | Uint8Array> {
-  return { status: answer.status, contentType: answer.contentType, body: writeBody(answer.body) };
+  const { status, contentType, body } = answer;
+  const chunks = contentType.includes('amazon.eventstream') && 'json' in body && body.json;
+  return { status, contentType, body: Array.isArray(chunks) ? writeChunks(chunks) : writeBody(body) };
 }
 
 /** OpenAI's shape, which most providers share. */

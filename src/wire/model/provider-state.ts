@@ -11,6 +11,7 @@ export const STATE_PARAMS = [
   'previous_interaction_id',
   'continuation_token',
   'cached_content',
+  'context_tokens',
 ];
 
 export function needsProviderState(call: ModelRequest): boolean {

@@ -32,6 +32,11 @@ const HEADER_PARAMETERS = [
   ['ai-model-id', 'model'],
   ['ai-language-model-streaming', 'stream'],
 ] as const;
+/** Bedrock takes these in headers on every endpoint but Converse. They change what a model may say. */
+const GUARDRAIL_PARAMETERS = [
+  ['x-amzn-bedrock-guardrailidentifier', 'guardrail'],
+  ['x-amzn-bedrock-guardrailversion', 'guardrailVersion'],
+] as const;
 
 /**
  * The path and query as they are matched: all but what is known to be a base URL or a key. For a call
@@ -48,10 +53,7 @@ export function addressOf(request: HttpRequest, json: JsonObject | null, read: b
   const before = path.slice(0, path.length - endpoint.length);
   const namesModel = typeof json?.model === 'string' || NEEDS_NO_MODEL.test(endpoint);
   let below: string | null = null;
-  const inHeaders = HEADER_PARAMETERS.flatMap(([header, name]): [string, string][] => {
-    const value = headers?.get(header);
-    return value ? [[name, value]] : [];
-  });
+  const inHeaders = parametersIn(headers, HEADER_PARAMETERS);
   if (inHeaders.length > 0) {
     below = read ? '' : path.replace(/^.*(?=\/[a-z]+-model\b)/, '');
   } else if (endpoint && (namesModel ? USUAL_BASE.test(before) || fromSdk() : read && fromSdk())) {
@@ -60,7 +62,7 @@ export function addressOf(request: HttpRequest, json: JsonObject | null, read: b
     below = path.replace(BASE_OF_RESOURCE, '');
   }
 
-  const query = [...url.searchParams, ...(read ? [] : inHeaders)]
+  const query = [...url.searchParams, ...(read ? [] : inHeaders), ...parametersIn(headers, GUARDRAIL_PARAMETERS)]
     .filter(([name]) => !isKeyParameter(name) && !base?.searchParams.has(name))
     .filter(([name]) => below === null || !PROVIDER_PARAMETER.test(name))
     .filter(([name]) => !read || name !== 'alt')
@@ -73,4 +75,14 @@ export function addressOf(request: HttpRequest, json: JsonObject | null, read: b
       return `${encodeURIComponent(name)}.hash=${hash}`;
     });
   return (below ?? (read ? before : path)) + (query.length > 0 ? `?${query.join('&')}` : '');
+}
+
+function parametersIn(
+  headers: Headers | undefined,
+  names: readonly (readonly [header: string, parameter: string])[],
+): [string, string][] {
+  return names.flatMap(([header, name]): [string, string][] => {
+    const value = headers?.get(header);
+    return value ? [[name, value]] : [];
+  });
 }

@@ -1,6 +1,7 @@
 import { isObject, parseJson } from '../../base/json.ts';
 import type { ProviderRequest } from '../../types/exchange.ts';
 import type { JsonObject } from '../../types/json.ts';
+import { withWholeTexts } from '../apis/bedrock/chunks.ts';
 import { readFrames } from '../apis/bedrock/frames.ts';
 import { mapFields, omit } from '../fields.ts';
 import { mapBody, readBody } from '../http/body.ts';
@@ -74,6 +75,10 @@ function readResponse(response: HttpResponse, method: string): Reading {
   const frames = contentType.includes('amazon.eventstream') && readFrames(body);
   const inFrames = frames && faultInStream(frames);
   if (inFrames) return failed(inFrames);
+  if (frames && frames.events.every(({ chunk }) => chunk)) {
+    const json = withWholeTexts(frames.events);
+    return { kind: 'answer', answer: { kind: 'http', status, contentType, body: { json } } };
+  }
   if (!/(?<!nd)json\s*(;|$)|event-stream|html/i.test(contentType)) return verbatim(response);
   const fault = faultIn(new TextDecoder().decode(body), contentType, posted);
   return fault ? failed(fault) : verbatim(response);

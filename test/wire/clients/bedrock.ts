@@ -46,7 +46,7 @@ export const framed = (frames: Buffer[]) => ({
   body: Buffer.concat(frames),
 });
 export const eventFrame = (event: object) => frame(...Object.entries(event)[0]!);
-const chunkFrame = (event: object) =>
+export const chunkFrame = (event: object) =>
   frame('chunk', { bytes: Buffer.from(JSON.stringify(event)).toString('base64') });
 
 function provider(whole: (step: number) => object, frames: (step: number) => Buffer[]) {

@@ -2,13 +2,13 @@
 import { isObject } from '../../../base/json.ts';
 import type { ModelReply } from '../../../types/exchange.ts';
 import type { JsonObject } from '../../../types/json.ts';
-import { parseExactly, stringifyExactly } from '../../exact-numbers.ts';
-import { defined, fieldAt, ShapeError, textOf } from '../../fields.ts';
+import { defined, ShapeError } from '../../fields.ts';
 import type { ParsedStream } from '../../http/event-stream.ts';
 import type { Framing, Route } from '../../model/codec.ts';
 import { plainModel } from '../../model/identity.ts';
 import { billedUsage, count } from '../../model/usage.ts';
 import type { GivenAnswer } from '../../protocol.ts';
+import { chunkIn, writeChunks } from './chunks.ts';
 import { readFrames, writeFrames } from './frames.ts';
 
 /** Bedrock adds this to the last chunk of any model's stream. */
@@ -47,7 +47,7 @@ const CONVERSE: Framing = {
 const INVOKE: Framing = {
   ...CONVERSE,
   read: readChunks,
-  write: writeChunks,
+  write: writeWithMetrics,
   headers: invokeHeaders,
 };
 
@@ -74,9 +74,8 @@ function readChunks(body: Uint8Array): ParsedStream | null {
 
 function readChunk(frame: JsonObject): JsonObject[] {
   if (!frame.chunk) return [frame];
-  const text = Buffer.from(textOf(fieldAt(frame.chunk, 'bytes')), 'base64').toString();
-  if (text.trim() === '[DONE]') return [];
-  const chunk = parseExactly(text);
+  const chunk = chunkIn(frame);
+  if (typeof chunk === 'string' && chunk.trim() === '[DONE]') return [];
   if (!isObject(chunk)) throw new ShapeError('a chunk is not JSON');
   const { [METRICS]: metrics, ...event } = chunk;
   if (!isObject(metrics) || !event.choices || event.usage) return [event];
@@ -85,13 +84,9 @@ function readChunk(frame: JsonObject): JsonObject[] {
   return [{ ...event, usage: { prompt_tokens: input, completion_tokens: output } }];
 }
 
-function writeChunks(events: JsonObject[], reply: ModelReply): Uint8Array {
+function writeWithMetrics(events: JsonObject[], reply: ModelReply): Uint8Array {
   const last = defined({ ...events.at(-1), [METRICS]: metricsOf(reply) });
-  return writeFrames(
-    events.with(-1, last).map((event) => ({
-      chunk: { bytes: Buffer.from(stringifyExactly(event)).toString('base64') },
-    })),
-  );
+  return writeChunks(events.with(-1, last));
 }
 
 function metricsOf(reply: ModelReply): JsonObject | undefined {

@@ -15,7 +15,7 @@ import type { EventStream } from '../../model/codec.ts';
 import { mergeDelta } from '../../model/merge-delta.ts';
 import { argumentsValue, callFields } from '../../model/tool-call.ts';
 import { count } from '../../model/usage.ts';
-import { decodeMessage } from './request.ts';
+import { decodeMessage, standInFor } from './request.ts';
 
 export function decodeReply(whole: JsonObject): ModelReply {
   const {
@@ -36,7 +36,7 @@ export function decodeReply(whole: JsonObject): ModelReply {
     // A count of 0 is left out.
     usage: isAbsent(input ?? output) ? null : { input: count(input), output: count(output) },
     ...optionalText('model', model),
-    ...extraOf({ ...rest, message: unknown }),
+    ...extraOf({ ...rest, context: standInFor(rest.context), message: unknown }),
   };
 }
 

@@ -1,7 +1,9 @@
+import { hashOf } from '../../../base/json.ts';
 import type { Message, ModelRequest, Part, Tool, ToolCallPart } from '../../../types/exchange.ts';
 import type { JsonObject } from '../../../types/json.ts';
 import {
   defined,
+  type Field,
   isBlank,
   objectOf,
   objectsOf,
@@ -17,7 +19,7 @@ import { messageOf, outcomeText, splitSystem, toolOf } from '../../model/message
 import { readArguments, toolCallPart } from '../../model/tool-call.ts';
 
 export function decodeRequest(body: JsonObject): ModelRequest {
-  const { model, messages, prompt, system, images, tools, ...params } = omit(body, 'stream');
+  const { model, messages, prompt, system, images, tools, context, ...params } = omit(body, 'stream');
   // With neither, the call only loads or unloads the model.
   if (!model || isBlank(messages ?? prompt)) throw new ShapeError('no model, messages or prompt');
   const history = [
@@ -30,8 +32,19 @@ export function decodeRequest(body: JsonObject): ModelRequest {
     model: textOf(model),
     ...splitSystem(withNamedResults(history.map(decodeHistory))),
     tools: objectsOf(tools).map(decodeTool),
-    params: withoutNulls(params),
+    params: withoutNulls(defined({ ...params, context_tokens: standInFor(context) })),
   };
+}
+
+/**
+ * A `context` is the whole conversation as token numbers, which redaction cannot read. One negative
+ * number stands for it, which a replayed agent sends back as it would the real one.
+ */
+export function standInFor(context: Field): number[] | undefined {
+  if (!Array.isArray(context) || context.length === 0) return undefined;
+  const [first] = context;
+  if (context.length === 1 && typeof first === 'number' && first < 0) return [first];
+  return [-1 - Number.parseInt(hashOf(context).slice(0, 7), 16)];
 }
 
 /** A result need not name its tool: results come in the order of their calls. */
