@@ -17,8 +17,7 @@ describe('what is kept of arguments', () => {
   });
 
   it.each([
-    { why: 'It arrived broken' },
-    { why: '商品が壊れていました' },
+    { note: 'It arrived broken' },
     { searchQuery: 'refunds' },
     { departs: '2026-03-01' },
     { departs: 20260301 },
@@ -29,6 +28,10 @@ describe('what is kept of arguments', () => {
     { data: 'A'.repeat(81) },
   ])('is no value for %o', (args) => {
     expect(Object.values(read(args)!)).toEqual([null]);
+  });
+
+  it.each(['It arrived broken', '商品が壊れていました'])('is only a mark for the words %s', (why) => {
+    expect(read({ why })).toEqual({ why: '(free text)' });
   });
 
   it('takes words for an enum where the schema does', () => {
@@ -85,6 +88,10 @@ describe('argument drift', () => {
 
   it.each([
     [{ sum: '5 USD' }, { sum: '9 USD' }, 'sum: 5 USD (5 of 5) -> 9 USD (5 of 5)'],
+    [{ sum: 49.9 }, { sum: '99.80 dollars' }, 'sum: 49.9 (5 of 5) -> (free text) (5 of 5)'],
+    [{ id: 'A1' }, { id: 'not known' }, 'id: A1 (5 of 5) -> (free text) (5 of 5)'],
+    [{ pricePerDay: 5 }, { pricePerDay: 9 }, 'pricePerDay: 5 (5 of 5) -> 9 (5 of 5)'],
+    [{ loan_term: 12 }, { loan_term: 24 }, 'loan_term: 12 (5 of 5) -> 24 (5 of 5)'],
     [{ dry: true }, {}, 'dry: true (5 of 5) -> (not given) (5 of 5)'],
     [{}, { force: true }, 'force: (not given) (5 of 5) -> true (5 of 5)'],
     [{ constructor: 'a' }, {}, 'constructor: a (5 of 5) -> (not given) (5 of 5)'],
@@ -114,6 +121,9 @@ describe('argument drift', () => {
       () => ({ why: 'late' }),
       (at) => ({ why: at ? 'slow' : 'too slow' }),
     ],
+    ['a word that becomes several', () => ({ why: 'late' }), () => ({ why: 'too slow' })],
+    ['free text that becomes an id', () => ({ why: 'too slow' }), () => ({ why: 'R12' })],
+    ['free text that appears', () => ({}), () => ({ why: 'too slow' })],
     ['a baseline without arguments', () => null, () => ({ n: 7 })],
     ['a run without arguments', () => ({ n: 7 }), () => null],
   ])('says nothing of %s', (_, was, now) => {

@@ -3,6 +3,7 @@ import { formatCount } from '../../base/format.ts';
 import type { Shift } from '../../stats/shift.ts';
 import type { Sides } from '../evidence.ts';
 import { atLeast, difference, type DriftMeasure, LARGE_SHARE, type Move } from '../measures.ts';
+import { FREE_TEXT } from './read-arguments.ts';
 import { argumentsIn, STEADY } from './values.ts';
 
 /** Fewer trials cannot show that a value was steady. */
@@ -22,7 +23,7 @@ export function argumentMeasures({ before, after }: Sides): DriftMeasure[] {
     const values = groupsBySize([...sides.before, ...sides.after].sort(), (value) => value);
     if (values.length < 2) return [];
     return values
-      .filter(({ length }) => length >= Math.min(2, before.length))
+      .filter((same) => same[0] !== FREE_TEXT && same.length >= Math.min(2, before.length))
       .map(([value]): DriftMeasure => {
         const move = { name, value, ...sides };
         return {

@@ -16,6 +16,9 @@ import type { TraceToolCall } from '../../types/trace.ts';
 /** Stands among a tool's arguments when some were left out, so that a missing one is unknown. */
 export const MORE = '…';
 
+/** Stands for words under a name that does not promise any, where a number may have stood. */
+export const FREE_TEXT = '(free text)';
+
 const MOST_ARGUMENTS = 60;
 const LONGEST = 80;
 /** Letters of scripts that put no space between words. */
@@ -25,9 +28,11 @@ const QUANTITY = /^(?:\d[\d.,]* \S{1,3}|[A-Z]{3} \d[\d.,]*)$/;
 /** Besides whole dates: 20260301, 2026-03, 2026-W09, monday. */
 const PART_OF_DATE =
   /^(?:(?:19|20)\d\d(?:[01]\d[0-3]\d(?:T\d+Z?)?|-[01]\d|-W\d\d)|(?:mon|tues|wednes|thurs|fri|satur|sun)day)$/i;
-/** By the last word of its name. One word may be free text too, and 29 may be today. */
-const TEXT_OR_TIME =
-  /(?:^|[^a-z])(?:q|query|queries|search|keywords?|terms?|text|message|content|body|summary|description|notes?|comment|thought|title|subject|prompt|question|answer|expression|date|time|timestamp|year|month|week|weekday|day|hour|minute|at|since|until)(?:\[\])*$/;
+// These go by the last word of a name. One word may be free text too, and 29 may be today.
+const TEXT_NAME =
+  /(?:^|[^a-z])(?:q|query|queries|search|keywords?|terms?|text|message|content|body|summary|description|notes?|comment|thought|title|subject|prompt|question|answer|expression)(?:\[\])*$/;
+const TIME_NAME =
+  /(?:^|(?<!(?:^|[^a-z])per)[^a-z])(?:date|time|timestamp|year|month|week|weekday|day|hour|minute|at|since|until)(?:\[\])*$/;
 
 export interface ArgumentRules {
   /** The schemas that the agent declared, by tool. */
@@ -52,13 +57,16 @@ export function readArguments(
     for (const { args } of same) gather(args, '', found);
 
     const choices = new Set(choicesIn(schemas?.get(tool)));
-    const counts = (path: string, value: string): boolean =>
-      !changesByItself(value) && (choices.has(value) || !isTextOrTime(path, value));
+    const keptOf = (path: string, values: string[]): string | null => {
+      const others = values.filter((value) => !choices.has(value));
+      if (values.some(changesByItself) || others.some((it) => isTextOrTime(path, it))) return null;
+      return others.some(isProse) ? FREE_TEXT : listOf(values);
+    };
     const paths = [...found.keys()].filter((path) => !changesByItself(path)).sort();
-    const fields = paths.slice(0, room).map((path): [string, string | null] => {
-      const values = [...(found.get(path) ?? [])].sort();
-      return [path, values.every((value) => counts(path, value)) ? listOf(values) : null];
-    });
+    const fields = paths.slice(0, room).map((path): [string, string | null] => [
+      path,
+      keptOf(path, [...(found.get(path) ?? [])].sort()),
+    ]);
     if (paths.length > room) fields.push([MORE, null]);
     room -= Math.max(1, fields.length);
     return [[tool, Object.fromEntries(fields)] as const];
@@ -81,12 +89,12 @@ function gather(value: unknown, path: string, found: Map<string, Set<string>>): 
 function isTextOrTime(path: string, value: string): boolean {
   if (value === 'true' || value === 'false') return false;
   const name = path.replace(/[A-Z](?=[a-z])/g, '_$&').toLowerCase();
-  return (
-    (/\s/.test(value) && !QUANTITY.test(value)) ||
-    UNSPACED_PROSE.test(value) ||
-    PART_OF_DATE.test(value) ||
-    TEXT_OR_TIME.test(name)
-  );
+  const isText = TEXT_NAME.test(name) && !/^-?[\d.]+$/.test(value);
+  return isText || TIME_NAME.test(name) || PART_OF_DATE.test(value);
+}
+
+function isProse(value: string): boolean {
+  return (/\s/.test(value) && !QUANTITY.test(value)) || UNSPACED_PROSE.test(value);
 }
 
 /** The values of every `enum` in a schema, wherever it stands, so that `$ref` needs no following. */

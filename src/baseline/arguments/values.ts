@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
 import type { ToolArguments } from '../../types/report.ts';
-import { MORE } from './read-arguments.ts';
+import { FREE_TEXT, MORE } from './read-arguments.ts';
 
 /** An argument is steady when this share of the trials that call its tool give it one value. */
 export const STEADY = 0.9;
@@ -20,7 +20,14 @@ export interface Argument {
 const own = <T>(record: Record<string, T> | undefined, key: string): T | undefined =>
   record && Object.hasOwn(record, key) ? record[key] : undefined;
 
-/** The arguments that can be compared: what is free text in one trial is left out of all. */
+/** Free text is compared only with numbers, flags and ids: beside a word, it may be another wording. */
+function areComparable(values: readonly (string | null)[]): boolean {
+  const others = values.filter((value) => value !== FREE_TEXT);
+  const fits = others.length < values.length ? /\d|^true$|^false$/ : /^/;
+  return others.length > 0 && others.every((value) => value !== null && fits.test(value));
+}
+
+/** The arguments that can be compared: what cannot in one trial is left out of all. */
 export function argumentsIn(trials: readonly HasArguments[]): Argument[] {
   const seen = trials
     .flatMap((trial) => Object.entries(trial.arguments ?? {}))
@@ -28,7 +35,7 @@ export function argumentsIn(trials: readonly HasArguments[]): Argument[] {
       Object.entries(fields).map(([path, value]) => ({ tool, path, value })),
     );
   return groupBy(seen, ({ tool, path }) => `${tool}\n${path}`)
-    .filter((same) => same.every(({ value }) => value !== null))
+    .filter((same) => areComparable(same.map(({ value }) => value)))
     .map(([{ tool, path }]): Argument => ({
       name: `${tool}.${path}`,
       valueIn(trial) {
@@ -53,7 +60,7 @@ export function movesArgument(
     return false;
   return argumentsIn([...accepted, now]).some(({ valueIn }) => {
     const [was, is] = [valueIn(kept), valueIn(now)];
-    if (was === null || is === null || was === is) return false;
+    if (was === null || was === FREE_TEXT || is === null || was === is) return false;
     const known = accepted.flatMap((trial) => valueIn(trial) ?? []);
     return known.filter((value) => value === was).length / known.length >= STEADY;
   });
