@@ -30,9 +30,12 @@ describe('what is kept of arguments', () => {
     expect(Object.values(read(args)!)).toEqual([null]);
   });
 
-  it.each(['It arrived broken', '商品が壊れていました'])('is only a mark for the words %s', (why) => {
-    expect(read({ why })).toEqual({ why: '(free text)' });
-  });
+  it.each(['It arrived broken', '商品が壊れていました'])(
+    'is only a mark for the words %s',
+    (why) => {
+      expect(read({ why })).toEqual({ why: '(free text)' });
+    },
+  );
 
   it('takes words for an enum where the schema does', () => {
     const schemas = new Map([['t', { $defs: { Why: { enum: ['no longer needed'] } } }]]);

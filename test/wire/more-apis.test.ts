@@ -165,7 +165,12 @@ describe('Bedrock', () => {
           contentType: 'application/json',
           body: Buffer.from('{"messages":[{"role":"user","content":"hi"}]}'),
           headers: new Headers(
-            id ? { 'X-Amzn-Bedrock-GuardrailIdentifier': id, 'X-Amzn-Bedrock-GuardrailVersion': version } : {},
+            id
+              ? {
+                  'X-Amzn-Bedrock-GuardrailIdentifier': id,
+                  'X-Amzn-Bedrock-GuardrailVersion': version,
+                }
+              : {},
           ),
         }),
       );
@@ -289,9 +294,12 @@ describe('Ollama', () => {
 
   it("stores no context's tokens, and matches the stand-in that a replay sends back", () => {
     const context = [31_001, 31_002, 31_003];
-    const ask = (stream: boolean, fields = {}) => ollama('generate', { prompt: 'hi', stream, ...fields });
+    const ask = (stream: boolean, fields = {}) =>
+      ollama('generate', { prompt: 'hi', stream, ...fields });
     const { reply, replayed } = throughStream(ask, { response: 'Hi.', done: true, context });
-    const [live, again, other] = [context, replayed.context, [7]].map((it) => ask(false, { context: it }).call);
+    const [live, again, other] = [context, replayed.context, [7]].map(
+      (it) => ask(false, { context: it }).call,
+    );
     expect(JSON.stringify([reply, live])).not.toContain('31001');
     expect(again).toEqual(live);
     expect(other).not.toEqual(live);

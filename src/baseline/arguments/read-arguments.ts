@@ -63,10 +63,12 @@ export function readArguments(
       return others.some(isProse) ? FREE_TEXT : listOf(values);
     };
     const paths = [...found.keys()].filter((path) => !changesByItself(path)).sort();
-    const fields = paths.slice(0, room).map((path): [string, string | null] => [
-      path,
-      keptOf(path, [...(found.get(path) ?? [])].sort()),
-    ]);
+    const fields = paths
+      .slice(0, room)
+      .map((path): [string, string | null] => [
+        path,
+        keptOf(path, [...(found.get(path) ?? [])].sort()),
+      ]);
     if (paths.length > room) fields.push([MORE, null]);
     room -= Math.max(1, fields.length);
     return [[tool, Object.fromEntries(fields)] as const];

@@ -1,13 +1,9 @@
 import { rmSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { formatCount, plural } from '../../base/format.ts';
+import { keptFiles, keptTrialsDir } from '../../engine/bisect/kept-trials.ts';
 import { acceptedIn } from '../../engine/suite/open-store.ts';
-import {
-  listLocal,
-  overBounds,
-  removeLocal,
-  type SizedFile,
-} from '../../recording/store/prune-local.ts';
+import { listLocal, overBounds, removeLocal, sized } from '../../recording/store/prune-local.ts';
 import { layoutsIn, type StateLayout, stateLayout } from '../../recording/store/state-layout.ts';
 import type { CassetteFlags } from './cassettes-command.ts';
 import { sum } from './entry.ts';
@@ -23,18 +19,31 @@ function agentsOf(flags: CassetteFlags): StateLayout[] {
   return [...new Map(layouts.map((layout) => [layout.localDir, layout])).values()];
 }
 
-function sizeOf(files: readonly SizedFile[]): LocalSize {
+function bisectFiles(layout: StateLayout): { path: string; bytes: number }[] {
+  return keptFiles(keptTrialsDir(layout)).map((path) => sized({ path }));
+}
+
+function sizeOf(files: readonly { bytes: number }[]): LocalSize {
   return { files: files.length, bytes: sum(files, ({ bytes }) => bytes) };
 }
 
 export function localSize(flags: CassetteFlags): LocalSize {
-  return sizeOf(agentsOf(flags).flatMap(({ localDir }) => listLocal(localDir).flat()));
+  return sizeOf(
+    agentsOf(flags).flatMap((layout) => [
+      ...listLocal(layout.localDir).flat(),
+      ...bisectFiles(layout),
+    ]),
+  );
 }
 
 /** All but the recordings that the baseline refers to. The cassettes then count again in full. */
 export function pruneLocal(flags: CassetteFlags, really: boolean): LocalSize {
-  const pruned = agentsOf(flags).flatMap(({ localDir, baselineDir }) => {
-    const files = overBounds(localDir, acceptedIn(baselineDir), { files: 0, bytes: -1 });
+  const pruned = agentsOf(flags).flatMap((layout) => {
+    const { localDir, baselineDir } = layout;
+    const files = [
+      ...overBounds(localDir, acceptedIn(baselineDir), { files: 0, bytes: -1 }),
+      ...bisectFiles(layout),
+    ];
     if (!really) return files;
     removeLocal(files);
     for (const path of globSync('**/overruled.json', { cwd: localDir, absolute: true }))

@@ -1,5 +1,6 @@
 import { InfrastructureError } from '../../base/errors.ts';
 import { hashOf } from '../../base/json.ts';
+import { formatPath } from '../../matching/structural-diff.ts';
 import { AGENT_TRACK, type Recording } from '../../recording/store/recording-store.ts';
 import type { Finding, Suspect } from '../../types/bisection.ts';
 import type { Contract } from '../../types/contract.ts';
@@ -16,7 +17,8 @@ import { runTrial } from '../trial/run-trial.ts';
 import type { Tracks } from '../trial/tracks.ts';
 import { sharedStart } from '../trial/user/shared-start.ts';
 import type { KeptTrials } from './kept-trials.ts';
-import { type Answer, search, type Variant } from './search.ts';
+import { type Answer, search } from './search.ts';
+import { fieldOf, isSignature } from './suspects.ts';
 import { undoStage } from './undo-stage.ts';
 import { MASK } from './undo-text.ts';
 
@@ -55,17 +57,16 @@ export async function bisectContract(
     ...run.store.others(contract.id),
     ...recordings,
   ]);
-  const keys = edits.map(keyOf);
   const spent = { trials: 0, spend: openingSpend(run.suite.pricing) };
   /** What the provider got in the trials with every edit undone. */
-  const allUndone: { index: number; tracks: Tracks }[] = [];
+  const allUndone: { index: number; tracks: Tracks; passed: boolean }[] = [];
 
-  async function play({ variant, index }: { variant: Variant; index: number }): Promise<boolean> {
-    const key = hashOf([contract.id, recordings[0]?.id, variant.map((at) => keys[at])]);
+  async function play(undone: readonly Suspect[], index: number): Promise<boolean> {
+    const inPlace = edits.filter((edit) => !undone.includes(edit));
+    const key = hashOf([contract.id, recordings[0]?.id, inPlace.map(keyOf)]);
     const store = kept.storeFor(key, () => run.store.obstacle());
     const draw = { kind: 'replay', allows: () => true, accepted: undefined } as const;
     const keeper = new Keeper({ ...run, store }, contract, store.read(contract.id), draw);
-    const undone = edits.filter((_edit, at) => !variant.includes(at));
     const stages = [undoStage(undone, calls)];
     const watch = new ReplayWatch(run);
     const plan = { contract, agents, keeper, services, watch, stages, index, mayGoLive: true };
@@ -76,8 +77,9 @@ export async function bisectContract(
     if (outcome.kind !== 'done') throw new InfrastructureError(explain(run, outcome.reason));
     spent.trials++;
     run.onProgress({ kind: 'trial', contract: contract.name, source: outcome.value.source });
-    if (variant.length === 0) allUndone.push({ index, tracks });
-    return outcome.value.passed;
+    const { passed } = outcome.value;
+    if (inPlace.length === 0) allUndone.push({ index, tracks, passed });
+    return passed;
   }
 
   /** "Not in the edits" holds only if the requests were really as accepted. */
@@ -98,14 +100,14 @@ export async function bisectContract(
     );
   }
 
-  function findingOf(answer: Answer): Finding {
+  function findingOf(answer: Answer, among: readonly Suspect[]): Finding {
     switch (answer.kind) {
       case 'edits':
         return {
           kind: 'edits',
           causes: answer.causes.map((cause) =>
             cause.flatMap((proof) =>
-              edits.slice(proof.edit, proof.edit + 1).map((edit) => ({ ...proof, edit })),
+              among.slice(proof.edit, proof.edit + 1).map((edit) => ({ ...proof, edit })),
             ),
           ),
         };
@@ -121,26 +123,64 @@ export async function bisectContract(
     }
   }
 
-  const finding = await search({
-    edits: edits.length,
-    accepted,
-    failed,
-    suspects: known
-      .map((cause) => cause.map((edit) => keys.indexOf(keyOf(edit))))
-      .filter((cause) => !cause.includes(-1)),
-    async play(trials) {
-      // Those under way are paid for, so they finish before a fault ends the search.
-      const playing = trials.map(play);
-      await Promise.allSettled(playing);
-      return Promise.all(playing);
-    },
-  })
-    .then(findingOf)
-    .catch((thrown: unknown): Finding => {
-      if (!(thrown instanceof InfrastructureError)) throw thrown;
-      return { kind: 'unknown', reason: run.redactor.mask(thrown.message) };
+  /** The other edits stay in place. */
+  async function searchAmong(among: readonly Suspect[]): Promise<Finding> {
+    const amongKeys = among.map(keyOf);
+    const answer = await search({
+      edits: among.length,
+      accepted,
+      failed,
+      spent: spent.trials,
+      suspects: known
+        .map((cause) => cause.map((edit) => amongKeys.indexOf(keyOf(edit))))
+        .filter((cause) => !cause.includes(-1)),
+      async play(trials) {
+        const playing = trials.map(({ variant, index }) => {
+          const undone = among.filter((_edit, at) => !variant.includes(at));
+          return play(undone, index);
+        });
+        // Those under way are paid for, so they finish before a fault ends the search.
+        await Promise.allSettled(playing);
+        return Promise.all(playing);
+      },
     });
+    return findingOf(answer, among);
+  }
+
+  /** A tool that is put back into the requests is not put back into the code, so a call to it may fail. */
+  async function find(): Promise<Finding> {
+    const first = await searchAmong(edits);
+    if (first.kind === 'edits') return first;
+    const called = toolsCalledIn(allUndone.map(({ tracks }) => tracks));
+    const unfit = edits
+      .filter(isSignature)
+      .map(({ path }) => fieldOf(path) ?? path)
+      .filter((field) => called.has(field.replace(/\.schema$/, '')));
+    const stillFails = first.kind === 'elsewhere' || !allUndone.some(({ passed }) => passed);
+    if (unfit.length === 0 || !stillFails) return first;
+    const others = edits.filter((edit) => !isSignature(edit));
+    const second = others.length > 0 ? await searchAmong(others) : undefined;
+    if (second?.kind === 'edits') return second;
+    const reason = `The cause may be in ${unfit.slice(0, 5).join(', ')}. With that edit undone, the model calls the tool as it used to, which the agent's code may no longer accept.`;
+    return { kind: 'unknown', reason };
+  }
+
+  const finding = await find().catch((thrown: unknown): Finding => {
+    if (!(thrown instanceof InfrastructureError)) throw thrown;
+    return { kind: 'unknown', reason: run.redactor.mask(thrown.message) };
+  });
   return { ...finding, ...spent };
+}
+
+/** Each by its path in a request. */
+function toolsCalledIn(trials: readonly Tracks[]): Set<string> {
+  const exchanges = trials.flatMap(({ played }) => played.get(AGENT_TRACK)?.exchanges ?? []);
+  const parts = exchanges.flatMap(({ answer }) =>
+    answer.kind === 'reply' ? answer.reply.parts : [],
+  );
+  return new Set(
+    parts.flatMap((part) => (part.type === 'toolCall' ? formatPath(['tools', part.name]) : [])),
+  );
 }
 
 /** `paths` are where the requests still differ from the accepted ones. A tool's result is its code's doing. */

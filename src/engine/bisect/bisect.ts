@@ -1,21 +1,15 @@
-import { setMaxListeners } from 'node:events';
 import { asBlocked } from '../../base/errors.ts';
 import type { BaselineEntry } from '../../baseline/entry.ts';
-import { findRenames } from '../../baseline/renames.ts';
-import { DEFAULT_CONFIG, stateLayout } from '../../recording/store/state-layout.ts';
-import { loadSuite } from '../../spec/load-suite.ts';
 import type { Finding, Suspect } from '../../types/bisection.ts';
 import type { Contract, Suite } from '../../types/contract.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
 import { locateEdits } from '../edits/locate-edits.ts';
 import type { EngineOptions } from '../options.ts';
-import { openBaselines } from '../results/conclude.ts';
-import { sumSpend, openingSpend } from '../results/spend.ts';
-import { openServices } from '../suite/open-services.ts';
+import { openingSpend, sumSpend } from '../results/spend.ts';
 import { openStore } from '../suite/open-store.ts';
+import { baselinesOf, openSuite } from '../suite/open-suite.ts';
 import { createRunContext, type RunContext } from '../suite/run-context.ts';
-import { hashContract } from '../suite/select-contracts.ts';
-import { openTrialAgents } from '../suite/trial-agents.ts';
+import { endRun, startRun } from '../suite/start-run.ts';
 import { bisectContract, type Case, keyOf, notInEdits } from './bisect-contract.ts';
 import { KeptTrials } from './kept-trials.ts';
 import { MOST_TRIALS } from './search.ts';
@@ -48,12 +42,10 @@ export async function bisect(report: Report, options: BisectOptions): Promise<Re
     .sort((a, b) => perTrial(a).tokens - perTrial(b).tokens);
   if (failing.length === 0) return report;
 
-  const { config = DEFAULT_CONFIG, cwd = process.cwd(), env = process.env } = options;
-  const suite = withoutWrites(await loadSuite({ ...options, config, cwd }));
-  const layout = stateLayout({ config, cwd, dir: options.dir }, suite.overrides);
-  const { accepted: baseline, renames } = openBaselines(report.run, options, (stored) =>
-    findRenames(stored, suite.contracts, hashContract),
-  );
+  const { cwd = process.cwd(), env = process.env } = options;
+  const { suite: loaded, layout } = await openSuite(options);
+  const suite = withoutWrites(loaded);
+  const { accepted: baseline, renames } = baselinesOf(suite, options);
   const { liveTokens, liveCost } = sumSpend(report.totals, report.totals.judge, report.totals.user);
   const settings = {
     ...options,
@@ -63,13 +55,12 @@ export async function bisect(report: Report, options: BisectOptions): Promise<Re
     mode: report.run.mode === 'replay' ? 'replay' : 'auto',
     write: 'on-update',
     update: false,
+    only: new Set(failing.map(({ id }) => id)),
     startedAt: new Date(),
     spent: { tokens: liveTokens, cost: liveCost ?? 0 },
   } as const;
-  const signal = AbortSignal.any([options.signal ?? []].flat());
-  setMaxListeners(0, signal);
   const store = openStore(suite, layout, settings, renames);
-  const run = createRunContext(suite, { ...settings, store }, signal);
+  const run = createRunContext(suite, { ...settings, store });
 
   const found = new Map<string, ContractReport['bisection']>();
   const unspent = { trials: 0, spend: openingSpend(suite.pricing) };
@@ -93,9 +84,10 @@ export async function bisect(report: Report, options: BisectOptions): Promise<Re
     }
   } catch (thrown) {
     const reason = run.redactor.mask(asBlocked(thrown).reason);
-    for (const { id } of cases.values()) found.set(id, { kind: 'unknown', reason, ...unspent });
+    for (const { id } of cases.values())
+      found.set(id, found.get(id) ?? { kind: 'unknown', reason, ...unspent });
   } finally {
-    for (const step of undo) await step();
+    await endRun(run, undo);
   }
   const contracts = report.contracts.map((each) =>
     found.has(each.id) ? { ...each, bisection: found.get(each.id) } : each,
@@ -114,14 +106,8 @@ async function searchAll(
     found,
   }: { kept: KeptTrials; undo: (() => unknown)[]; found: Map<string, ContractReport['bisection']> },
 ): Promise<void> {
-  await openServices(run, undo);
-  const allAgents = await openTrialAgents(
-    run,
-    cases.map(({ contract }) => contract),
-    undo,
-  );
-  if ([...allAgents.values()].some(({ agent }) => agent.exclusive)) run.slot.concurrency = 1;
-  if (run.setting.services?.mcp.needsTrialsInTurn) run.slot.concurrency = 1;
+  const contracts = cases.map(({ contract }) => contract);
+  const { allAgents } = await startRun(run, contracts, undo);
   const known = new Map<string, Suspect[]>();
   for (const each of cases) {
     const agents = allAgents.get(each.contract);

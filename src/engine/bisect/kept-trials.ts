@@ -16,6 +16,11 @@ const MOST_FILES = 500;
 /** Git ignores it, and no store of a test run reads it. */
 export const keptTrialsDir = ({ localDir }: StateLayout): string => join(localDir, 'bisect');
 
+/** A contract may have the id `bisect`, and its files are not these. */
+export function keptFiles(dir: string): string[] {
+  return namesIn(dir).flatMap((name) => (/^[\da-f]{16}\.json$/.test(name) ? join(dir, name) : []));
+}
+
 /** The trials of `bisect`: a cassette for each contract and set of edits. */
 export class KeptTrials {
   readonly #dir: string;
@@ -47,8 +52,7 @@ export class KeptTrials {
   /** Removes the oldest files past the bound, of those that this run did not use. */
   prune(): void {
     const age = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const unused = namesIn(this.#dir)
-      .map((name) => join(this.#dir, name))
+    const unused = keptFiles(this.#dir)
       .filter((path) => !this.#files.has(path))
       .sort((a, b) => age(b) - age(a));
     for (const path of unused.slice(MOST_FILES)) rmSync(path, { force: true });

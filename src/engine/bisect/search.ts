@@ -32,6 +32,8 @@ export interface Question {
   failed: Tally;
   /** The causes of other contracts, which are tried first. */
   suspects?: readonly Variant[];
+  /** Where some of `MOST_TRIALS` have gone already. */
+  spent?: number;
   /** Plays these trials, in any order, and says which passed. Each variant counts its own from 0. */
   play(trials: { variant: Variant; index: number }[]): Promise<boolean[]>;
 }
@@ -70,10 +72,11 @@ class Search {
   readonly #tallies = new Map<string, Tally>();
   /** Whether the steps so far put a variant on the good side. */
   readonly #isGood = new Map<Tally, boolean>();
-  #left = MOST_TRIALS;
+  #left: number;
 
   constructor(question: Question) {
     this.#question = question;
+    this.#left = MOST_TRIALS - (question.spent ?? 0);
     this.#all = Array.from({ length: question.edits }, (_none, edit) => edit);
   }
 

@@ -8,11 +8,12 @@ import type { Edit } from '../../types/report.ts';
 const STEP = String.raw`(?:\.[^.[]+|\["(?:[^"\\]|\\.)*"\])`;
 /** Some APIs keep their parameters one level down. */
 const FIELD = new RegExp(
-  String.raw`^(?:system|(?:model|toolOrder)$|tools${STEP}{1,2}|params(?:\.(?:generationConfig|inferenceConfig|options)\b)?${STEP})`,
+  String.raw`^(?:system|(?:model|toolOrder)$|tools${STEP}{1,2}|params(?:\.(?:generationConfig|generation_config|inferenceConfig|options)\b)?${STEP})`,
 );
 const TEXT = new RegExp(
   String.raw`^(?:system|(?:system|messages)\[\d+\](?:\.parts\[\d+\])?\.text|tools${STEP}\.description)$`,
 );
+const SIGNATURE = new RegExp(String.raw`^tools${STEP}(?:\.schema)?$`);
 const SENTENCE_END = /\n|[.!?。](?:\s|$)/;
 const CONTEXT_LENGTH = 80;
 /** A longer block is a new text, not some new rules. */
@@ -23,6 +24,9 @@ export const fieldOf = (path: string): string | undefined => FIELD.exec(path)?.[
 
 export const isHunk = ({ path, before }: Suspect): boolean =>
   before !== undefined && TEXT.test(path);
+
+/** A whole tool or its schema, which the agent's code has to fit. */
+export const isSignature = ({ path }: Suspect): boolean => SIGNATURE.test(fieldOf(path) ?? '');
 
 /** The model and the parameters come last, as a provider may refuse a mix of old and new ones. */
 export function suspectsIn(report: readonly Edit[]): Suspect[] {

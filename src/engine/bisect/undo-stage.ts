@@ -6,11 +6,20 @@ import type { Suspect } from '../../types/bisection.ts';
 import type { ModelRequest, Part, Tool } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
 import { parseExactly, stringifyExactly } from '../../wire/exact-numbers.ts';
-import { modelIdentity } from '../../wire/model/identity.ts';
+import { modelIdentity, plainModel } from '../../wire/model/identity.ts';
 import { readCall } from '../../wire/protocols.ts';
 import { fieldOf, isHunk } from './suspects.ts';
 import { undoHunks } from './undo-text.ts';
 import { SETUP_WRITERS, textBlocks } from './write-setup.ts';
+
+interface Sent<Body = JsonObject> {
+  body: Body;
+  url: URL;
+  headers: Headers;
+}
+
+/** Where the AI SDK's gateway takes the model. */
+const MODEL_HEADER = 'ai-language-model-id';
 
 /**
  * Sends each model call as it would be without these edits. It comes before the recordings, so they
@@ -26,24 +35,28 @@ export function undoStage(edits: readonly Suspect[], accepted: readonly ModelReq
     const body = parseExactly(new TextDecoder().decode(request.decompressed ?? request.body));
     if (!isObject(body)) return next(asked);
 
-    const url = new URL(request.url);
+    const sent = { body, url: new URL(request.url), headers: new Headers(request.headers) };
     const old = fields.size > 0 ? nearest(accepted, call) : undefined;
-    if (old) putBack(fields, old, call, { body, url });
-    const texts = undoneTexts(call, hunks);
-    return next(rewritten(asked, call, url, swapTexts(body, texts)));
+    if (old) putBack(fields, old, call, sent);
+    const swapped = swapTexts(body, undoneTexts(call, hunks));
+    return next(rewritten(asked, call, { ...sent, body: swapped }));
   };
 }
 
 const textsOf = (parts: readonly Part[]): string[] =>
   parts.flatMap((part) => (part.type === 'text' ? part.text : []));
 
+/** Two tools may have one description, so a text is known by its tool too. */
+const textKey = (text: string, tool?: JsonValue): string => JSON.stringify([tool, text]);
+
 /** The request's texts that hold hunks, each with what it becomes. */
 function undoneTexts(call: ModelRequest, hunks: readonly Suspect[]): Map<string, string> {
-  const places: [string, string[]][] = [
+  const places: [place: string, texts: string[], tool?: string][] = [
     ['system', textsOf(call.system)],
-    ...call.tools.map(({ name, description }): [string, string[]] => [
+    ...call.tools.map(({ name, description }): [string, string[], string] => [
       formatPath(['tools', name, 'description']),
       description === undefined ? [] : [description],
+      name,
     ]),
     ...call.messages.map(({ parts }, at): [string, string[]] => [
       `messages[${at}]`,
@@ -51,20 +64,28 @@ function undoneTexts(call: ModelRequest, hunks: readonly Suspect[]): Map<string,
     ]),
   ];
   return new Map(
-    places.flatMap(([place, texts]) => {
+    places.flatMap(([place, texts, tool]) => {
       const own = hunks.filter(({ path }) => path.startsWith(place));
-      return own.length === 0 ? [] : texts.map((text) => [text, undoHunks(text, own)] as const);
+      if (own.length === 0) return [];
+      return texts.map((text) => [textKey(text, tool), undoHunks(text, own)] as const);
     }),
   );
 }
 
-/** Every API carries a text as one string, so this needs to know none of them. */
-function swapTexts(value: JsonValue, texts: ReadonlyMap<string, string>): JsonValue {
-  if (typeof value === 'string') return texts.get(value) ?? value;
+/** Every API carries a text as one string, and a description beside its name, so this knows none of them. */
+function swapTexts(
+  value: JsonValue,
+  texts: ReadonlyMap<string, string>,
+  tool?: JsonValue,
+): JsonValue {
+  if (typeof value === 'string') return texts.get(textKey(value, tool)) ?? value;
   if (Array.isArray(value)) return value.map((item) => swapTexts(item, texts));
   if (!isObject(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, swapTexts(item, texts)]),
+    Object.entries(value).map(([key, item]) => [
+      key,
+      swapTexts(item, texts, key === 'description' ? value.name : undefined),
+    ]),
   );
 }
 
@@ -90,7 +111,7 @@ function putBack(
   fields: ReadonlySet<string>,
   old: ModelRequest,
   call: ModelRequest,
-  { body, url }: { body: JsonObject; url: URL },
+  { body, url, headers }: Sent,
 ): void {
   const setupOf = (of: ModelRequest): JsonObject => modelIdentity({ ...of, messages: [] });
   const undone = structuralDiff(setupOf(old), setupOf(call))
@@ -105,9 +126,15 @@ function putBack(
   if (has('system')) assign(body, writer?.system(textBlocks(old.system), body));
   if (has('model')) {
     if (typeof body.model === 'string') body.model = old.model;
-    for (const spell of [String, encodeURIComponent]) {
-      url.pathname = url.pathname.replace(`/${spell(call.model)}`, () => `/${spell(old.model)}`);
-    }
+    if (headers.has(MODEL_HEADER)) headers.set(MODEL_HEADER, old.model);
+    url.pathname = url.pathname
+      .replace(
+        /(?<=\/model\/)[^/]+(?=\/(?:converse|invoke)[a-z-]*$)/,
+        encodeURIComponent(plainModel(old.model)),
+      )
+      .replace(/(?<=\/(?:deployments|models|tunedModels|endpoints)\/)[^/:]+/, (id) =>
+        id === call.model ? old.model : id,
+      );
   }
   for (const { path, field } of undone) {
     const [section, key = '', inner = ''] = path.map(String);
@@ -160,10 +187,8 @@ function assign(body: JsonObject, fields: object = {}): void {
 function rewritten(
   { request: held, wire }: GatewayCall,
   { provider, address }: ModelRequest,
-  url: URL,
-  body: JsonValue,
+  { body, url, headers }: Sent<JsonValue>,
 ): GatewayCall {
-  const headers = new Headers(held.headers);
   headers.delete('content-encoding');
   const bytes = Buffer.from(stringifyExactly(body));
   const request = { ...held, url, headers, body: bytes, decompressed: undefined };

@@ -52,6 +52,16 @@ const CONVERSE: SetupWriter = {
   system: (parts) => ({ system: unlessEmpty(parts.map(({ text }) => ({ text }))) }),
 };
 
+/** A tool of the provider's own is named by its type. */
+const flatTools = (tools: Tool[], schemaKey: string, type?: string): object[] =>
+  tools.map(({ name, description, schema, extra }) => ({
+    type,
+    name: name === extra?.type ? undefined : name,
+    description,
+    [schemaKey]: schema,
+    ...extra,
+  }));
+
 export const SETUP_WRITERS: Partial<Record<Api, SetupWriter>> = {
   'openai-chat': CHAT,
   'bedrock-converse': CONVERSE,
@@ -62,32 +72,23 @@ export const SETUP_WRITERS: Partial<Record<Api, SetupWriter>> = {
       body.messages ? CHAT.system(parts, body) : { system: joined(parts) || undefined },
   },
   'openai-responses': {
-    tools: (tools) => ({
-      tools: tools.map(({ name, description, schema, extra }) => ({
-        type: 'function',
-        name: name === extra?.type ? undefined : name,
-        description,
-        parameters: schema,
-        ...extra,
-      })),
-    }),
+    tools: (tools) => ({ tools: flatTools(tools, 'parameters', 'function') }),
     system: (parts, { input }) => ({
       instructions: joined(parts) || undefined,
       input: withSystem(input, []),
     }),
   },
   anthropic: {
-    tools: (tools) => ({
-      tools: unlessEmpty(
-        tools.map(({ name, description, schema, extra }) => ({
-          name: name === extra?.type ? undefined : name,
-          description,
-          input_schema: schema,
-          ...extra,
-        })),
-      ),
-    }),
+    tools: (tools) => ({ tools: unlessEmpty(flatTools(tools, 'input_schema')) }),
     system: (parts) => ({ system: unlessEmpty(parts) }),
+  },
+  'ai-gateway': {
+    tools: (tools) => ({ tools: unlessEmpty(flatTools(tools, 'inputSchema', 'function')) }),
+    system: (parts, { prompt }) => ({ prompt: withSystem(prompt, parts) }),
+  },
+  'gemini-interactions': {
+    tools: (tools) => ({ tools: unlessEmpty(flatTools(tools, 'parameters', 'function')) }),
+    system: (parts) => ({ system_instruction: joined(parts) || undefined }),
   },
   gemini: {
     tools(tools) {

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { asBlocked, InputError } from '../../base/errors.ts';
@@ -10,11 +9,10 @@ import { SuiteGate } from '../baseline-gate/suite-gate.ts';
 import { runContract, unrunContract } from '../contract/run-contract.ts';
 import { EditLog } from '../edits/edit-log.ts';
 import { assembleReport } from '../results/assemble-report.ts';
-import { openServices } from './open-services.ts';
 import { createRunContext, INTERRUPTED, type RunContext, type RunSettings } from './run-context.ts';
 import { describeFilter, type Selected, selectContracts } from './select-contracts.ts';
 import { shardSources } from './shard-sources.ts';
-import { openTrialAgents } from './trial-agents.ts';
+import { endRun, startRun } from './start-run.ts';
 
 /** Runs a suite's contracts, and reports them in the suite's order, compared with nothing yet. */
 export async function gatherTrials(
@@ -25,9 +23,7 @@ export async function gatherTrials(
   const sources = settings.shard && shardSources(suite, settings.env);
   // A damaged file ends the run through this, once the other trials have stored what they have.
   const stop = new AbortController();
-  const signal = AbortSignal.any([stop.signal, settings.signal ?? []].flat());
-  setMaxListeners(0, signal);
-  const run = createRunContext(suite, settings, signal);
+  const run = createRunContext(suite, settings, stop.signal);
   const edits = new EditLog(run);
   const announce = (contract: ContractReport): ContractReport => {
     run.onProgress({ kind: 'contract', contract });
@@ -39,13 +35,7 @@ export async function gatherTrials(
   let contracts: ContractReport[];
   try {
     const wanted = selected.map(({ contract }) => contract).filter(({ skip }) => !skip);
-    await openServices(run, undo);
-    const allAgents = await openTrialAgents(run, wanted, undo);
-    const exclusive = [...allAgents.values()].some(
-      ({ agent, user }) => agent.exclusive || user?.exclusive,
-    );
-    if (exclusive) run.slot.concurrency = 1;
-    if (run.setting.services?.mcp.needsTrialsInTurn) run.slot.concurrency = 1;
+    const { allAgents, exclusive } = await startRun(run, wanted, undo);
     const suiteGate = new SuiteGate(suite.contracts, settings.policy);
     const first = new Set(settings.first);
     const isLater = ({ contract }: Selected): number => Number(!first.has(contract.id));
@@ -86,12 +76,7 @@ export async function gatherTrials(
     const { kind, reason } = asBlocked(thrown);
     contracts = selected.map((item) => unrunContract(run, item, reason, kind)).map(announce);
   } finally {
-    // The suite's own rounds add trials to contracts that were done, and a stop leaves some undone.
-    for (const keeper of run.unsettled) await keeper.settle(false);
-    for (const step of undo) await step();
-    await run.startUps.settle().catch((thrown: unknown) => {
-      run.unstored.add(run.upstream.stopPaying(asBlocked(thrown).reason).reason);
-    });
+    await endRun(run, undo);
   }
 
   const { startedAt, sample, trial } = settings;

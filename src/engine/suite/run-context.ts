@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { AgentSetting } from '../../agents/agent.ts';
@@ -67,8 +68,10 @@ export interface RunContext {
 export function createRunContext(
   suite: Suite,
   settings: RunSettings,
-  signal: AbortSignal,
+  stop?: AbortSignal,
 ): RunContext {
+  const signal = AbortSignal.any([stop ?? [], settings.signal ?? []].flat());
+  setMaxListeners(0, signal);
   const { env, mode, store, onProgress = () => {} } = settings;
   const redactor = createRedactor(suite.cassettes, env);
   const folders = new Set([suite.dir, resolve(settings.cwd ?? '.')]);
@@ -91,7 +94,8 @@ export function createRunContext(
     onWait: (ms, reason) => onProgress({ kind: 'waiting', ms, reason: redactor.mask(reason) }),
   });
   const fixedTrials = fixedTrialsOf(settings);
-  const isWhole = !settings.shard && !isFiltered(describeFilter(settings)) && !fixedTrials;
+  const isWhole =
+    !settings.shard && !settings.only && !isFiltered(describeFilter(settings)) && !fixedTrials;
   const startUps = new StartUps({ suite, mode, store, redactor, upstream, signal }, isWhole);
   return {
     suite,

@@ -11,8 +11,12 @@ interface Bounds {
 
 const BOUNDS: Bounds = { files: 10, bytes: 512 * MIB };
 
-export interface SizedFile extends LocalFile {
+interface SizedFile extends LocalFile {
   bytes: number;
+}
+
+export function sized<File extends { path: string }>(file: File): File & { bytes: number } {
+  return { ...file, bytes: statSync(file.path, { throwIfNoEntry: false })?.size ?? 0 };
 }
 
 /** Each contract's files, newest first. */
@@ -26,10 +30,6 @@ export function listLocal(localDir: string): SizedFile[][] {
       return [];
     }
   };
-  const sized = (file: LocalFile): SizedFile => ({
-    ...file,
-    bytes: statSync(file.path, { throwIfNoEntry: false })?.size ?? 0,
-  });
   return below(localDir).map((dir) => localFilesIn(dir).map(sized));
 }
 
@@ -66,6 +66,6 @@ export function overBounds(
   });
 }
 
-export function removeLocal(files: readonly LocalFile[]): void {
+export function removeLocal(files: readonly { path: string }[]): void {
   for (const { path } of files) rmSync(path, { force: true });
 }

@@ -44,7 +44,11 @@ export function writeVerbatim(
 ): HttpResponse<string | Uint8Array> {
   const { status, contentType, body } = answer;
   const chunks = contentType.includes('amazon.eventstream') && 'json' in body && body.json;
-  return { status, contentType, body: Array.isArray(chunks) ? writeChunks(chunks) : writeBody(body) };
+  return {
+    status,
+    contentType,
+    body: Array.isArray(chunks) ? writeChunks(chunks) : writeBody(body),
+  };
 }
 
 /** OpenAI's shape, which most providers share. */

@@ -62,7 +62,11 @@ export function addressOf(request: HttpRequest, json: JsonObject | null, read: b
     below = path.replace(BASE_OF_RESOURCE, '');
   }
 
-  const query = [...url.searchParams, ...(read ? [] : inHeaders), ...parametersIn(headers, GUARDRAIL_PARAMETERS)]
+  const query = [
+    ...url.searchParams,
+    ...(read ? [] : inHeaders),
+    ...parametersIn(headers, GUARDRAIL_PARAMETERS),
+  ]
     .filter(([name]) => !isKeyParameter(name) && !base?.searchParams.has(name))
     .filter(([name]) => below === null || !PROVIDER_PARAMETER.test(name))
     .filter(([name]) => !read || name !== 'alt')

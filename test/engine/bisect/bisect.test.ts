@@ -1,7 +1,8 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { bisect, type BisectOptions, type Forecast } from '../../../src/engine/bisect/bisect.ts';
 import { runEngine } from '../../../src/engine/run-suite.ts';
+import { renderHtml } from '../../../src/report/html.ts';
 import { renderMarkdown } from '../../../src/report/markdown.ts';
 import { bisectSpend, causesIn } from '../../../src/report/wording/causes.ts';
 import type { Report } from '../../../src/types/report.ts';
@@ -112,6 +113,42 @@ it('names the line for all its contracts, is free the second time, and leaves th
   shop.project.edit('prompt.md', 'Guess the order', 'Look up the order');
   const mended = await runEngine({ cwd: shop.project.dir, env: shop.env, mode: 'replay' });
   expect(mended.totals).toMatchObject({ stale: 3, passed: 0 });
+
+  const kept = () => readdirSync(shop.project.path('.agentspec/agent-spec/local/bisect'));
+  expect(kept()).not.toEqual([]);
+  await shop.project.cli(['cassettes', 'prune', '--local', '--yes']);
+  expect(kept()).toEqual([]);
+});
+
+it('shows the cause on the page, as text', async () => {
+  await using shop = await startAccepted();
+  shop.model.isGood = (prompt) => !prompt.includes('<img');
+  shop.harmlessEdits();
+  shop.project.edit('prompt.md', 'Look up', '<img/src=x>');
+  const page = renderHtml(await shop.bisect());
+  expect(page).toMatch(/Why it fails.*prompt.md:3 breaks 1 contract.*&lt;img/s);
+  expect(page).not.toContain('<img/src');
+});
+
+it('knows that a tool which it puts back is no longer in the code', async () => {
+  const spec = (name: string, system: string) =>
+    specOf([{}], { agentConfig: { system, tools: [tool(name)], toolResults: { [name]: 'done' } } });
+  await using shop = await startSuite(spec('refund', PROMPT), ({ body: { messages, tools } }) => {
+    const name = tools?.find((it: any) => it.function.name.includes('refund'))?.function.name;
+    if (name && messages.length === 2) return chatReply([{ name, args: {} }]);
+    const isGood = messages[0].content.includes('Look up') && messages.at(-1).content === 'done';
+    return chatReply(isGood ? 'good' : 'bad');
+  });
+  const options = { cwd: shop.project.dir, env: shop.env, write: 'on-update' as const };
+  expect((await runEngine({ ...options, update: true })).verdict).toBe('pass');
+  const after = async (name: string, system: string) => {
+    shop.project.write('agent-spec.yaml', spec(name, system));
+    return bisect(await runEngine(options), options);
+  };
+  const brisk = PROMPT.replace('polite', 'brisk');
+  const renamed = await after('give_refund', brisk.replace('Look up', 'Guess'));
+  expect(causesIn(renamed).map(({ now }) => now)).toEqual(['Guess']);
+  expect(reasonOf(await after('track', brisk))).toMatch(/^The cause may be in tools.refund\./);
 });
 
 it.each([

@@ -23,7 +23,10 @@ const some = <T>(list: T[]) => (list.length > 0 ? list : undefined);
 const declared = (tools: Setup['tools'], key = 'parameters') =>
   tools.map(({ schema, ...tool }) => ({ ...tool, [key]: schema }));
 
-const APIS: Record<string, (setup: Setup) => [path: string, body: object]> = {
+const APIS: Record<
+  string,
+  (setup: Setup) => [path: string, body: object, headers?: Record<string, string>]
+> = {
   chat: ({ system, tools, topP, ...rest }) => [
     '/v1/chat/completions',
     {
@@ -67,6 +70,34 @@ const APIS: Record<string, (setup: Setup) => [path: string, body: object]> = {
       inferenceConfig,
     },
   ],
+  ollama: ({ model, system, tools, ...options }) => [
+    ':11434/api/chat',
+    {
+      model,
+      options,
+      messages: [...(system ? [{ role: 'system', content: system }] : []), user],
+      tools: declared(tools).map((tool) => ({ type: 'function', function: tool })),
+    },
+  ],
+  interactions: ({ model, system, tools, ...config }) => [
+    '/v1beta/interactions',
+    {
+      model,
+      input: 'hi',
+      system_instruction: system,
+      tools: some(declared(tools).map((tool) => ({ type: 'function', ...tool }))),
+      generation_config: config,
+    },
+  ],
+  'ai-gateway': ({ model, system, tools, ...rest }) => [
+    '/v4/ai/language-model',
+    {
+      ...rest,
+      prompt: [...(system ? [{ role: 'system', content: system }] : []), user],
+      tools: some(declared(tools, 'inputSchema').map((tool) => ({ type: 'function', ...tool }))),
+    },
+    { 'ai-language-model-id': model },
+  ],
   gemini: ({ model, system, tools, ...config }) => [
     `/v1beta/models/${model}:generateContent`,
     {
@@ -79,9 +110,10 @@ const APIS: Record<string, (setup: Setup) => [path: string, body: object]> = {
 };
 
 async function callOf(api: string, setup: Setup) {
-  const [path, body] = APIS[api]!(setup);
+  const [path, body, headers] = APIS[api]!(setup);
   const request = await readRequest(`http://127.0.0.1${path}`, {
     method: 'POST',
+    headers,
     body: JSON.stringify(body),
   });
   return { request, wire: readCall(request) };
@@ -151,11 +183,23 @@ it.each(Object.keys(APIS))('undoes each edit by itself, and all of them, for %s'
   for (const [was, now] of [
     [WAS, bare],
     [bare, WAS],
+    [{ ...WAS, model: 'large-lite' }, WAS],
+    [WAS, { ...WAS, model: 'm' }],
     [WAS, { ...WAS, tools: WAS.tools.toReversed() }],
   ]) {
     const whole = await compare(api, was!, now!);
     expect(await whole.without(whole.edits)).toEqual(whole.old);
   }
+});
+
+it('leaves alone a tool that has the same description as the edited one', async () => {
+  const described = (text: string) => ({ ...WAS, tools: [tool('a', text), tool('b', 'Does it.')] });
+  const { edits, without, old } = await compare(
+    'chat',
+    described('Finds it.'),
+    described('Does it.'),
+  );
+  expect(await without(edits)).toEqual(old);
 });
 
 it('undoes a hunk beside a date that is new on every call', async () => {

@@ -7,7 +7,8 @@ import { fieldAt, textOf } from '../../fields.ts';
 import { writeFrames } from './frames.ts';
 
 /** Where Llama, Mistral, Titan, Cohere and those in OpenAI's shape put a piece of their answer. */
-const PIECE = /^(?:generation|text|outputText|completion|content|reasoning(?:_content)?|arguments)$/;
+const PIECE =
+  /^(?:generation|text|outputText|completion|content|reasoning(?:_content)?|arguments)$/;
 
 /** Its text, where that is not JSON. */
 export function chunkIn({ chunk }: JsonObject): JsonValue {

@@ -19,7 +19,10 @@ import { messageOf, outcomeText, splitSystem, toolOf } from '../../model/message
 import { readArguments, toolCallPart } from '../../model/tool-call.ts';
 
 export function decodeRequest(body: JsonObject): ModelRequest {
-  const { model, messages, prompt, system, images, tools, context, ...params } = omit(body, 'stream');
+  const { model, messages, prompt, system, images, tools, context, ...params } = omit(
+    body,
+    'stream',
+  );
   // With neither, the call only loads or unloads the model.
   if (!model || isBlank(messages ?? prompt)) throw new ShapeError('no model, messages or prompt');
   const history = [
