@@ -305,3 +305,24 @@ it('redacts secrets and personal data everywhere, and says so', async () => {
   for (const text of [yaml, summary])
     expect(text).toContain('1 email address, 1 phone number, 7 secrets or private values');
 });
+
+it.each([
+  ['4111.1111.1111.1111', '[REDACTED]'],
+  ['4111\u00a01111\u00a01111\u00a01111', '[REDACTED]'],
+  ['no.4111111111111111-thanks', 'no.[REDACTED]-thanks'],
+  ['in 2024 4111 1111 1111 1111', 'in 2024 [REDACTED]'],
+  ['Diners 30569309025904', 'Diners [REDACTED]'],
+  ['BE68 5390 0754 7034 ASAP', '[REDACTED] ASAP'],
+  ['gb82 west 1234 5698 7654 32 please', '[REDACTED] please'],
+  ['SSN 078 05 1120', 'SSN [REDACTED]'],
+  ['jörg@müller.de', '[REDACTED_EMAIL]'],
+  ['/?to=bob%40example.com', '/?to=[REDACTED_EMAIL]'],
+  ['请发到bob@example.com谢谢', '请发到[REDACTED_EMAIL]谢谢'],
+  ['My password is hunter2!x and PIN 4821, cvv: 123.', 'My password is [REDACTED] and PIN [REDACTED], cvv: [REDACTED].'],
+  ['My password is wrong, see logo@2x.png', undefined],
+  ['Move BA12 from Monday to Friday for 0.4111111111111111', undefined],
+])('redacts %s as people write it, and no more', async (input, expected = input) => {
+  const { contracts } = await imported(chats({ input, calls: [call('pay', { pin: 4821 })] }));
+  expect(contracts[0].input).toBe(expected);
+  expect(contracts[0].assertions[0]).toEqual({ must_call_tool: 'pay' });
+});

@@ -93,6 +93,38 @@ it("reads LangSmith's nested runs", async () => {
   );
 });
 
+const TOOL_ERROR = { type: 'tool', tool_call_id: 'c', status: 'error', content: 'No such order' };
+it.each<[string, object, object?]>([
+  ['its status', { status: 'error' }],
+  ["its message's status", { outputs: { output: TOOL_ERROR } }],
+  ['a status with no id', { outputs: { status: 'error', content: 'No such order' } }],
+  ['a command', { outputs: { output: { update: { messages: [TOOL_ERROR] } } } }],
+  ['its own words', { outputs: { output: 'SQL Error: no such table' } }],
+  ["a second tracer's run", {}, { error: 'No such order' }],
+])('asks no tool to be free of errors that failed, by %s', async (_name, ending, inner) => {
+  const run = (id: string, second: number, more: object) => ({
+    id,
+    trace_id: 't',
+    dotted_order: id,
+    start_time: `2026-09-01 10:00:1${second}`,
+    ...more,
+  });
+  const inputs = { messages: [['user', 'Where is it?']] };
+  const asks = { role: 'assistant', tool_calls: [{ id: 'c', name: 'find', args: {} }] };
+  const tool = { run_type: 'tool', name: 'find' };
+  const runs = (end: object, second?: object) => [
+    run('a', 0, { run_type: 'llm', inputs, outputs: asks }),
+    run('b', 1, tool),
+    run('b', 1, end),
+    ...(second ? [run('c', 1, { ...tool, parent_run_id: 'b', ...second })] : []),
+    run('d', 2, { run_type: 'llm', inputs, outputs: { output: 'Sorry.' } }),
+  ];
+  expect((await imported(runs({}))).yaml).toContain('no_tool_errors');
+  const { yaml } = await imported(runs(ending, inner));
+  expect(yaml).not.toContain('no_tool_errors');
+  expect(yaml).toContain('To do: find gave an error');
+});
+
 it('joins spans with the log records that hold their messages, even if given twice', async () => {
   const spans = spansOf(RUN, CONVENTIONS['GenAI, an event to a message']);
   const logs = spans.flatMap(({ span_id, start_time, events = [] }) =>

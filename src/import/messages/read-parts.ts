@@ -1,15 +1,19 @@
 // The parts of one message, as OpenAI, Anthropic, Gemini, Bedrock, the AI SDK, LangChain and the
 // conventions spell them.
 import { isObject } from '../../base/json.ts';
+import { readingsOf } from '../../checks/match-result.ts';
 import { isToolError } from '../../checks/tool-errors.ts';
 import type { Call, Fields, Message } from '../trace.ts';
-import { decoded, fieldsOf, firstText, shallow } from '../values.ts';
+import { decoded, fieldsOf, firstText, listOf, shallow } from '../values.ts';
 
 const CALL = /^(?:(?:custom_)?tool[_-]?(?:call|use)|function(?:_call)?|mcp_call)$/;
 const RESULT = /^(?:tool[_-](?:result|return|call_response)|(?:function|custom_tool)_call_output)$/;
 const TEXT = /^(?:(?:input_|output_)?text|user-prompt)$/;
 const MEDIA_TYPE = /image|audio|video|file|document|blob|^uri$|binary/;
 const MEDIA_KEYS = ['inline_data', 'inlineData', 'file_data', 'fileData', 'image', 'document'];
+
+/** A tool's own wording, as in `SQL Error:`. Too loose to fail a trial, but a person should look. */
+const OWN_ERROR = /^\s*(?:[\w-]+ ){0,2}(?:error|failed)(?::| to\b)/i;
 
 export type Part = { text: string } | { call: Call } | { result: Message } | { media: true };
 
@@ -62,14 +66,16 @@ export function readResult(part: Fields): Message {
 
 export function readsAsFailure(value: unknown): boolean {
   const result = decoded(value);
-  // LangChain's tools give back a whole message.
+  // LangChain's tools give back a whole message, or a command that holds one.
   const inner = fieldsOf(fieldsOf(result).output ?? result);
-  const message = fieldsOf(inner.kwargs ?? inner);
-  if ('tool_call_id' in message)
-    return isFlagged(message) || isToolError({ name: '', args: {}, result: message.content });
+  const last = fieldsOf(listOf(fieldsOf(inner.update).messages).at(-1) ?? inner);
+  const message = fieldsOf(last.kwargs ?? last);
+  const said = 'tool_call_id' in message ? message.content : result;
   return (
+    isFlagged(message) ||
     (firstText(inner.type) ?? '').startsWith('error-') ||
-    isToolError({ name: '', args: {}, result })
+    isToolError({ name: '', args: {}, result: said }) ||
+    readingsOf(said).some((text) => typeof text === 'string' && OWN_ERROR.test(text))
   );
 }
 

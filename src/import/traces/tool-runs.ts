@@ -21,9 +21,16 @@ export function toolRuns(tree: StepTree): PlacedRun[] {
   const asked = askedCalls(tree);
   const results = tree.models.flatMap(({ input }) => input.filter(({ role }) => role === 'tool'));
   const failedIds = new Set(results.filter(({ failed }) => failed).map(({ callId }) => callId));
+  // A second tracer's span for the same run may be the one that shows the error.
+  const failedSteps = new Set(
+    tree.tools
+      .filter(({ error, failed }) => error ?? failed)
+      .flatMap((step) => [step, ...tree.ancestors(step).filter(({ name }) => name === step.name)]),
+  );
   const lastCall = tree.models.at(-1)?.start ?? 0;
   const toRun = (call: Asked | undefined, step: Step | undefined, at: Step): PlacedRun => {
-    const failed = step?.error ?? step?.failed ?? failedIds.has(call?.id ?? step?.callId ?? '');
+    // A result without an id, as Gemini's, may be that of any call without one.
+    const failed = (step && failedSteps.has(step)) || failedIds.has(call?.id ?? step?.callId);
     const wentBack =
       call && (call.by.start ?? 0) < lastCall && (step !== undefined || results.length > 0);
     return {
