@@ -7,7 +7,7 @@ import { ROOT } from '../support/project.ts';
 import { startGitHub } from './support/github.ts';
 import { reproduce } from './support/reproduce.ts';
 import { ACTION } from './support/runner.ts';
-import { BASELINE, CASSETTE, shopSpec, startShop } from './support/shop.ts';
+import { ACCEPT, BASELINE, CASSETTE, shopSpec, startShop } from './support/shop.ts';
 
 const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');
 
@@ -88,6 +88,21 @@ describe('the inputs', () => {
     }
     const local = await reproduce(shop, step.summary);
     expect(local.exitCode, local.output).toBe(0);
+  });
+
+  it('run only the contracts with the tag, and take no other for removed', async () => {
+    await using shop = await startShop({
+      'agent-spec.yaml': shopSpec(3).replace('id: delivery', 'id: delivery\n    tags: [smoke]'),
+    });
+    await shop.push().job(ACCEPT);
+    const step = await shop.push().job({ ...ACCEPT, tag: 'smoke' });
+
+    expect(step.report).toMatchObject({ changes: [], contracts: [{ id: 'delivery' }] });
+    expect(shop.list()).toEqual(expect.arrayContaining([BASELINE, CASSETTE]));
+    expect(step.summary).toContain('Only contracts tagged `smoke` were run');
+    const local = await reproduce(shop, step.summary);
+    expect(local.output).toContain('1 of 1 contract');
+    expect((await shop.push().job({ tag: 'smok' })).exitCode).toBe(1);
   });
 
   it.each([

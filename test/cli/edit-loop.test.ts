@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { expect, it, vi } from 'vitest';
 import type { EngineOptions } from '../../src/engine/options.ts';
 import { runEngine } from '../../src/engine/run-suite.ts';
@@ -6,7 +7,7 @@ import { renderHtml } from '../../src/report/html.ts';
 import { renderJUnit } from '../../src/report/junit.ts';
 import { renderMarkdown } from '../../src/report/markdown.ts';
 import { renderTerminal } from '../../src/report/terminal.ts';
-import { createProject } from '../support/project.ts';
+import { createProject, type Project } from '../support/project.ts';
 import { chatReply, startServer } from '../support/server.ts';
 
 const ENV = { MY_KEY: 'made-up-key-81c3' };
@@ -102,38 +103,86 @@ it('takes no contract for removed that a tag leaves out', async () => {
   expect((await desk.run({ tag: ['desk'] })).contracts.every((it) => it.baseline)).toBe(true);
 });
 
-it('reruns what a save affects, failures first, and not for its own writes', async () => {
-  await using desk = await startDesk('concurrency: 1\nafterEach: echo x >> notes.txt');
-  const { project } = desk;
-  const args = ['test', '--watch', '--sample', '1', '--show', '--json', 'out/report.json'];
-  const child = project.cli(args, ENV, { stdin: 'pipe' });
+/** Holds `test --watch` open. Each wait gives what was printed since the one before. */
+function startWatch(project: Project, args: string[] = [], copyTo?: string) {
+  const child = project.cli(['test', '--watch', '--sample', '1', ...args], ENV, { stdin: 'pipe' });
   let output = '';
-  child.stdout?.on('data', (chunk) => (output += chunk));
-  /** What the next run prints. Its hook's write is noticed last. */
-  async function nextRun(): Promise<string> {
-    await vi.waitFor(() => expect(output).toContain('during the run: notes.txt.'), 20_000);
-    const text = output;
-    output = '';
-    expect(text.match(/so far/g)).toHaveLength(1);
-    return text;
-  }
-  const order = (text: string) => [...text.matchAll(/^[✓✗] \w+ +(\w+)/gm)].map((it) => it[1]);
+  child.stdout?.on('data', (chunk) => {
+    output += chunk;
+    if (copyTo) appendFileSync(project.path(copyTo), chunk);
+  });
+  return {
+    child,
+    async until(text = 'Watching for changes'): Promise<string> {
+      await vi.waitFor(() => expect(output).toContain(text), 20_000);
+      const printed = output;
+      output = '';
+      return printed;
+    },
+    /** What is printed in the time that a needless run would take to be announced. */
+    async rest(): Promise<string> {
+      await setTimeout(1000);
+      return output;
+    },
+    async [Symbol.asyncDispose]() {
+      child.kill('SIGINT');
+      await child;
+    },
+  };
+}
 
-  try {
-    expect(await nextRun()).toMatch(/Greets, trial 1: passed\n +user +hello\n +assistant good/);
-    project.write('prompt.md', 'Never cancel.');
-    expect(await nextRun()).toContain('In 2 runs so far: saw 6 live calls');
-    project.edit(
-      'agent-spec.yaml',
-      '  - { name: Greets, input: hello',
-      '\n  - { name: Greets, input: hi',
-    );
-    expect(order(await nextRun())).toEqual(['Cancels', 'Greets']);
-    child.stdin?.write('\n');
-    expect(order(await nextRun())).toEqual(['Cancels', 'Greets', 'Refunds']);
-    expect(desk.calls()).toBe(7);
-  } finally {
-    child.kill('SIGINT');
+const order = (text: string) => [...text.matchAll(/^[✓✗] \w+ +(\w+)/gm)].map((it) => it[1]);
+
+it('reruns what a save affects, failures first, and not for its own reports', async () => {
+  await using desk = await startDesk('concurrency: 1');
+  const { project } = desk;
+  await using watch = startWatch(project, ['--show', '--json', 'out/report.json']);
+
+  expect(await watch.until()).toMatch(/Greets, trial 1: passed\n +user +hello\n +assistant good/);
+  project.write('prompt.md', 'Never cancel.');
+  expect(await watch.until()).toContain('In 2 runs so far: saw 6 live calls');
+  project.edit(
+    'agent-spec.yaml',
+    '  - { name: Greets, input: hello',
+    '\n  - { name: Greets, input: hi',
+  );
+  expect(order(await watch.until())).toEqual(['Cancels', 'Greets']);
+  watch.child.stdin?.write('\n');
+  expect(order(await watch.until())).toEqual(['Cancels', 'Greets', 'Refunds']);
+  expect([await watch.rest(), desk.calls()]).toEqual(['', 7]);
+  watch.child.kill('SIGINT');
+  expect((await watch.child).exitCode).toBe(1);
+}, 90_000);
+
+it('starts no run for what a hook or `tee` writes, but then leaves no contract out', async () => {
+  await using desk = await startDesk('afterEach: echo x >> notes.txt');
+  await using watch = startWatch(desk.project, [], 'out.txt');
+  await watch.until('If that was you');
+  expect(await watch.rest()).not.toContain('Changed:');
+  desk.project.edit('agent-spec.yaml', 'input: hello', 'input: hi');
+  expect(order(await watch.until())).toHaveLength(3);
+}, 90_000);
+
+it('runs only once more when each run changes a file that a person edits too', async () => {
+  await using desk = await startDesk('afterEach: echo x >> prompt.md');
+  await using watch = startWatch(desk.project, ['--tag', 'smoke']);
+  expect((await watch.until('during the run: prompt.md')).match(/so far/g)).toHaveLength(2);
+  expect([await watch.rest(), desk.calls()]).toEqual(['', 2]);
+}, 90_000);
+
+it('sees a named file in a hidden folder, and waits for Enter after ten paid runs', async () => {
+  await using desk = await startDesk();
+  const save = (text: string) => desk.project.write('.github/prompt.md', text);
+  save('Be kind.');
+  desk.project.edit('agent-spec.yaml', 'prompt.md', '.github/prompt.md');
+  await using watch = startWatch(desk.project, ['--tag', 'smoke']);
+  for (let run = 1; run < 10; run++) {
+    await watch.until();
+    save(`Edit ${run}.`);
   }
-  expect((await child).exitCode).toBe(1);
+  await watch.until('Paused, since 10 runs');
+  save('Once more.');
+  expect([await watch.rest(), desk.calls()]).toEqual(['', 10]);
+  watch.child.stdin?.write('\n');
+  expect(await watch.until()).toContain('saw 11 live calls');
 }, 90_000);

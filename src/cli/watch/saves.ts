@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { fstatSync, statSync } from 'node:fs';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { createInterface } from 'node:readline';
 import { watch } from 'chokidar';
 import { messageOf } from '../../base/errors.ts';
@@ -22,6 +22,8 @@ const NOT_SOURCE =
 export interface Saves {
   /** Waits for Enter, or for files to change: their paths, and when. Null once the signal aborts. */
   next(): Promise<Map<string, number> | 'enter' | null>;
+  /** Watches these files too, even in a hidden folder or outside the others. */
+  add(paths: readonly string[]): void;
   close(): Promise<void>;
 }
 
@@ -38,13 +40,14 @@ export async function watchSaves(flags: TestFlags, signal: AbortSignal): Promise
     !relative(root, path)
       .split(sep)
       .some((name) => NOT_SOURCE.test(name));
+  const named = new Set([spec]);
   const watcher = watch(roots, {
     ignoreInitial: true,
     ignorePermissionErrors: true,
     ignored: (path, stats) =>
       own.has(resolve(path)) ||
       outputs.some(({ ino, dev }) => ino !== 0 && ino === stats?.ino && dev === stats.dev) ||
-      (resolve(path) !== spec && !roots.some((root) => isSourceIn(root, path))),
+      (!named.has(resolve(path)) && !roots.some((root) => isSourceIn(root, path))),
   });
 
   let changed = new Map<string, number>();
@@ -73,6 +76,13 @@ export async function watchSaves(flags: TestFlags, signal: AbortSignal): Promise
       const found = entered ? 'enter' : changed;
       [changed, entered] = [new Map<string, number>(), false];
       return signal.aborted ? null : found;
+    },
+    add(paths) {
+      for (const path of paths) {
+        if (named.has(path) || NOT_SOURCE.test(basename(path))) continue;
+        named.add(path);
+        if (!roots.some((root) => isSourceIn(root, path))) watcher.add(path);
+      }
     },
     async close() {
       lines.close();

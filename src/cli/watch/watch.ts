@@ -17,11 +17,16 @@ import { type Saves, watchSaves } from './saves.ts';
 /** Another program's writes look like a person's, so after this many paid runs one must press Enter. */
 const MOST_PAID_RUNS = 10;
 
+/** What we print may reach a file a little later, as through `tee`. */
+const ECHO_MS = 500;
+
 interface Trigger {
   /** Empty for the first run, and for Enter. */
   saved: string[];
   /** They were saved while the last run was going. */
   followsUp: boolean;
+  /** Other files have changed too, and started no run. */
+  hasMore?: boolean;
 }
 
 /** Runs the contracts now and after every save, until the signal aborts. */
@@ -36,11 +41,12 @@ export async function watch(flags: TestFlags, signal: AbortSignal): Promise<void
 
   let trigger: Trigger | null = { saved: [], followsUp: false };
   while (trigger) {
-    const { saved, followsUp }: Trigger = trigger;
+    const { saved, followsUp, hasMore }: Trigger = trigger;
     if (saved.length > 0) print(`\nChanged: ${listFiles(saved)}\n`);
     else [before, paidRuns] = [null, 0];
     const now = await takeSnapshot(flags);
-    const filter = affectedNames(saved, [before, now], open) ?? flags.filter;
+    saves.add(now?.named ?? []);
+    const filter = affectedNames(saved, [hasMore ? null : before, now], open) ?? flags.filter;
     removeOlderReports(process.argv.slice(2));
     const { exitCode, summary } = await runInChild({ ...flags, filter, first: open }, signal);
     process.exitCode = exitCode;
@@ -50,18 +56,15 @@ export async function watch(flags: TestFlags, signal: AbortSignal): Promise<void
     before = summary && (exitCode === EXIT.pass || open.length > 0) ? now : null;
     total = addSpend(total, summary?.spend ?? NO_SPEND);
     if (summary?.mayHavePaid ?? exitCode !== EXIT.wrongInput) paidRuns++;
-    for (const path of [...saved, ...(now?.files ?? [])]) edited.add(path);
+    for (const path of [...saved, ...(now?.named ?? [])]) edited.add(path);
     const paused = paidRuns >= MOST_PAID_RUNS;
     const prompt = paused
       ? `Paused, since ${paidRuns} runs may have cost money. Press Enter to go on.`
       : 'Watching for changes. Enter runs everything, and Ctrl-C ends.';
     print(`\n${describeTotal(++runs, total)}${signal.aborted ? '' : `\n${prompt}`}`);
 
-    trigger = await nextTrigger(saves, {
-      paused,
-      endedAt: summary?.endedAt ?? Date.now(),
-      mayFollowUp: (path) => !followsUp && edited.has(path),
-    });
+    const endedAt = summary?.endedAt ?? Date.now();
+    trigger = await nextTrigger(saves, { paused, endedAt, followsUp, edited });
   }
   await saves.close();
 }
@@ -72,18 +75,28 @@ export async function watch(flags: TestFlags, signal: AbortSignal): Promise<void
  */
 async function nextTrigger(
   saves: Saves,
-  last: { paused: boolean; endedAt: number; mayFollowUp(path: string): boolean },
+  last: { paused: boolean; endedAt: number; followsUp: boolean; edited: ReadonlySet<string> },
 ): Promise<Trigger | null> {
+  const passedOver = new Set<string>();
+  let printedAt = Date.now();
   for (;;) {
     const changed = await saves.next();
     if (changed === null) return null;
     if (changed === 'enter') return { saved: [], followsUp: false };
     if (last.paused) continue;
-    const isLater = (path: string): boolean => Math.floor(changed.get(path) ?? 0) > last.endedAt;
+    const isLater = (path: string): boolean =>
+      Math.floor(changed.get(path) ?? 0) >
+      (last.edited.has(path) ? last.endedAt : printedAt + ECHO_MS);
     const paths = [...changed.keys()];
-    const saved = paths.filter((path) => isLater(path) || last.mayFollowUp(path));
-    if (saved.length > 0) return { saved, followsUp: !saved.some(isLater) };
+    const saved = paths.filter(
+      (path) => isLater(path) || (!last.followsUp && last.edited.has(path)),
+    );
+    const hasMore = passedOver.size > 0 || saved.length < paths.length;
+    if (saved.length > 0) return { saved, followsUp: !saved.some(isLater), hasMore };
+    if (paths.every((path) => passedOver.has(path))) continue;
+    for (const path of paths) passedOver.add(path);
     print(`Changed during the run: ${listFiles(paths)}. If that was you, press Enter.`);
+    printedAt = Date.now();
   }
 }
 
