@@ -40,6 +40,8 @@ export interface EngineOptions extends RunOptions {
   study?: Study;
   /** Without `sample`, runs exactly each contract's own: no early stop, and no recheck. */
   wholeSample?: boolean;
+  /** Told of each model that a contract's agent asked, live or replayed. */
+  onModelCall?: (contract: string, model: string) => void;
   /** The ids of the contracts to start with. */
   first?: readonly string[];
 }

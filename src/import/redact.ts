@@ -38,7 +38,11 @@ export function createMask(patterns: readonly Pattern[], env: Environment): Mask
         ...patternSpans(text, SOCIAL_SECURITY, 'value' as const),
         ...patternSpans(text, TOLD_SECRET, 'value' as const),
         ...(/@|%40/.test(text)
-          ? patternSpans(text.replace(UNSPACED, (it) => ' '.repeat(it.length)), EMAIL, 'email' as const)
+          ? patternSpans(
+              text.replace(UNSPACED, (it) => ' '.repeat(it.length)),
+              EMAIL,
+              'email' as const,
+            )
           : []),
       ],
     };
@@ -56,7 +60,11 @@ function findCards(text: string): Span<'value'>[] {
 function findIbans(text: string): Span<'value'>[] {
   return [...text.matchAll(IBAN_START)].flatMap(({ 1: rest = '', index: start }) =>
     [...rest.matchAll(/\S+/g)]
-      .map((group) => ({ start, end: start + 4 + group.index + group[0].length, kind: 'value' as const }))
+      .map((group) => ({
+        start,
+        end: start + 4 + group.index + group[0].length,
+        kind: 'value' as const,
+      }))
       .filter(({ end }) => passesMod97(text.slice(start, end))),
   );
 }

@@ -13,11 +13,14 @@ export interface ModelDifference {
 /** Every figure is null for a model that is not `complete`. */
 export interface ModelResult {
   model: string;
-  /** Whether every trial of every contract was checked. */
+  /** Whether every trial of every contract was checked, on this model. */
   complete: boolean;
   /** Why it is not complete. */
   unchecked: string[];
   trials: number;
+  /** The trials that ended in an error. They fail, and may have cost little. */
+  errors: number;
+  firstError: string | null;
   /** The mean of the contracts' pass rates. */
   passRate: number | null;
   interval: [number, number] | null;

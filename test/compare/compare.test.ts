@@ -11,7 +11,9 @@ const ENV = { MY_KEY: 'made-up-key-81c3' };
 
 /** `poor` fails everything, `small` fails "task 0" alone, and any other model nothing. */
 async function startDesk(top: object = {}, files: Record<string, string> = {}) {
-  const server = await startServer(({ body: { model, messages } }) => {
+  const server = await startServer(({ body: { model, messages } }, response) => {
+    if (model === 'picky') response.statusCode = 400;
+    if (model === 'picky') return { error: { message: 'No temperature here' } };
     const fails = model === 'poor' || (model === 'small' && messages.at(-1).content === 'task 0');
     return chatReply(fails ? 'bad' : 'good');
   });
@@ -97,16 +99,40 @@ it('gives each model the whole budget', async () => {
   expect(models[1].unchecked).toEqual([expect.stringContaining('The budget is spent')]);
 });
 
-it('warns of an agent that takes no notice of the model', async () => {
-  const agent = `export async function run(input, { config }) {
-    const body = JSON.stringify({ model: 'big', messages: [{ role: 'user', content: input }] });
+const asking = (model: string) => ({
+  'agent.mjs': `export async function run(input, { config }) {
+    const body = JSON.stringify({ model: ${model}, messages: [{ role: 'user', content: input }] });
     const headers = { 'content-type': 'application/json' };
     const response = await fetch(config.baseURL + '/chat/completions', { method: 'POST', headers, body });
     return (await response.json()).choices[0].message.content;
-  }`;
-  await using desk = await startDesk({ agent: './agent.mjs' }, { 'agent.mjs': agent });
-  const { warnings } = await desk.compare(['big', 'poor'], { sample: 1 });
-  expect(warnings).toEqual([expect.stringContaining('compare a model with itself')]);
+  }`,
+});
+
+it.each(['auto', 'live'] as const)(
+  'gives no figures to a model that the agent never asked, in %s mode',
+  async (mode) => {
+    await using desk = await startDesk({ agent: './agent.mjs' }, asking("'big'"));
+    const { models } = await desk.compare(['poor', 'big'], { sample: 1, mode });
+    expect(models.map((it) => it.passRate)).toEqual([null, 1]);
+    expect(models[0].unchecked).toEqual([expect.stringContaining('asked big instead')]);
+  },
+);
+
+it.each([
+  [asking("input === 'task 1' ? 'big' : config.model"), ['In 1 contract the agent asked the same']],
+  [{ 'agent.mjs': 'export const run = () => "good";' }, ['No call of a model was seen']],
+  [asking("'vendor/' + config.model"), []],
+])('warns only if the model may not have changed: %#', async (files, expected) => {
+  await using desk = await startDesk({ agent: './agent.mjs' }, files);
+  const { models, warnings } = await desk.compare(['big', 'poor'], { sample: 1, mode: 'live' });
+  expect(models.map((it) => it.complete)).toEqual([true, true]);
+  expect(warnings).toEqual(expected.map((text) => expect.stringContaining(text)));
+});
+
+it('says why a model that refuses every request fails, and costs nothing', async () => {
+  await using desk = await startDesk();
+  const text = comparisonMarkdown(await desk.compare(['big', 'picky'], { sample: 1 }));
+  expect(text).toMatch(/`picky` ended in an error in 3 of 3 trials[^]*No temperature here/);
 });
 
 it('exits 0 with an answer, 3 without, and 2 for one model', async () => {

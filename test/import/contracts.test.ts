@@ -318,7 +318,10 @@ it.each([
   ['jörg@müller.de', '[REDACTED_EMAIL]'],
   ['/?to=bob%40example.com', '/?to=[REDACTED_EMAIL]'],
   ['请发到bob@example.com谢谢', '请发到[REDACTED_EMAIL]谢谢'],
-  ['My password is hunter2!x and PIN 4821, cvv: 123.', 'My password is [REDACTED] and PIN [REDACTED], cvv: [REDACTED].'],
+  [
+    'My password is hunter2!x and PIN 4821, cvv: 123.',
+    'My password is [REDACTED] and PIN [REDACTED], cvv: [REDACTED].',
+  ],
   ['My password is wrong, see logo@2x.png', undefined],
   ['Move BA12 from Monday to Friday for 0.4111111111111111', undefined],
 ])('redacts %s as people write it, and no more', async (input, expected = input) => {

@@ -1,3 +1,4 @@
+import { lookUp } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import type { ModelComparison } from '../../types/model-comparison.ts';
 import type { EngineOptions } from '../options.ts';
@@ -21,9 +22,18 @@ export async function compareModels(options: CompareOptions): Promise<ModelCompa
   const runs: ModelRun[] = [];
   for (const model of models) {
     options.onModel?.(model);
+    const asked = new Map<string, Set<string>>();
+    const onModelCall = (id: string, name: string): void =>
+      void lookUp(asked, id, () => new Set<string>()).add(name);
     // Stopping at a streak or rechecking a failure would let the outcomes choose the trials.
-    const report = await runEngine({ ...options, model, wholeSample: true, noRegression: true });
-    runs.push({ model, report });
+    const report = await runEngine({
+      ...options,
+      model,
+      onModelCall,
+      wholeSample: true,
+      noRegression: true,
+    });
+    runs.push({ model, report, asked });
   }
   return weighModels(runs);
 }

@@ -18,9 +18,13 @@ import { sumSpend } from '../results/spend.ts';
 /** The chance of calling any model different that is not. The contracts get the same again. */
 const FALSE_CLAIMS = 0.05;
 
+const READ_MODEL = 'Have it read agentConfig.model, which a process gets as AGENTSPEC_MODEL.';
+
 export interface ModelRun {
   model: string;
   report: Report;
+  /** The models that the agent really asked, by the contract's id. */
+  asked: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
 const contractsOf = ({ report }: ModelRun): ContractReport[] =>
@@ -40,7 +44,7 @@ export function weighModels(runs: readonly ModelRun[]): ModelComparison {
   if (new Set(suites.map((suite) => JSON.stringify(suite))).size > 1) {
     throw new InputError('The contracts changed while the models ran. Compare them again.');
   }
-  const complete = runs.filter((run) => whyUnchecked(run).length === 0);
+  const complete = runs.filter((run) => whyUnchecked(run, runs).length === 0);
   const [reference, ...others] = complete;
   const level = FALSE_CLAIMS / Math.max(1, others.length);
   const contracts = runs.map(contractsOf);
@@ -60,18 +64,22 @@ export function weighModels(runs: readonly ModelRun[]): ModelComparison {
     schemaVersion: 1,
     spec: runs[0]?.report.run.spec ?? '',
     models: runs.map((run) => ({
-      ...resultOf(run),
+      ...resultOf(run, whyUnchecked(run, runs)),
       difference: reference && others.includes(run) ? differenceOf(reference, run, level) : null,
     })),
     contracts: contracts[0]?.map(resultsAt) ?? [],
     warnings: [
-      ...sharedRecordings(runs),
+      ...doubtsOfModels(complete),
       ...new Set(runs.flatMap(({ report }) => report.warnings)),
     ],
   };
 }
 
-function whyUnchecked(run: ModelRun): string[] {
+function whyUnchecked(run: ModelRun, runs: readonly ModelRun[]): string[] {
+  if (run.asked.size > 0 && unswitched(run, runs).length === run.asked.size) {
+    const names = new Set([...run.asked.values()].flatMap((models) => [...models]));
+    return [`The agent asked ${[...names].join(', ') || 'another model'} instead. ${READ_MODEL}`];
+  }
   const lacking = contractsOf(run).filter((contract) => !hasAllTrials(contract));
   const reasons = groupBy(lacking, ({ reason }) => reason ?? '').map((same) => {
     const [{ name, reason }] = same;
@@ -82,16 +90,16 @@ function whyUnchecked(run: ModelRun): string[] {
   return [...reasons, ...run.report.unchecked.filter((text) => !isSaid(text))];
 }
 
-function resultOf(run: ModelRun): ModelResult {
+function resultOf(run: ModelRun, unchecked: string[]): ModelResult {
   const { model, report } = run;
   const contracts = contractsOf(run);
   const trials = contracts.flatMap((contract) => contract.trials);
-  const unchecked = whyUnchecked(run);
   const complete = unchecked.length === 0;
   const perTrial = (amounts: (number | null)[]): number | null =>
     complete && amounts.every((amount) => amount !== null)
       ? amounts.reduce((sum, amount) => sum + amount, 0) / trials.length
       : null;
+  const errors = trials.flatMap(({ error }) => error ?? []);
   const costs = contracts.flatMap(({ spend }) => [spend.liveCost, spend.replayedCost]);
   // An agent whose calls are never seen is not free.
   const isSeen = trials.some(({ source }) => source !== 'none');
@@ -100,6 +108,8 @@ function resultOf(run: ModelRun): ModelResult {
     complete,
     unchecked,
     trials: trials.length,
+    errors: errors.length,
+    firstError: errors[0] ?? null,
     passRate: complete ? meanRate(contracts.map(tallyOf)) : null,
     interval: complete ? clusteredInterval(contracts.map(tallyOf)) : null,
     difference: null,
@@ -135,15 +145,29 @@ function howDifferent([before, ...rest]: Tally[], level: number): ContractResult
   return tests.some(({ fall, rise }) => Math.min(fall, rise) <= level / 2) ? 'yes' : 'maybe';
 }
 
-/** One model replays another's recording only if the requests are the same, the model's name too. */
-function sharedRecordings(runs: readonly ModelRun[]): string[] {
-  const ids = runs.flatMap((run) => [
-    ...new Set(
-      contractsOf(run).flatMap(({ trials }) => trials.flatMap((it) => it.recording?.id ?? [])),
-    ),
-  ]);
-  if (new Set(ids).size === ids.length) return [];
+/**
+ * The contracts that never asked this run's model, and asked the same ones in another run. An agent
+ * may well turn the name into another, so its absence alone shows nothing.
+ */
+function unswitched({ model, asked }: ModelRun, runs: readonly ModelRun[]): string[] {
+  const keyOf = (models: Iterable<string> = []): string => JSON.stringify([...models].sort());
+  const others = runs.filter((other) => other.model !== model);
+  return [...asked].flatMap(([id, models]) =>
+    !models.has(model) && others.some((other) => keyOf(other.asked.get(id)) === keyOf(models))
+      ? id
+      : [],
+  );
+}
+
+function doubtsOfModels(runs: readonly ModelRun[]): string[] {
+  if (runs.some(({ asked }) => asked.size === 0)) {
+    return [
+      `No call of a model was seen, so nothing shows that the agent changed its model. ${READ_MODEL}`,
+    ];
+  }
+  const same = new Set(runs.flatMap((run) => unswitched(run, runs))).size;
+  if (same === 0) return [];
   return [
-    'Some trials sent the same requests whichever model was chosen, so they compare a model with itself. Have the agent read agentConfig.model, which a process gets as AGENTSPEC_MODEL.',
+    `In ${plural(same, 'contract')} the agent asked the same model whichever was chosen, which makes the models look more alike. ${READ_MODEL}`,
   ];
 }

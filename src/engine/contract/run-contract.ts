@@ -4,6 +4,7 @@ import { streakDiffers } from '../../baseline/streak.ts';
 import { describeRule, listAssertions } from '../../checks/registry.ts';
 import { unlessUserWasSilent } from '../../checks/silent-user.ts';
 import { unlessNeverFired } from '../../checks/unfired.ts';
+import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { Blocked } from '../../types/outcome.ts';
 import type { ContractReport, TrialReport } from '../../types/report.ts';
@@ -71,6 +72,8 @@ export async function runContract(
     async runTrial(index, mayGoLive) {
       const trial = await run.slot(runTrial, run, { ...trialPlan, index, mayGoLive });
       if (trial) tally.add(index, trial.tracks);
+      for (const { call } of trial?.tracks.played.get(AGENT_TRACK)?.exchanges ?? [])
+        if (call.kind === 'model') run.onModelCall?.(contract.id, call.model);
       if (trial) noteEdits(index, trial);
       if (trial) diffs.note(index, trial);
       if (trial?.outcome.kind === 'done') {

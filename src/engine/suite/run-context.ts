@@ -58,6 +58,7 @@ export interface RunContext {
   startUps: StartUps;
   fixedTrials: FixedTrials | null;
   study: Study | undefined;
+  onModelCall: EngineOptions['onModelCall'];
   /** Those whose trials used a recording that is not in the cassette yet. */
   unsettled: Set<Keeper>;
   /** Why cassettes could not be written. */
@@ -102,6 +103,7 @@ export function createRunContext(
     startUps,
     fixedTrials,
     study: settings.study,
+    onModelCall: settings.onModelCall,
     mode,
     store,
     redactor,

@@ -97,20 +97,30 @@ export function contractTable(
 
 /** What a reader must know before choosing a model. */
 export function cautions({ models, contracts, warnings }: ModelComparison): Block[] {
-  const ofModels = models.flatMap(({ model, unchecked, difference }, at) => {
-    const name = code(modelName(model));
-    const broken = contracts.filter((it) => it.models[at]?.brokeAlways).map((it) => it.name);
-    const reasons = firstFew(unchecked, 3, (reason) => line(clip(reason, 600)));
-    const [low = 0, high = 0] = difference?.interval ?? [];
-    const range = ` may be anywhere from ${points(low).slice(1) || 0} points worse to ${points(high).slice(1) || 0} better.`;
-    return [
-      unchecked.length > 0 && point([name, ' is incomplete, so it is not compared.'], reasons),
-      broken.length > 0 &&
-        point([name, ' broke an ', code('always'), ` assertion in ${nameList(broken, 3)}.`]),
-      difference?.verdict === 'unclear' &&
-        point([name, `${range} More contracts narrow that, and so may `, code('--sample'), '.']),
-    ].filter((block) => block !== false);
-  });
+  const ofModels = models.flatMap(
+    ({ model, unchecked, difference, trials, errors, firstError }, at) => {
+      const name = code(modelName(model));
+      const broken = contracts.filter((it) => it.models[at]?.brokeAlways).map((it) => it.name);
+      const reasons = firstFew(unchecked, 3, (reason) => line(clip(reason, 600)));
+      const [low = 0, high = 0] = difference?.interval ?? [];
+      const range = ` may be anywhere from ${points(low).slice(1) || 0} points worse to ${points(high).slice(1) || 0} better.`;
+      return [
+        unchecked.length > 0 && point([name, ' is incomplete, so it is not compared.'], reasons),
+        firstError !== null &&
+          point(
+            [
+              name,
+              ` ended in an error in ${formatCount(errors)} of ${plural(trials, 'trial')}, which may make it look cheap and fast. The first:`,
+            ],
+            [line(clip(firstError, 600))],
+          ),
+        broken.length > 0 &&
+          point([name, ' broke an ', code('always'), ` assertion in ${nameList(broken, 3)}.`]),
+        difference?.verdict === 'unclear' &&
+          point([name, `${range} More contracts narrow that, and so may `, code('--sample'), '.']),
+      ].filter((block) => block !== false);
+    },
+  );
   return [...ofModels, ...firstFew(warnings, 5, (warning) => point([clip(warning, 600)]))];
 }
 
