@@ -1,4 +1,5 @@
 import { addAbortListener } from 'node:events';
+import { sum } from '../base/collections.ts';
 import { InfrastructureError, messageOf } from '../base/errors.ts';
 import type { TrialGateway } from '../gateway/trial-gateway.ts';
 import type { Exchange } from '../types/exchange.ts';
@@ -176,8 +177,8 @@ function observedCalls(
 function joinTraces(traces: Trace[]): Trace {
   const known = <T>(values: (T | null)[]): T[] | null =>
     values.every((value) => value !== null) ? values : null;
-  const sum = (values: (number | null)[]): number | null =>
-    known(values)?.reduce((total, value) => total + value, 0) ?? null;
+  const total = (values: (number | null)[]): number | null =>
+    values.every((value) => value !== null) ? sum(values) : null;
   const joinFlags = (key: 'withPrevious' | 'unanswered'): boolean[] | undefined =>
     traces.some((trace) => trace[key])
       ? traces.flatMap((trace) => trace[key] ?? trace.toolsCalled?.map(() => false) ?? [])
@@ -185,11 +186,11 @@ function joinTraces(traces: Trace[]): Trace {
   return {
     output: traces.at(-1)?.output ?? '',
     error: traces.at(-1)?.error ?? null,
-    latency: traces.reduce((total, { latency }) => total + latency, 0),
+    latency: sum(traces, ({ latency }) => latency),
     toolsCalled: known(traces.map(({ toolsCalled }) => toolsCalled))?.flat() ?? null,
     toolCalls: known(traces.map(({ toolCalls }) => toolCalls))?.flat() ?? null,
-    tokens: sum(traces.map(({ tokens }) => tokens)),
-    steps: sum(traces.map(({ steps }) => steps)),
+    tokens: total(traces.map(({ tokens }) => tokens)),
+    steps: total(traces.map(({ steps }) => steps)),
     withPrevious: joinFlags('withPrevious'),
     unanswered: joinFlags('unanswered'),
     unreadApi: traces.find(({ toolsCalled }) => toolsCalled === null)?.unreadApi,

@@ -22,3 +22,11 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Gro
 export function groupsBySize<T>(items: readonly T[], keyOf: (item: T) => string): Group<T>[] {
   return groupBy(items, keyOf).sort((a, b) => b.length - a.length);
 }
+
+export function sum(amounts: readonly number[]): number;
+export function sum<T>(items: Iterable<T>, amountOf: (item: T) => number): number;
+export function sum<T>(items: Iterable<T>, amountOf: (item: T) => number = Number): number {
+  let total = 0;
+  for (const item of items) total += amountOf(item);
+  return total;
+}

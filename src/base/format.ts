@@ -1,3 +1,5 @@
+import type { Tally } from '../types/history.ts';
+
 /** `1,450`. By pattern, since the first use of `Intl` costs more than a whole replay. */
 export function formatCount(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
@@ -32,4 +34,9 @@ export function clip(text: string, length: number): string {
 /** One UTF-16 unit as JSON and JavaScript escape it: `\u2028`. */
 export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** `3 of 5`. */
+export function formatTally({ passes, trials }: Tally): string {
+  return `${formatCount(passes)} of ${formatCount(trials)}`;
 }

@@ -1,3 +1,4 @@
+import { sum } from '../base/collections.ts';
 import { isToolError } from '../checks/tool-errors.ts';
 import type { Behaviour, ContractReport, ToolArguments, TrialReport } from '../types/report.ts';
 import { lacksArguments, movesArgument } from './arguments/values.ts';
@@ -153,7 +154,7 @@ export function behaviourOf({ trials }: BaselineEntry): Behaviour {
 
 function knownMean(values: (number | null)[]): number | null {
   const known = values.filter((value) => value !== null);
-  return known.length === 0 ? null : known.reduce((sum, value) => sum + value) / known.length;
+  return known.length === 0 ? null : sum(known) / known.length;
 }
 
 /** Whether the gate gave a verdict. The trials of a contract that was cut short prove nothing. */

@@ -1,4 +1,4 @@
-import { groupBy } from '../base/collections.ts';
+import { groupBy, sum } from '../base/collections.ts';
 import { plural } from '../base/format.ts';
 import type { TestResult } from '../stats/permutation-test.ts';
 import { poolShifts, type Shift, type Side } from '../stats/shift.ts';
@@ -125,8 +125,8 @@ function observeScattered(
 /** Plain counts of trials, which a reader can check against the contracts' own. */
 function countTrials(shifts: Shift[]): Shift {
   const addUp = (sides: Side[]): Side => {
-    const count = sides.reduce((sum, side) => sum + side.count, 0);
-    return { mean: sides.reduce((sum, side) => sum + side.mean * side.count, 0) / count, count };
+    const count = sum(sides, (side) => side.count);
+    return { mean: sum(sides, (side) => side.mean * side.count) / count, count };
   };
   return {
     before: addUp(shifts.map(({ before }) => before)),

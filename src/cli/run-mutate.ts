@@ -1,4 +1,4 @@
-import { type Group, groupBy } from '../base/collections.ts';
+import { type Group, groupBy, sum } from '../base/collections.ts';
 import { plural } from '../base/format.ts';
 import { type ContractScore, mutate, type MutationReport } from '../mutate/mutate.ts';
 import { defuseCommands, oneLine, printable } from '../report/plain-text.ts';
@@ -30,7 +30,7 @@ function linesOf(report: MutationReport, colors: Colors): string[] {
     contracts.filter(({ survived, notScored }) => survived.length + notScored.length > 0),
     ({ file, line, survived }) => JSON.stringify([file, line, survived.map((it) => it.assertion)]),
   );
-  const tried = contracts.reduce((sum, { spoilings }) => sum + spoilings, 0);
+  const tried = sum(contracts, ({ spoilings }) => spoilings);
   const caught = Math.round(report.score * tried);
   const notes = [
     weak.length > MOST_SHOWN &&

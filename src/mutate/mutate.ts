@@ -1,4 +1,4 @@
-import { lookUp } from '../base/collections.ts';
+import { lookUp, sum } from '../base/collections.ts';
 import { asBlocked } from '../base/errors.ts';
 import { asText } from '../base/json.ts';
 import type { CheckContext } from '../checks/assertion.ts';
@@ -91,8 +91,8 @@ export async function mutate(options: EngineOptions): Promise<MutationReport> {
       result: blockOf(contract) ?? scores.get(contract.id),
     }));
   const contracts = results.flatMap(({ result }) => (typeof result === 'object' ? result : []));
-  const tried = contracts.reduce((sum, { spoilings }) => sum + spoilings, 0);
-  const missed = contracts.reduce((sum, { survived }) => sum + survived.length, 0);
+  const tried = sum(contracts, ({ spoilings }) => spoilings);
+  const missed = sum(contracts, ({ survived }) => survived.length);
   return {
     schemaVersion: 1,
     score: tried === 0 ? 0 : (tried - missed) / tried,

@@ -1,4 +1,4 @@
-import { groupsBySize } from '../base/collections.ts';
+import { groupsBySize, sum } from '../base/collections.ts';
 import { clip } from '../base/format.ts';
 import type { ContractReport, Report } from '../types/report.ts';
 import { partialMark } from './headline.ts';
@@ -42,7 +42,7 @@ function contractCase(contract: ContractReport): TestCase {
     ...status,
     suite: contract.file,
     name: contract.name,
-    ms: contract.trials.reduce((sum, { latency }) => sum + latency, 0),
+    ms: sum(contract.trials, ({ latency }) => latency),
     summary: worst
       ? `${assertionText(worst[0].failure)}, ${howOften(worst, contract)}`
       : blocksText(blocks.slice(0, 1)),
@@ -81,7 +81,7 @@ function totalsOf(cases: readonly TestCase[]): Record<string, string | number> {
     tests: cases.length,
     failures: count(cases, 'bad'),
     errors: count(cases, 'warn'),
-    time: seconds(cases.reduce((sum, { ms }) => sum + ms, 0)),
+    time: seconds(sum(cases, ({ ms }) => ms)),
   };
 }
 

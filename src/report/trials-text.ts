@@ -1,12 +1,10 @@
 import { groupBy } from '../base/collections.ts';
+import { asText } from '../base/json.ts';
 import type { Entry } from '../recording/conversation.ts';
 import type { Report, TrialReport } from '../types/report.ts';
 import { defuseCommands, oneLine } from './plain-text.ts';
 import { colorsFor, indent, type Style } from './text-blocks.ts';
 import { entryLines } from './transcript.ts';
-
-const asText = (value: unknown): string =>
-  typeof value === 'string' ? value : JSON.stringify(value);
 
 function entriesOf({ conversation, error, failures }: TrialReport): Entry[] {
   const entry = (label: Entry['label'], text: string): Entry => ({ label, text });

@@ -1,5 +1,6 @@
 // A contract's trials are alike, so a hundred trials of five contracts say less than a hundred
 // contracts would. Here the contract is the unit.
+import { sum } from '../base/collections.ts';
 import type { Tally } from '../types/history.ts';
 import type { Stratum } from './exact-test.ts';
 import { changeInterval, meanRate, rateOf } from './mean-rate.ts';
@@ -8,8 +9,8 @@ import { wilsonInterval } from './wilson-interval.ts';
 
 function meanAndVariance(values: readonly number[]): { mean: number; varianceOfMean: number } {
   const count = values.length;
-  const mean = values.reduce((sum, value) => sum + value, 0) / count;
-  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+  const mean = sum(values) / count;
+  const squares = sum(values, (value) => (value - mean) ** 2);
   return { mean, varianceOfMean: squares / (count - 1) / count };
 }
 
@@ -19,7 +20,7 @@ function meanAndVariance(values: readonly number[]): { mean: number; varianceOfM
  */
 export function clusteredInterval(tallies: readonly Tally[]): [number, number] {
   const [count, rate] = [tallies.length, meanRate(tallies)];
-  let worth = count ** 2 / tallies.reduce((sum, { trials }) => sum + 1 / trials, 0);
+  let worth = count ** 2 / sum(tallies, ({ trials }) => 1 / trials);
   if (count > 1) {
     const { varianceOfMean } = meanAndVariance(tallies.map(rateOf));
     if (varianceOfMean > 0) worth = Math.min(worth, (rate * (1 - rate)) / varianceOfMean);

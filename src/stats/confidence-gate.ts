@@ -1,3 +1,4 @@
+import { sum } from '../base/collections.ts';
 import { firstTrue } from './first-true.ts';
 
 /**
@@ -27,7 +28,7 @@ export function confidenceVerdict(
 
   const proven = (rivals: number[]): boolean => {
     const ratios = rivals.map((rival) => likelihoodRatio(passes, failures, passRate, rival));
-    return (ratios.reduce((sum, ratio) => sum + ratio) / ratios.length) * (1 - confidence) >= 1;
+    return (sum(ratios) / ratios.length) * (1 - confidence) >= 1;
   };
   if (proven(BETTER_RATES)) return 'pass';
   return proven(WORSE_RATES) ? 'fail' : null;

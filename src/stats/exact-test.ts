@@ -1,3 +1,4 @@
+import { sum } from '../base/collections.ts';
 import type { Tally } from '../types/history.ts';
 
 /** One contract's trials before and after a change. */
@@ -25,7 +26,7 @@ export function exactTest(strata: readonly Stratum[]): { fall: number; rise: num
   const { least, chances } = strata
     .map(hypergeometric)
     .reduce(convolve, { least: 0, chances: [1] });
-  const seen = strata.reduce((sum, { now }) => sum + now.passes, 0) - least;
+  const seen = sum(strata, ({ now }) => now.passes) - least;
   const result = { fall: 0, rise: 0 };
   chances.forEach((chance, at) => {
     if (at <= seen) result.fall += chance;
@@ -49,7 +50,7 @@ function hypergeometric({ before, now }: Stratum): Distribution {
   }
   const peak = Math.max(...logs);
   const weights = logs.map((one) => Math.exp(one - peak));
-  const total = weights.reduce((sum, weight) => sum + weight);
+  const total = sum(weights);
   return { least, chances: weights.map((weight) => weight / total) };
 }
 

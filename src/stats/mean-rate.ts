@@ -1,11 +1,16 @@
+import { sum } from '../base/collections.ts';
 import type { Tally } from '../types/history.ts';
 import type { Stratum } from './exact-test.ts';
 import { twoSidedZ } from './normal.ts';
 
+export function tallyOf(trials: readonly { passed: boolean }[]): Tally {
+  return { passes: trials.filter(({ passed }) => passed).length, trials: trials.length };
+}
+
 export const rateOf = ({ passes, trials }: Tally): number => passes / trials;
 
 export const meanRate = (tallies: readonly Tally[]): number =>
-  tallies.reduce((sum, tally) => sum + rateOf(tally), 0) / tallies.length;
+  sum(tallies, rateOf) / tallies.length;
 
 /** Allows for rounding: 1 - 0.7 is a little over 0.3, and 0.7 - 0.4 a little under. */
 export const atLeast = (value: number, floor: number): boolean => value >= floor - 1e-9;
@@ -42,7 +47,7 @@ function margins(
 ): { rate: number; below: number; above: number } {
   const rate = meanRate(tallies);
   const meanOf = (term: (tally: Tally) => number): number =>
-    tallies.reduce((sum, tally) => sum + term(tally), 0) / tallies.length ** 2;
+    sum(tallies, term) / tallies.length ** 2;
   const n = 1 / meanOf(({ trials }) => 1 / trials);
   // One trial shows no spread, so it is given the most that there can be.
   const variance = meanOf((tally) =>

@@ -1,3 +1,5 @@
+import { sum } from '../base/collections.ts';
+
 /** One side of a comparison: the mean of its known values, and how many there are. */
 export interface Side {
   mean: number;
@@ -24,7 +26,7 @@ export function sideOf(values: readonly (number | null)[]): Side {
 export function poolShifts(shifts: readonly Shift[]): Shift {
   const pool = (sides: Side[]): Side => ({
     mean: sideOf(sides.map((side) => side.mean)).mean,
-    count: sides.reduce((sum, side) => sum + side.count, 0),
+    count: sum(sides, (side) => side.count),
   });
   return {
     before: pool(shifts.map((shift) => shift.before)),

@@ -1,3 +1,4 @@
+import { sum } from '../base/collections.ts';
 import { type Shift, sideOf } from './shift.ts';
 import { tailShares } from './tail-shares.ts';
 
@@ -35,7 +36,7 @@ export function tabulate({ measure, before, after }: Series, splits: number[][])
   const whole = sideOf(values);
   const amounts = new Float64Array(values.map((value) => value ?? 0));
   const known = new Uint8Array(values.map((value) => Number(value !== null)));
-  const total = amounts.reduce((sum, amount) => sum + amount);
+  const total = sum(amounts);
   const unit = measure.isAmount && whole.mean > 0 ? whole.mean : 1;
   const beforeMeans = new Float64Array(splits.length).fill(whole.mean);
   const afterMeans = beforeMeans.slice();

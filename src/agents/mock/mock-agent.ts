@@ -1,5 +1,6 @@
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import { sum } from '../../base/collections.ts';
 import { parseDuration } from '../../base/duration.ts';
 import { isObject } from '../../base/json.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
@@ -70,7 +71,7 @@ function draw<Entry extends { weight?: number }>(script: Entry[], seed: number):
   const random = xoroshiro128plus(seed);
   // The first numbers from neighbouring seeds are nearly the same.
   random.jump();
-  let point = uniformFloat64(random) * script.reduce((total, { weight = 1 }) => total + weight, 0);
+  let point = uniformFloat64(random) * sum(script, ({ weight = 1 }) => weight);
   return script.find(({ weight = 1 }) => (point -= weight) < 0);
 }
 

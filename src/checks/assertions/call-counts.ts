@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { sum } from '../../base/collections.ts';
 import { plural } from '../../base/format.ts';
 import { checkConditions, misspeltOperator } from '../../base/operators.ts';
 import type { Mismatch } from '../../base/subset.ts';
@@ -203,10 +204,7 @@ function nearestMiss(candidates: readonly Candidate[]): Candidate | undefined {
 
 function countValues(value: unknown): number {
   if (typeof value !== 'object' || value === null) return 1;
-  return Math.max(
-    1,
-    Object.values(value).reduce((sum: number, item) => sum + countValues(item), 0),
-  );
+  return Math.max(1, sum(Object.values(value), countValues));
 }
 
 export function describeMismatches(candidate: Pick<Candidate, 'mismatches'>): string {

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
+import { sum } from '../../base/collections.ts';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { displayPath } from '../../base/files.ts';
 import { costOf, type Pricing } from '../../engine/results/spend.ts';
@@ -66,12 +67,6 @@ function totalsOf(turns: readonly { usage: Usage | null; cost: number | null }[]
     outputTokens: sum(turns, ({ usage }) => usage?.output ?? 0),
     costUsd: sum(turns, ({ cost }) => cost ?? 0),
   };
-}
-
-export function sum<T>(items: Iterable<T>, amountOf: (item: T) => number): number {
-  let total = 0;
-  for (const item of items) total += amountOf(item);
-  return total;
 }
 
 export function libraryEntries(directory: string): Entry[] {

@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
+import { sum } from '../../base/collections.ts';
 import { formatCount, plural } from '../../base/format.ts';
 import { keptFiles, keptTrialsDir } from '../../engine/bisect/kept-trials.ts';
 import { acceptedIn } from '../../engine/suite/open-store.ts';
 import { listLocal, overBounds, removeLocal, sized } from '../../recording/store/prune-local.ts';
 import { layoutsIn, type StateLayout, stateLayout } from '../../recording/store/state-layout.ts';
 import type { CassetteFlags } from './cassettes-command.ts';
-import { sum } from './entry.ts';
 
 export interface LocalSize {
   files: number;

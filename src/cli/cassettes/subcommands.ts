@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { loadExeca } from '../../agents/process/load-execa.ts';
+import { sum } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { formatCount, plural } from '../../base/format.ts';
 import { VERIFY_VARIABLE } from '../../base/verify-variable.ts';
@@ -8,7 +9,7 @@ import { plainText } from '../../report/plain-text.ts';
 import { formatCost } from '../../report/wording/spend.ts';
 import { EXIT, print, table } from '../screen.ts';
 import type { CassetteFlags, PruneFlags } from './cassettes-command.ts';
-import { type Entry, sum } from './entry.ts';
+import type { Entry } from './entry.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
 import { describeLocal, type LocalSize, localSize, pruneLocal } from './local.ts';
 

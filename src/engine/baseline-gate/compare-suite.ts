@@ -1,8 +1,8 @@
-import { formatPercent } from '../../base/format.ts';
+import { formatPercent, formatTally } from '../../base/format.ts';
 import { brokeAlways, isDrop } from '../../baseline/entry.ts';
 import { exactTest, type Stratum } from '../../stats/exact-test.ts';
 import { atLeast, changeInterval, meanRate, rateOf } from '../../stats/mean-rate.ts';
-import type { HistoryReport, SuiteComparison, Tally } from '../../types/history.ts';
+import type { HistoryReport, SuiteComparison } from '../../types/history.ts';
 import type { ContractReport, DriftFinding, Report } from '../../types/report.ts';
 import { isOpen } from './contract-gate.ts';
 import { coveredBy, tallyHistory, tallyTrials } from './history.ts';
@@ -113,12 +113,11 @@ export function unconfirmedFalls({ contracts, comparison }: Report): DriftFindin
     const message = `passing trials ${fall}, which chance could still explain`;
     return { contract, kind: 'passRate', severity: 'medium', message, accepted };
   };
-  const share = ({ passes, trials }: Tally): string => `${passes} of ${trials}`;
   const own = contracts.flatMap(({ name, history }) =>
     history?.finding === 'unconfirmed' && history.before && history.now
       ? finding(
           name,
-          `${share(history.others?.before ?? history.before)} -> ${share(history.others?.now ?? history.now)}`,
+          `${formatTally(history.others?.before ?? history.before)} -> ${formatTally(history.others?.now ?? history.now)}`,
           history.accepted !== null,
         )
       : [],

@@ -1,6 +1,7 @@
 // A binary search whose answers are noisy (Horstein, 1963). In a row of variants, those before some
 // step pass at a good rate and the rest at a bad one. Neither rate is known, so each step is weighed
 // over all likely pairs of rates, and the next trial goes where it halves the belief.
+import { sum } from '../../base/collections.ts';
 import type { Tally } from '../../types/history.ts';
 
 const RATES = [0.01, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
@@ -41,7 +42,7 @@ export function findStep({ tallies, odds, good, bad }: Row): Step {
       if (tally?.trials) log += logChance(tally, pair.good) - logChance(tally, pair.bad);
     }
   }
-  const total = weights.reduce((sum, weight) => sum + weight);
+  const total = sum(weights);
   let isBad = 0;
   const offCentre = tallies.map((_tally, at) =>
     Math.abs((isBad += weights[at] ?? 0) / total - 0.5),

@@ -1,4 +1,5 @@
 import { brokeAlways } from '../../baseline/entry.ts';
+import { tallyOf } from '../../stats/mean-rate.ts';
 import { thresholdVerdict } from '../../stats/threshold-gate.ts';
 import type { Gate } from '../../types/contract.ts';
 import type { EngineOptions } from '../options.ts';
@@ -28,7 +29,7 @@ export async function runFixedTrials(
   const blocked = worstOf(outcomes);
   if (blocked && !brokeAlways(trials))
     return { ...ran, verdict: blocked.kind, reason: blocked.reason };
-  const passes = trials.filter(({ passed }) => passed).length;
+  const { passes } = tallyOf(trials);
   const tally = { passes, failures: trials.length - passes, streak: false };
   const holds = !brokeAlways(trials) && thresholdVerdict(gate, tally, sample) === 'pass';
   return { ...ran, verdict: holds ? 'pass' : 'fail', reason: null };

@@ -5,6 +5,7 @@ import { describeRule, listAssertions } from '../../checks/registry.ts';
 import { unlessUserWasSilent } from '../../checks/silent-user.ts';
 import { unlessNeverFired } from '../../checks/unfired.ts';
 import { AGENT_TRACK } from '../../recording/store/recording-store.ts';
+import { tallyOf } from '../../stats/mean-rate.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { Blocked } from '../../types/outcome.ts';
 import type { ContractReport, TrialReport } from '../../types/report.ts';
@@ -85,7 +86,7 @@ export async function runContract(
   };
   const reportOf = (sample: Sample): ContractReport => {
     const { trials, verdict, reason, stoppedEarly } = sample;
-    const passes = trials.filter(({ passed }) => passed).length;
+    const { passes } = tallyOf(trials);
     const report = unlessNeverFired({
       ...unrunContract(run, plan, reason),
       verdict,

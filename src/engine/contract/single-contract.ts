@@ -6,6 +6,7 @@ import { checkTrial, prepareChecks } from '../../checks/check-trial.ts';
 import { evaluateTrace } from '../../checks/evaluate-trace.ts';
 import { parseContract } from '../../spec/parse-contract.ts';
 import { fingerprintOf } from '../../stats/fingerprint.ts';
+import { tallyOf } from '../../stats/mean-rate.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { Gate } from '../../types/contract.ts';
 import type { ContractInput } from '../../types/contract-input.ts';
@@ -61,7 +62,7 @@ export async function adaptiveSample(
     },
   });
 
-  const passes = trials.filter(({ passed }) => passed).length;
+  const { passes } = tallyOf(trials);
   const interval = wilsonInterval(
     passes,
     trials.length,

@@ -1,3 +1,4 @@
+import { sum } from '../../base/collections.ts';
 import { asBlocked } from '../../base/errors.ts';
 import type { BaselineEntry } from '../../baseline/entry.ts';
 import { level } from '../../matching/explain/describe-changes.ts';
@@ -177,5 +178,5 @@ function nearest(one: Conversation, others: readonly Conversation[]): number {
 }
 
 function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / Math.max(1, values.length);
+  return sum(values) / Math.max(1, values.length);
 }

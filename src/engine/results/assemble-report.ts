@@ -1,3 +1,4 @@
+import { sum } from '../../base/collections.ts';
 import { isFiltered } from '../../baseline/suite-changes.ts';
 import type { ContractVerdict, Report, RunVerdict, Totals } from '../../types/report.ts';
 import type { ServiceTraffic } from '../../types/service.ts';
@@ -77,9 +78,9 @@ function totalsOf({ contracts, startUp }: Pick<Report, 'contracts' | 'startUp'>)
     skipped: count('skipped'),
     quarantined: contracts.length - gating.length,
     regressions: gating.filter(({ regression }) => regression).length,
-    trials: contracts.reduce((sum, { trials }) => sum + trials.length, 0),
-    ...contracts.reduce((sum, { spend }) => addSpend(sum, spend), startUp?.spend ?? NO_SPEND),
-    judge: contracts.reduce((sum, { judgeSpend }) => addSpend(sum, judgeSpend), NO_SPEND),
+    trials: sum(contracts, ({ trials }) => trials.length),
+    ...contracts.map(({ spend }) => spend).reduce(addSpend, startUp?.spend ?? NO_SPEND),
+    judge: contracts.map(({ judgeSpend }) => judgeSpend).reduce(addSpend, NO_SPEND),
     ...(users.length > 0 && { user: users.reduce(addSpend) }),
     ...(traffic.length > 0 && { services: traffic.reduce(addTraffic) }),
   };

@@ -1,6 +1,6 @@
 // What `bisect` found, for the terminal, the comment and its JSON.
-import { type Group, groupsBySize } from '../../base/collections.ts';
-import { clip, plural } from '../../base/format.ts';
+import { type Group, groupsBySize, sum } from '../../base/collections.ts';
+import { clip, formatTally, plural } from '../../base/format.ts';
 import type { Forecast } from '../../engine/bisect/bisect.ts';
 import { addSpend, NO_SPEND } from '../../engine/results/spend.ts';
 import type { Blame, Suspect } from '../../types/bisection.ts';
@@ -59,16 +59,16 @@ const nameOf = ({ path, file, line: at }: Suspect): string =>
     ? placeText({ file, line: at })
     : `An edit of ${path === 'system' ? 'the system prompt' : clip(path, 200)}`;
 
-const count = ({ passes, trials }: Tally): string => `${passes} of ${trials}`;
+const pooled = (tallies: readonly Tally[]): Tally => ({
+  passes: sum(tallies, ({ passes }) => passes),
+  trials: sum(tallies, ({ trials }) => trials),
+});
 
 function causeItem(cause: Cause, isOneOfSeveral: boolean): Item {
   const { contracts, evidence, togetherWith = [], file, line: at } = cause;
-  const total = (side: 'with' | 'without'): Tally => ({
-    passes: evidence.reduce((sum, each) => sum + each[side].passes, 0),
-    trials: evidence.reduce((sum, each) => sum + each[side].trials, 0),
-  });
+  const total = (side: 'with' | 'without'): Tally => pooled(evidence.map((each) => each[side]));
   const proof = (broken: Tally, mended: Tally, verb = ''): string =>
-    `${count(broken)} ${verb}with it, ${count(mended)} without`;
+    `${formatTally(broken)} ${verb}with it, ${formatTally(mended)} without`;
   const partners = togetherWith.map((edit) => nameOf(edit).replace(/^An /, 'an '));
   const notes = [
     ...(partners.length > 0
@@ -105,12 +105,11 @@ function otherItem(same: Group<Bisection & { name: string }>): Item {
     return { label: 'no answer', tone: 'warn', title: 'Could not tell', place: null, blocks };
   }
   const tallies = same.flatMap((each) => (each.kind === 'elsewhere' && each.tally) || []);
-  const sum = (key: keyof Tally): number => tallies.reduce((all, each) => all + each[key], 0);
   const results = new Set(same.flatMap((each) => (each.kind === 'elsewhere' ? each.results : [])));
   const blocks: Block[] = [
     line(
       tallies.length > 0
-        ? `With every edit undone, ${count({ passes: sum('passes'), trials: sum('trials') })} trials passed.`
+        ? `With every edit undone, ${formatTally(pooled(tallies))} trials passed.`
         : 'The prompt, tools, parameters and model are as accepted, so there is no edit to undo. Bad luck would look the same.',
     ),
     ...(results.size > 0
@@ -146,7 +145,7 @@ export function causeItems(report: Report): Item[] {
 /** What the search played and spent. The report's totals leave that out. */
 export function bisectSpend(report: Report): Spend & { trials: number } {
   const all = bisected(report);
-  const trials = all.reduce((sum, found) => sum + found.trials, 0);
+  const trials = sum(all, (found) => found.trials);
   return { trials, ...all.map(({ spend }) => spend).reduce(addSpend, NO_SPEND) };
 }
 

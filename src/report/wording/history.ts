@@ -1,5 +1,5 @@
 // What reports say under `gate: baseline`.
-import { formatCount, formatPercent, plural } from '../../base/format.ts';
+import { formatPercent, formatTally, plural } from '../../base/format.ts';
 import { brokeAlways, isDrop } from '../../baseline/entry.ts';
 import { rateOf } from '../../stats/mean-rate.ts';
 import type { HistoryReport, SuiteComparison, Tally } from '../../types/history.ts';
@@ -11,8 +11,6 @@ import { ALREADY_FAILING, shortName } from './status.ts';
 const MOST_FALLEN = 10;
 
 const percent = (tally: Tally): string => formatPercent(rateOf(tally));
-const share = ({ passes, trials }: Tally): string =>
-  `${formatCount(passes)} of ${formatCount(trials)}`;
 
 export function isSuiteWorse({ comparison }: Report): boolean {
   return comparison?.verdict === 'worse' && !comparison.accepted;
@@ -80,28 +78,28 @@ export function explainHistory(
 ): Block[] {
   const { finding, before, now, others, accepted, belowThreshold } = history;
   if (accepted) {
-    const was = accepted.from ? `${share(accepted.from)} before` : `${bar} needed`;
+    const was = accepted.from ? `${formatTally(accepted.from)} before` : `${bar} needed`;
     return [
       line(
-        `${accepted.from ? `${trendOf(history)}: ` : ''}${share(accepted.to)} trials passed (${was}). Later changes are held to that.`,
+        `${accepted.from ? `${trendOf(history)}: ` : ''}${formatTally(accepted.to)} trials passed (${was}). Later changes are held to that.`,
       ),
     ];
   }
   if (!before)
     return [
       line(
-        `${now ? share(now) : 'No'} trials passed (${bar} needed). It has no history, so it took the threshold gate.`,
+        `${now ? formatTally(now) : 'No'} trials passed (${bar} needed). It has no history, so it took the threshold gate.`,
       ),
     ];
   const trials = now
-    ? `${trendOf(history)}: ${share(now)} trials passed, against ${share(before)} in its history.`
-    : `${share(before)} trials passed in its history.`;
+    ? `${trendOf(history)}: ${formatTally(now)} trials passed, against ${formatTally(before)} in its history.`
+    : `${formatTally(before)} trials passed in its history.`;
   const sentences = [
     belowThreshold &&
       `A new or edited assertion has no history, and fell short of the ${bar} needed. On the other assertions:`,
     trials,
     others &&
-      `On the assertions that used to hold: ${percent(others.before)} -> ${percent(others.now)}, or ${share(others.now)} trials against ${share(others.before)}.`,
+      `On the assertions that used to hold: ${percent(others.before)} -> ${percent(others.now)}, or ${formatTally(others.now)} trials against ${formatTally(others.before)}.`,
     FINDINGS[finding],
     verdict === 'known' && `Its history is below the ${bar} needed.`,
   ];
@@ -127,7 +125,7 @@ export function suiteItems(report: Report): Item[] {
       `The pass rate fell: ${describeComparison(comparison)}. Together, these falls are more than chance explains:`,
     ),
     ...firstFew(falls, MOST_FALLEN, ({ name, before, now }) =>
-      point([`${shortName(name)}: ${share(before)} -> ${share(now)}`]),
+      point([`${shortName(name)}: ${formatTally(before)} -> ${formatTally(now)}`]),
     ),
   ];
   return [{ label: 'worse', tone: 'bad', title: 'The whole suite', place: null, blocks }];

@@ -1,6 +1,7 @@
-import { formatCount, formatPercent, plural } from '../../base/format.ts';
+import { formatPercent, formatTally, plural } from '../../base/format.ts';
 import { brokeAlways } from '../../baseline/entry.ts';
 import { defaultConfidenceSample, fewestTrialsToPass } from '../../stats/confidence-gate.ts';
+import { tallyOf } from '../../stats/mean-rate.ts';
 import type { ContractReport } from '../../types/report.ts';
 import { type Block, code, line } from './blocks.ts';
 import { explainHistory, trendOf } from './history.ts';
@@ -15,8 +16,7 @@ export function settingPercent(rate: number): string {
 
 /** `3 of 5`. */
 export function tally({ trials }: ContractReport): string {
-  const passes = trials.filter((trial) => trial.passed).length;
-  return `${formatCount(passes)} of ${formatCount(trials.length)}`;
+  return formatTally(tallyOf(trials));
 }
 
 /** What the trials prove. Confidence is claimed only where the confidence gate decided. */
