@@ -26,6 +26,20 @@ export function plainCopy<T>(value: T): T {
   return value === undefined ? value : (JSON.parse(JSON.stringify(value)) as T);
 }
 
+/** A copy of a mapping, with the same keys. */
+export function mapValues<T, U>(
+  fields: Readonly<Record<string, T>>,
+  map: (value: T, key: string) => U,
+): Record<string, U> {
+  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, map(value, key)]));
+}
+
+/** A copy, with everything mapped that is neither a list nor a mapping. */
+export function mapLeaves(value: JsonValue, map: (leaf: JsonValue) => JsonValue): JsonValue {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map));
+  return isObject(value) ? mapValues(value, (item) => mapLeaves(item, map)) : map(value);
+}
+
 /** Compact JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(withSortedKeys(value));

@@ -63,10 +63,16 @@ export function checkConditions(
   expected: unknown,
   context: { addIssue(issue: { code: 'custom'; message: string; path: string[] }): void },
 ): void {
-  for (const [mapping, path] of mappingsIn(expected as JsonValue, [])) {
-    const message = hasOperator(mapping) && problemOf(mapping);
-    if (message) context.addIssue({ code: 'custom', message, path });
+  for (const { message, path } of wrongConditions(expected as JsonValue)) {
+    context.addIssue({ code: 'custom', message, path });
   }
+}
+
+function wrongConditions(expected: JsonValue | undefined) {
+  return mappingsIn(expected, []).flatMap(([mapping, path]) => {
+    const message = hasOperator(mapping) && problemOf(mapping);
+    return message ? { mapping, path, message } : [];
+  });
 }
 
 function problemOf(condition: JsonObject): string | undefined {
@@ -93,10 +99,9 @@ function problemOf(condition: JsonObject): string | undefined {
 
 /** A warning for `$oneof` or `{$max: ten}`. It is no error, since a tool may take any arguments. */
 export function misspeltOperator(expected: JsonValue | undefined): string | false {
-  for (const [mapping] of mappingsIn(expected, [])) {
-    const problem = hasOperator(mapping) && problemOf(mapping);
-    if (problem) return `${JSON.stringify(mapping)} is compared as it is written: ${problem}.`;
-  }
+  const [wrong] = wrongConditions(expected);
+  if (wrong)
+    return `${JSON.stringify(wrong.mapping)} is compared as it is written: ${wrong.message}.`;
   for (const key of mappingsIn(expected, []).flatMap(([mapping]) => Object.keys(mapping))) {
     if (!key.startsWith('$') || key === '$in' || OPERATORS.includes(key)) continue;
     const meant = OPERATORS.find((name) => key.startsWith(name)) ?? nearestName(key, OPERATORS);

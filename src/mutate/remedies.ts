@@ -1,6 +1,6 @@
 import { dump } from 'js-yaml';
 import { groupBy, lookUp } from '../base/collections.ts';
-import { isObject } from '../base/json.ts';
+import { mapLeaves } from '../base/json.ts';
 import { emptyAnswerViolation } from '../checks/empty-answer.ts';
 import { brokenInAnyAnswer } from '../checks/every-answer.ts';
 import { ASSERTIONS, definitionOf, type KnownRule } from '../checks/registry.ts';
@@ -31,7 +31,7 @@ export class Remedies {
     for (const candidate of candidates) {
       const check = checkOf(candidate);
       if (!check || missed.some(check)) continue;
-      const written = swap(candidate, (value) => {
+      const written = mapLeaves(candidate, (value) => {
         const column = Object.keys(contract.vars).find((name) => contract.vars[name] === value);
         return column === undefined || typeof value !== 'string' ? value : `{{${column}}}`;
       });
@@ -46,7 +46,7 @@ export class Remedies {
     const entry = entryOf(contract);
     return lookUp(this.#holds, `${entry} ${text}`, () =>
       (this.#rows.get(entry) ?? []).every(({ contract: { vars }, passed }) => {
-        const filled = swap(written, (value) => {
+        const filled = mapLeaves(written, (value) => {
           const column = typeof value === 'string' ? /^\{\{(.+)\}\}$/.exec(value)?.[1] : undefined;
           return column === undefined ? value : (vars[column] ?? null);
         });
@@ -80,10 +80,4 @@ function checkOf(assertion: JsonValue): ((trial: TrialTrace) => boolean) | undef
     definition.check(rule, trial.whole) === null &&
     !emptyAnswerViolation(rule, trial.whole, []) &&
     !brokenInAnyAnswer(rule, trial);
-}
-
-function swap(value: JsonValue, leaf: (value: JsonValue) => JsonValue): JsonValue {
-  if (Array.isArray(value)) return value.map((item) => swap(item, leaf));
-  if (!isObject(value)) return leaf(value);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, swap(item, leaf)]));
 }

@@ -1,5 +1,5 @@
 import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
-import { isObject, parseJson } from '../../base/json.ts';
+import { asText, mapLeaves, parseJson } from '../../base/json.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { HistoryMessage } from '../../types/trace.ts';
 import type { Trial } from '../agent.ts';
@@ -122,18 +122,13 @@ function fillText(text: string, values: TurnValues, escape = (it: string): strin
 /** A template that is JSON, even JSON written as text, is filled so that it stays JSON. */
 function fillBody(template: JsonValue, values: TurnValues): { body: string; contentType: string } {
   const json = typeof template === 'string' ? parseJson(template) : template;
-  return json === undefined && typeof template === 'string'
-    ? { body: fillText(template, values), contentType: 'text/plain; charset=utf-8' }
-    : { body: JSON.stringify(fillJson(json, values)), contentType: 'application/json' };
-}
-
-function fillJson(template: unknown, values: TurnValues): unknown {
-  if (Array.isArray(template)) return template.map((item) => fillJson(item, values));
-  if (isObject(template)) {
-    return Object.fromEntries(
-      Object.entries(template).map(([key, item]) => [key, fillJson(item, values)]),
-    );
+  if (json === undefined) {
+    return { body: fillText(asText(template), values), contentType: 'text/plain; charset=utf-8' };
   }
-  if (typeof template !== 'string') return template;
-  return /^\{\{\s*history\s*\}\}$/.test(template) ? values.history : fillText(template, values);
+  const filled = mapLeaves(json, (leaf) => {
+    if (typeof leaf !== 'string') return leaf;
+    if (!/^\{\{\s*history\s*\}\}$/.test(leaf)) return fillText(leaf, values);
+    return values.history.map((message) => ({ ...message }));
+  });
+  return { body: JSON.stringify(filled), contentType: 'application/json' };
 }

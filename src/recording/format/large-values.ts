@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { lookUp } from '../../base/collections.ts';
-import { isObject } from '../../base/json.ts';
+import { isObject, mapValues } from '../../base/json.ts';
 import type { Fields } from './stored-fields.ts';
 
 /** Shorter values stay where they are, to be read there. */
@@ -18,10 +18,7 @@ function mapJson(
   const swapped = swap(value, key);
   if (swapped !== undefined) return swapped;
   if (Array.isArray(value)) return value.map((item) => mapJson(item, swap));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([name, item]) => [name, mapJson(item, swap, name)]),
-  );
+  return isObject(value) ? mapValues(value, (item, name) => mapJson(item, swap, name)) : value;
 }
 
 /**

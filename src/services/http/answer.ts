@@ -1,4 +1,4 @@
-import { isObject } from '../../base/json.ts';
+import { isObject, mapValues } from '../../base/json.ts';
 import { buildResponse } from '../../gateway/http/build-response.ts';
 import { headersForAgent } from '../../gateway/http/forward-headers.ts';
 import type { Body } from '../../types/exchange.ts';
@@ -86,10 +86,5 @@ function mapPageLinks(value: JsonValue, map: MapUrl, isLink: boolean): JsonValue
   if (typeof value === 'string') return isLink ? map(value) : value;
   if (Array.isArray(value)) return value.map((item) => mapPageLinks(item, map, isLink));
   if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      key,
-      mapPageLinks(item, map, isLink || PAGE_LINK.test(key)),
-    ]),
-  );
+  return mapValues(value, (item, key) => mapPageLinks(item, map, isLink || PAGE_LINK.test(key)));
 }

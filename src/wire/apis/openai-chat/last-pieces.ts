@@ -1,7 +1,7 @@
 // OpenAI's stream helper does not join reasoning: it keeps the last piece, and agents send that back.
 // So a replay ends its reasoning with the same piece. Its texts are stored as lengths, since the
 // redactor would not know half a key.
-import { canonicalJson } from '../../../base/json.ts';
+import { canonicalJson, mapValues } from '../../../base/json.ts';
 import type { JsonObject, JsonValue } from '../../../types/json.ts';
 import { type Field, isBlank, objectsOf, omit, withoutNulls } from '../../fields.ts';
 import { joinDetails } from './reasoning-details.ts';
@@ -18,7 +18,7 @@ export function outlineLastPieces(deltas: JsonObject[], message: JsonObject): Js
     if (piece === undefined || canonicalJson(piece) === canonicalJson(message[field])) continue;
     if (piece === null || typeof message[field] === 'string') outlines[field] = lengthOf(piece);
     else if (field === 'reasoning_details' && Array.isArray(piece))
-      outlines[field] = objectsOf(piece).map((detail) => mapFields(detail, lengthOf));
+      outlines[field] = objectsOf(piece).map((detail) => mapValues(detail, lengthOf));
   }
   return outlines;
 }
@@ -45,14 +45,14 @@ function cut(whole: Field, outline: JsonValue): [start: JsonValue, end: JsonValu
 function cutDetails(details: JsonObject[], outlines: JsonObject[]): [JsonObject[], JsonObject[]] {
   const at = Math.max(0, details.length - outlines.length);
   const end = outlines.map((outline, index) =>
-    mapFields(outline, (size, key) => cut(details[at + index]?.[key], size)[1]),
+    mapValues(outline, (size, key) => cut(details[at + index]?.[key], size)[1]),
   );
   const start = details.slice(0, at);
   // The piece may have begun in the middle of a detail, whose signature always comes last.
   const shared = details[at];
   if (shared && canonicalJson(shared) !== canonicalJson(withoutNulls(end[0] ?? {}))) {
     start.push(
-      mapFields(omit(shared, 'signature'), (value, key) =>
+      mapValues(omit(shared, 'signature'), (value, key) =>
         key === 'text' || key === 'summary' ? cut(value, outlines[0]?.[key] ?? 0)[0] : value,
       ),
     );
@@ -62,11 +62,4 @@ function cutDetails(details: JsonObject[], outlines: JsonObject[]): [JsonObject[
 
 function lengthOf(value: JsonValue): JsonValue {
   return typeof value === 'string' ? value.length : value;
-}
-
-function mapFields(
-  fields: JsonObject,
-  map: (value: JsonValue, key: string) => JsonValue,
-): JsonObject {
-  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, map(value, key)]));
 }
