@@ -1,13 +1,12 @@
 import type * as z from 'zod';
 import { lookUp } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
-import { nearestName } from '../base/nearest-name.ts';
 import type { JsonObject } from '../types/json.ts';
 import type { Agent, AgentSetting, PreparedAgent } from './agent.ts';
 import { builtInAdapter } from './built-in.ts';
 import { describeIssues } from './config-schemas.ts';
 import { openModuleAgent, openRegisteredAgent } from './in-process/module-agent.ts';
-import { listAdapters, registeredAdapters } from './registry.ts';
+import { noSuchAgent, registeredAdapters } from './registry.ts';
 
 const MODULE_PATH = /[/\\]|\.[cm]?[jt]sx?$/;
 
@@ -38,12 +37,7 @@ async function chooseAgent(name: string, setting: AgentSetting): Promise<Agent> 
   const create = registeredAdapters().get(name);
   if (create) return openRegisteredAgent(name, create, setting);
   if (MODULE_PATH.test(name)) return openModuleAgent(name, setting);
-
-  const known = listAdapters().map((adapter) => adapter.name);
-  const nearest = nearestName(name, known);
-  throw new InputError(
-    `there is no agent "${name}".${nearest ? ` Did you mean "${nearest}"?` : ''} Expected ${known.join(', ')}, the path of a module such as ./agent.ts or ./agent.py, or a name that the setup module registers.`,
-  );
+  throw new InputError(noSuchAgent(name));
 }
 
 function parseConfig(agent: string, schema: z.ZodType, config: JsonObject): unknown {

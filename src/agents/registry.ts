@@ -1,3 +1,4 @@
+import { nearestName } from '../base/nearest-name.ts';
 import type { AgentAdapter } from '../types/trace.ts';
 import { BUILT_IN_ADAPTERS } from './built-in.ts';
 
@@ -27,4 +28,10 @@ export function listAdapters(): { name: string; description: string }[] {
     ...[...BUILT_IN_ADAPTERS].map(([name, { description }]) => ({ name, description })),
     ...[...registeredAdapters().keys()].map((name) => ({ name, description: 'registered' })),
   ];
+}
+
+export function noSuchAgent(name: string): string {
+  const known = listAdapters().map((adapter) => adapter.name);
+  const nearest = nearestName(name, known);
+  return `there is no agent "${name}".${nearest ? ` Did you mean "${nearest}"?` : ''} Use one of ${known.join(', ')}, a module such as ./agent.ts or ./agent.py, or a name that a \`setup\` module registers.`;
 }

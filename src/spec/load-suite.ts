@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import type * as z from 'zod';
-import { listAdapters } from '../agents/registry.ts';
+import { listAdapters, noSuchAgent } from '../agents/registry.ts';
 import { InputError } from '../base/errors.ts';
 import { displayPath, readText } from '../base/files.ts';
 import { hashOf } from '../base/json.ts';
@@ -180,13 +180,8 @@ function checkTopLevel(
 /** A setup module may register any name, and a path is looked up when its module is loaded. */
 function checkAgentName(node: SpecNode | undefined, reader: Reader): void {
   if (node?.kind !== 'scalar' || !/^[\w-]+$/.test(node.text)) return;
-  const known = listAdapters().map(({ name }) => name);
-  if (known.includes(node.text)) return;
-  const nearest = nearestName(node.text, known);
-  reader.problems.add(
-    node,
-    `there is no agent "${node.text}".${nearest === undefined ? '' : ` Did you mean "${nearest}"?`} Use one of ${known.join(', ')}, a module such as ./agent.ts, or a name that a \`setup\` module registers.`,
-  );
+  if (listAdapters().some(({ name }) => name === node.text)) return;
+  reader.problems.add(node, noSuchAgent(node.text));
 }
 
 /** Another model as the user is another input. Where it is reached, and with what key, is not. */
