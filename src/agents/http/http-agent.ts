@@ -1,7 +1,7 @@
-import { setTimeout } from 'node:timers/promises';
 import { lookUp } from '../../base/collections.ts';
 import { parseDuration } from '../../base/duration.ts';
 import { InfrastructureError, InputError } from '../../base/errors.ts';
+import { waitAtMost } from '../../base/within-time.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import type { AgentSetting, BuiltIn, PreparedAgent, Trial } from '../agent.ts';
 import type { CommandLine, HttpConfig } from '../config-schemas.ts';
@@ -172,8 +172,7 @@ async function runOnService(
     async end() {
       // Still at work on this trial, the service would make model calls during the next. One that
       // gave no answer may be crashing, and would fail the next.
-      const tooLong = setTimeout(WIND_DOWN_MS, false, { ref: false });
-      if (exclusive && !(await Promise.race([answered, tooLong]))) await service.stop();
+      if (exclusive && !(await waitAtMost(WIND_DOWN_MS, answered, false))) await service.stop();
       abandon.abort();
       switchboard.running.delete(trial);
       return (stderr = service.takeStderr());

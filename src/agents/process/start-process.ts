@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { waitAtMost } from '../../base/within-time.ts';
 import type { Environment } from '../../types/environment.ts';
 import type { CommandLine } from '../config-schemas.ts';
 import { MAX_OUTPUT_BYTES } from '../trace/reported-trace.ts';
@@ -13,6 +14,8 @@ export const INFRASTRUCTURE_FAILED = 75;
 const STDERR_CHARACTERS = 16_000;
 /** For a process to tidy up when told to stop, and for its pipes to close. */
 const GRACE_MS = 1000;
+/** For a process to exit by itself once its input is closed. */
+const EXIT_MS = 500;
 
 export interface Launch {
   command: CommandLine;
@@ -42,6 +45,8 @@ export interface RunningProcess {
   takeStderr(): string;
   /** Ends the whole tree, and waits for that. */
   stop(): Promise<void>;
+  /** Closes its input, and stops it if that does not end it. */
+  close(): Promise<void>;
 }
 
 export function describeCommand(command: CommandLine): string {
@@ -90,7 +95,7 @@ export async function startProcess({
     hasExited = true;
     child.kill('SIGKILL');
     // A daemon that it started may hold the pipes open for good.
-    void grace().then(async () => {
+    void setTimeout(GRACE_MS, undefined, { ref: false }).then(async () => {
       await setImmediate();
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     });
@@ -113,7 +118,7 @@ export async function startProcess({
     if (!hasExited && child.pid !== undefined) {
       const descendants = await descendantsOf(child.pid);
       child.kill();
-      await Promise.race([exit, grace()]);
+      await waitAtMost(GRACE_MS, exit);
       if (!hasExited) child.kill('SIGKILL');
       for (const pid of descendants) killIfAlive(pid);
     }
@@ -124,6 +129,11 @@ export async function startProcess({
     stdin: child.stdin,
     exit,
     stop,
+    async close() {
+      child.stdin.end();
+      await waitAtMost(EXIT_MS, exit);
+      await stop();
+    },
     takeStderr() {
       const taken = stderr;
       stderr = '';
@@ -135,10 +145,6 @@ export async function startProcess({
 /** The end of a log, cut between words, since half a key could not be masked. */
 export function tailOf(log: string): string {
   return log.length > STDERR_CHARACTERS ? log.slice(-STDERR_CHARACTERS).replace(/^\S*/, '…') : log;
-}
-
-function grace(): Promise<void> {
-  return setTimeout(GRACE_MS, undefined, { ref: false });
 }
 
 function killIfAlive(pid: number): void {

@@ -1,10 +1,6 @@
-import { setTimeout } from 'node:timers/promises';
 import type { StartServer } from '../../services/mcp/link.ts';
 import type { AgentSetting } from '../agent.ts';
 import { describeCommand, startProcess, withStderr } from './start-process.ts';
-
-/** For a server to exit by itself once its input is closed, as MCP asks of it. */
-const EXIT_MS = 500;
 
 /** Starts a stdio MCP server in the spec's folder, with the run's environment. */
 export async function startServer(
@@ -20,10 +16,7 @@ export async function startServer(
       return (advice) =>
         withStderr(`(${describeCommand(command)}) ${description}. ${advice}`, stderr);
     }),
-    async stop() {
-      running.stdin.end();
-      await Promise.race([running.exit, setTimeout(EXIT_MS, undefined, { ref: false })]);
-      await running.stop();
-    },
+    // MCP asks a server to exit once its input is closed.
+    stop: () => running.close(),
   };
 }

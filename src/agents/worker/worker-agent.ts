@@ -1,7 +1,7 @@
-import { setTimeout } from 'node:timers/promises';
 import { lookUp } from '../../base/collections.ts';
 import { parseDuration } from '../../base/duration.ts';
 import { InfrastructureError } from '../../base/errors.ts';
+import { waitAtMost } from '../../base/within-time.ts';
 import type { JsonObject } from '../../types/json.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import type { AgentSetting, PreparedAgent, Trial } from '../agent.ts';
@@ -88,10 +88,8 @@ export class Workers {
         afterReply: this.#lateCalls.watch(trial, afterReply),
         async end() {
           // Still at work on this trial, the worker would make its calls during the next.
-          const late = setTimeout(WIND_DOWN_MS, 'late', { ref: false });
-          if ((await Promise.race([answering, late])) === 'late' || worker.hasEnded) {
-            await worker.stop();
-          }
+          const isLate = (await waitAtMost(WIND_DOWN_MS, answering, 'late')) === 'late';
+          if (isLate || worker.hasEnded) await worker.stop();
           return (log = await worker.takeLog());
         },
       });

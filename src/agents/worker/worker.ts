@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { InfrastructureError } from '../../base/errors.ts';
 import { formatDuration } from '../../base/format.ts';
 import { asText, isObject } from '../../base/json.ts';
+import { waitAtMost } from '../../base/within-time.ts';
 import { parseKeepingDigits } from '../../wire/exact-numbers.ts';
 import {
   INFRASTRUCTURE_FAILED,
@@ -15,8 +16,6 @@ import {
 import { MAX_OUTPUT_BYTES, OUTPUT_TOO_LARGE } from '../trace/reported-trace.ts';
 
 const READY_TIMEOUT_MS = 120_000;
-/** For a worker to exit by itself once its input is closed. */
-const EXIT_MS = 500;
 /** JSON may spell a character in six. */
 const MAX_LINE_LENGTH = 6 * MAX_OUTPUT_BYTES;
 
@@ -55,13 +54,11 @@ export class Worker {
       this.#awaited?.reject(new Failure(`the process ${description}`));
     });
     const late = `it was not ready within ${formatDuration(timeoutMs)}. Raise agentConfig.readyTimeout if it needs longer. A persistent command must print {"ready": true} and flush it`;
-    const failure = await Promise.race([
-      ready.then(
-        (message) => (message.ready === true ? null : asText(message.error ?? 'it gave no reason')),
-        (error: Error) => error.message,
-      ),
-      setTimeout(timeoutMs, late, { ref: false }),
-    ]);
+    const refusal = ready.then(
+      (message) => (message.ready === true ? null : asText(message.error ?? 'it gave no reason')),
+      (error: Error) => error.message,
+    );
+    const failure = await waitAtMost(timeoutMs, refusal, late);
     if (failure === null) return;
     await this.stop();
     const message = `${this.#name} could not start: ${failure}`;
@@ -88,11 +85,7 @@ export class Worker {
   async stop(): Promise<void> {
     this.hasEnded = true;
     const running = await this.#starting;
-    if (running && !this.#awaited) {
-      running.stdin.end();
-      await Promise.race([running.exit, setTimeout(EXIT_MS, undefined, { ref: false })]);
-    }
-    await running?.stop();
+    await (this.#awaited ? running?.stop() : running?.close());
   }
 
   #await(id: string | null): Promise<Message> {
