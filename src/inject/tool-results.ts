@@ -3,12 +3,13 @@ import { lookUp } from '../base/collections.ts';
 import { InfrastructureError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import type { GatewayCall } from '../gateway/http/live-call.ts';
+import { jsonOf, withJson } from '../gateway/http/read-request.ts';
 import type { History, Stage } from '../gateway/stages/stage.ts';
 import type { Exchange, ModelRequest, ToolCallPart, ToolResultPart } from '../types/exchange.ts';
 import type { ToolOutcome } from '../types/injection.ts';
 import type { TraceToolCall } from '../types/trace.ts';
 import { APIS } from '../wire/apis/registry.ts';
-import { parseExactly, stringifyExactly, withDigits } from '../wire/exact-numbers.ts';
+import { withDigits } from '../wire/exact-numbers.ts';
 import { readCall } from '../wire/protocols.ts';
 import type { Injections } from './injections.ts';
 
@@ -116,7 +117,7 @@ function withOutcomes(
   read: ModelRequest,
   outcomes: readonly (ToolOutcome | null)[],
 ): GatewayCall {
-  const json = parseExactly(new TextDecoder().decode(held.decompressed ?? held.body));
+  const json = jsonOf(held);
   const codec = APIS.find(({ name }) => name === read.api);
   if (!isObject(json) || !codec) {
     throw new InfrastructureError(
@@ -127,14 +128,7 @@ function withOutcomes(
     const outcome = outcomes[at];
     if (outcome) replace(outcome);
   }
-  const headers = new Headers(held.headers);
-  headers.delete('content-encoding');
-  const request = {
-    ...held,
-    headers,
-    body: Buffer.from(stringifyExactly(json)),
-    decompressed: undefined,
-  };
+  const request = withJson(held, json);
   const { call } = readCall(request);
   if (call.kind !== 'model') return { request, wire };
   // Over the new call, so that no older form of it holds the real results.

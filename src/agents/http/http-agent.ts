@@ -2,6 +2,7 @@ import { lookUp } from '../../base/collections.ts';
 import { parseDuration } from '../../base/duration.ts';
 import { InfrastructureError, InputError } from '../../base/errors.ts';
 import { waitAtMost } from '../../base/within-time.ts';
+import { TRIAL_HEADER } from '../../gateway/http/forward-headers.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import type { AgentSetting, BuiltIn, PreparedAgent, Trial } from '../agent.ts';
 import type { CommandLine, HttpConfig } from '../config-schemas.ts';
@@ -12,7 +13,7 @@ import { type Conversation, runTurns } from '../run-turns.ts';
 import { checkUrl, expand, expandAll } from '../variables.ts';
 import { checkHistoryIsSent, postTurn, type Target } from './post-turn.ts';
 import { createService, type Service } from './service.ts';
-import { Switchboard, TRIAL_HEADER } from './switchboard.ts';
+import { Switchboard } from './switchboard.ts';
 
 const DEFAULT_READY_TIMEOUT_MS = 60_000;
 /** For a service to give up on a trial that has ended. */

@@ -1,5 +1,7 @@
 import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
 import { asText, mapLeaves, parseJson } from '../../base/json.ts';
+import { TRIAL_HEADER } from '../../gateway/http/forward-headers.ts';
+import { readUpTo } from '../../gateway/http/read-body.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { HistoryMessage } from '../../types/trace.ts';
 import type { Trial } from '../agent.ts';
@@ -8,7 +10,6 @@ import { MAX_OUTPUT_BYTES, OUTPUT_TOO_LARGE, type ReportedTrace } from '../trace
 import { doubtfulReply, isSignInOrErrorPage } from './not-an-answer.ts';
 import { postFollowing } from './post-following.ts';
 import { readReply, readStreamedReply } from './read-reply.ts';
-import { TRIAL_HEADER } from './switchboard.ts';
 
 /** The settings of a request, with their variables expanded. */
 export interface Target extends Pick<
@@ -58,7 +59,8 @@ export async function postTurn(
     const response = await postFollowing(url, { headers, body, signal });
     status = response.status;
     type = response.headers.get('content-type') ?? '';
-    text = await readUpToLimit(response);
+    const bytes = await readUpTo(MAX_OUTPUT_BYTES, response);
+    text = bytes && new TextDecoder().decode(bytes);
   } catch (cause) {
     if (cause instanceof InfrastructureError) throw cause;
     const why = fetchFailureOf(cause);
@@ -92,17 +94,6 @@ export async function postTurn(
     );
   }
   return readReply(text, target);
-}
-
-async function readUpToLimit(response: Response): Promise<string | null> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    bytes += chunk.length;
-    if (bytes > MAX_OUTPUT_BYTES) return null;
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 interface TurnValues {

@@ -1,6 +1,5 @@
+import { TRIAL_HEADER } from '../../gateway/http/forward-headers.ts';
 import type { Trial } from '../agent.ts';
-
-export const TRIAL_HEADER = 'x-agentspec-trial';
 
 /** Tells which trial a service's call is for, since the service has one address for them all. */
 export class Switchboard {

@@ -4,6 +4,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import { duplexPair } from 'node:stream';
 import { messageOf } from '../../base/errors.ts';
 import { refusal } from '../../gateway/http/build-response.ts';
+import { TRIAL_HEADER } from '../../gateway/http/forward-headers.ts';
 import { serveHttp2 } from '../../gateway/transports/http2.ts';
 import { requestOf } from '../../gateway/transports/loopback.ts';
 import { catchNodeHttp } from '../../services/http/catch-node-http.ts';
@@ -13,8 +14,6 @@ import { scopes } from './scope.ts';
 
 const BEDROCK_HOST = /(?:^|\.)bedrock-runtime(?:-fips)?\./;
 const ENDPOINT_VARIABLES = ['AWS_ENDPOINT_URL_BEDROCK_RUNTIME', 'AWS_ENDPOINT_URL'];
-/** Says which of a connection's requests this is, as trials may share the connection. */
-const CALL_HEADER = 'x-agentspec-trial';
 
 /** Hands them to the `fetch` of the code that makes them. Gives the undo. */
 export function catchModelClients(): () => void {
@@ -48,7 +47,7 @@ function connectInMemory(url: URL, connect: typeof http2.connect): ClientHttp2Se
   client.once('close', () => server.destroy());
   serveHttp2(async (arrival, signal) => {
     const request = requestOf(arrival, new URL(url.origin + arrival.path), signal);
-    const fetch = callers[Number(request.headers.get(CALL_HEADER))];
+    const fetch = callers[Number(request.headers.get(TRIAL_HEADER))];
     if (!fetch) return refusal('this call belongs to no running trial.');
     return fetch(request).catch((cause: unknown) => refusal(messageOf(cause)));
   }).emit('connection', server);
@@ -56,8 +55,9 @@ function connectInMemory(url: URL, connect: typeof http2.connect): ClientHttp2Se
   const session = connect(url, { createConnection: () => client });
   const request = session.request.bind(session);
   session.request = (headers: OutgoingHttpHeaders, options) => {
+    // Trials may share the connection, so each request says whose it is.
     const call = callers.push(scopes.getStore()?.fetch) - 1;
-    return request({ ...headers, [CALL_HEADER]: call }, options);
+    return request({ ...headers, [TRIAL_HEADER]: call }, options);
   };
   return session;
 }

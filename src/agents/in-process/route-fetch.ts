@@ -1,3 +1,4 @@
+import { urlOf } from '../../gateway/http/read-request.ts';
 import { holdsDummyKey } from '../../gateway/http/request-keys.ts';
 import type { Fetch } from '../../types/environment.ts';
 import { isProviderPath } from '../../wire/provider/paths.ts';
@@ -7,7 +8,7 @@ import { scopes } from './scope.ts';
 export function routeModelCalls(gateway: Fetch, other: Fetch): Fetch {
   return (input, init) => {
     const request = input instanceof Request ? input : undefined;
-    const url = input instanceof Request ? input.url : String(input);
+    const url = urlOf(input);
     const method = (init?.method ?? request?.method ?? 'GET').toUpperCase();
     const userAgent = (): string => headersOf(input, init).get('user-agent') ?? '';
     const parsed = URL.parse(url);
@@ -26,7 +27,7 @@ export function scopedFetch(original: Fetch): Fetch {
 /** The `fetch` of code that runs for no trial. `other` takes the calls that are not to a model. */
 export function outsideTrials(original: Fetch, other: Fetch, keyless = false): Fetch {
   return routeModelCalls(async (input, init) => {
-    const url = input instanceof Request ? input.url : String(input);
+    const url = urlOf(input);
     if (keyless || [url, ...headersOf(input, init).values()].some(holdsDummyKey)) {
       throw new Error(
         'a model was called outside any trial, where nothing is recorded, and there is no key or the mode is replay. Make the call while the agent handles an input.',

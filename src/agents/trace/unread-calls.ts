@@ -1,6 +1,7 @@
 // A model behind an API that is not known by its path, such as Cohere's, may ask for
 // any tool. Such a call is known by its body.
 import { isObject, parseJson } from '../../base/json.ts';
+import { urlOf } from '../../gateway/http/read-request.ts';
 import type { TrialGateway } from '../../gateway/trial-gateway.ts';
 import type { Fetch } from '../../types/environment.ts';
 import type { JsonValue } from '../../types/json.ts';
@@ -18,7 +19,7 @@ export function looksLikeModelCall(path: string, body: JsonValue | undefined): b
 /** A `fetch` for the calls that go round the gateway. It notes one that asks a model. */
 export function noteModelCalls(gateway: TrialGateway, fetch: Fetch): Fetch {
   return (input, init) => {
-    const path = URL.parse(input instanceof Request ? input.url : String(input))?.pathname ?? '';
+    const path = URL.parse(urlOf(input))?.pathname ?? '';
     if (typeof init?.body === 'string' && looksLikeModelCall(path, parseJson(init.body))) {
       unrecorded.set(gateway, `POST ${path}`);
     }

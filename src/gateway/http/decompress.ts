@@ -1,6 +1,6 @@
 import zlib from 'node:zlib';
 import { codeOf, InfrastructureError } from '../../base/errors.ts';
-import { checkBodySize, MAX_BODY_BYTES } from './read-body.ts';
+import { MAX_BODY_BYTES, tooLarge } from './read-body.ts';
 
 type Decoder = (bytes: Uint8Array, options: { maxOutputLength: number }) => Uint8Array;
 
@@ -31,7 +31,7 @@ function undo(bytes: Uint8Array, coding: string): Uint8Array {
     try {
       return decode(bytes, { maxOutputLength: MAX_BODY_BYTES });
     } catch (error) {
-      if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') checkBodySize('request', Infinity);
+      if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge('request');
     }
   }
   return bytes;

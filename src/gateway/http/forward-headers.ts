@@ -1,3 +1,6 @@
+/** Says which trial a call is for, where one process serves several. */
+export const TRIAL_HEADER = 'x-agentspec-trial';
+
 /** They describe one connection (RFC 9110, 7.6.1), or a length that the next one works out anew. */
 const HOP_BY_HOP = [
   'connection',
@@ -14,7 +17,7 @@ const HOP_BY_HOP = [
 
 /** `accept-encoding` is left to our `fetch`, which asks only for what it can decode. */
 export function headersForProvider(headers: Headers): Headers {
-  return without(headers, ['host', 'expect', 'accept-encoding', 'x-agentspec-trial']);
+  return without(headers, ['host', 'expect', 'accept-encoding', TRIAL_HEADER]);
 }
 
 /** `fetch` has decoded the body, yet still reports its encoding. */

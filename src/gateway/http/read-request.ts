@@ -1,3 +1,5 @@
+import type { JsonValue } from '../../types/json.ts';
+import { parseExactly, stringifyExactly } from '../../wire/exact-numbers.ts';
 import type { HttpRequest } from '../../wire/protocol.ts';
 import { decompress } from './decompress.ts';
 import { checkBodySize, readBody } from './read-body.ts';
@@ -44,5 +46,26 @@ function hold(
     bodyAsSent: body,
     decompressed,
     caller,
+  };
+}
+
+export function urlOf(input: string | URL | Request): string {
+  return input instanceof Request ? input.url : String(input);
+}
+
+/** The body as JSON, with its long numbers kept. Undefined if it is none. */
+export function jsonOf({ decompressed, body }: HeldRequest): JsonValue | undefined {
+  return parseExactly(new TextDecoder().decode(decompressed ?? body));
+}
+
+/** The same request with another body, which is not compressed. */
+export function withJson(request: HeldRequest, json: JsonValue): HeldRequest {
+  const headers = new Headers(request.headers);
+  headers.delete('content-encoding');
+  return {
+    ...request,
+    headers,
+    body: Buffer.from(stringifyExactly(json)),
+    decompressed: undefined,
   };
 }

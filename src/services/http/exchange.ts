@@ -2,6 +2,7 @@ import { fetchFailureOf, InfrastructureError } from '../../base/errors.ts';
 import { MIB } from '../../base/files.ts';
 import { patientFetch } from '../../base/patient-fetch.ts';
 import { headersForProvider } from '../../gateway/http/forward-headers.ts';
+import { readUpTo } from '../../gateway/http/read-body.ts';
 import type { HeldRequest } from '../../gateway/http/read-request.ts';
 import type { Fetch } from '../../types/environment.ts';
 import { type Ask, describeAsk, type KnownService } from '../ask.ts';
@@ -61,16 +62,10 @@ export async function exchange(
   return writeAnswer(service, await desk.ask(ask), request.url.origin, credentials);
 }
 
-export async function readWhole({ body }: Request | Response, what: string): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    if (bytes <= MAX_BODY_MIB * MIB) continue;
-    throw new InfrastructureError(
-      `${what} is over the limit of ${MAX_BODY_MIB} MiB for a recorded body. Test with less data, or give a large answer a stand-in under \`answers\`.`,
-    );
-  }
-  return Buffer.concat(chunks);
+export async function readWhole(message: Request | Response, what: string): Promise<Uint8Array> {
+  const body = await readUpTo(MAX_BODY_MIB * MIB, message);
+  if (body) return body;
+  throw new InfrastructureError(
+    `${what} is over the limit of ${MAX_BODY_MIB} MiB for a recorded body. Test with less data, or give a large answer a stand-in under \`answers\`.`,
+  );
 }

@@ -2,6 +2,7 @@ import type { AsyncLocalStorage } from 'node:async_hooks';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { InfrastructureError } from '../../base/errors.ts';
+import { urlOf } from '../../gateway/http/read-request.ts';
 import { learnKeys } from '../../gateway/http/request-keys.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
 import type { Fetch } from '../../types/environment.ts';
@@ -82,7 +83,7 @@ export class HttpServices {
       return handle ? handle(request) : other(request, { redirect: 'manual' });
     };
     return async (input, init) => {
-      const url = input instanceof Request ? input.url : String(input);
+      const url = urlOf(input);
       if (!URL.canParse(url) || !this.#route(new URL(url), desk)) return other(input, init);
       return followRedirects(new Request(input, init), send);
     };
@@ -175,11 +176,11 @@ function addressesOf(
   services: readonly KnownService[],
   originOf: (service: KnownService) => string | null,
 ): Omit<Listening, 'close'> {
-  const urlOf = (each: KnownService): string => (originOf(each) ?? each.alias) + each.basePath;
+  const addressOf = (each: KnownService): string => (originOf(each) ?? each.alias) + each.basePath;
   return {
     env: Object.fromEntries(
-      services.flatMap((each) => (each.env ? [[each.env, urlOf(each)]] : [])),
+      services.flatMap((each) => (each.env ? [[each.env, addressOf(each)]] : [])),
     ),
-    urls: Object.fromEntries(services.map((each) => [each.name, urlOf(each)])),
+    urls: Object.fromEntries(services.map((each) => [each.name, addressOf(each)])),
   };
 }
