@@ -23,7 +23,7 @@ export function groupsBySize<T>(items: readonly T[], keyOf: (item: T) => string)
   return groupBy(items, keyOf).sort((a, b) => b.length - a.length);
 }
 
-export function sum(amounts: readonly number[]): number;
+export function sum(amounts: Iterable<number>): number;
 export function sum<T>(items: Iterable<T>, amountOf: (item: T) => number): number;
 export function sum<T>(items: Iterable<T>, amountOf: (item: T) => number = Number): number {
   let total = 0;

@@ -1,6 +1,11 @@
 import type { Command } from 'commander';
-import { parseConcurrency } from '../engine/options.ts';
-import { FILTER_FLAG, type SuiteFlags, TAG_FLAG, withSuiteFlags } from './flags.ts';
+import {
+  CONCURRENCY_FLAG,
+  FILTER_FLAG,
+  type SuiteFlags,
+  TAG_FLAG,
+  withSuiteFlags,
+} from './flags.ts';
 
 export interface BisectFlags extends SuiteFlags {
   filter?: string[];
@@ -21,9 +26,7 @@ export function addBisectCommand(program: Command): void {
   )
     .option(...FILTER_FLAG)
     .option(...TAG_FLAG)
-    .option('--concurrency <n>', "trials at once (default: the spec's, or 8)", (text) =>
-      parseConcurrency(text, '--concurrency'),
-    )
+    .option(...CONCURRENCY_FLAG)
     .option('--json <file>', 'write the causes as JSON')
     .addHelpText('after', EXIT_CODES)
     .action(async (flags: BisectFlags) => (await import('./run-bisect.ts')).runBisect(flags));

@@ -1,7 +1,14 @@
 import type { Command } from 'commander';
-import { parseConcurrency, parseMode, parseTrials } from '../engine/options.ts';
+import { parseMode, parseTrials } from '../engine/options.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
-import { DIR_FLAG, FILTER_FLAG, repeated, TAG_FLAG, type TestFlags } from './flags.ts';
+import {
+  CONCURRENCY_FLAG,
+  DIR_FLAG,
+  FILTER_FLAG,
+  repeated,
+  TAG_FLAG,
+  type TestFlags,
+} from './flags.ts';
 
 export interface CompareFlags extends Omit<TestFlags, 'model'> {
   model?: string[];
@@ -27,9 +34,7 @@ export function addCompareCommand(program: Command): void {
       parseTrials(text, '--sample'),
     )
     .option('--mode <mode>', 'auto (default), replay or live', (text) => parseMode(text, '--mode'))
-    .option('--concurrency <n>', "trials at once (default: the spec's, or 8)", (text) =>
-      parseConcurrency(text, '--concurrency'),
-    )
+    .option(...CONCURRENCY_FLAG)
     .option('--json <file>', 'write the comparison as JSON')
     .option('--markdown <file>', 'write it as Markdown')
     .option('--html <file>', 'write one page, with a plot of cost against pass rate')

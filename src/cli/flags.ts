@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { parseConcurrency } from '../engine/options.ts';
 import type { BaselineOptions } from '../engine/results/conclude.ts';
 import { DEFAULT_CONFIG } from '../recording/store/state-layout.ts';
 import { plainText } from '../report/plain-text.ts';
@@ -50,6 +51,12 @@ export const TAG_FLAG = [
   '--tag <tag>',
   'only contracts with this tag; may be repeated',
   repeated,
+] as const;
+
+export const CONCURRENCY_FLAG = [
+  '--concurrency <n>',
+  "trials at once (default: the spec's, or 8)",
+  (text: string) => parseConcurrency(text, '--concurrency'),
 ] as const;
 
 export const FILTER_FLAG = [

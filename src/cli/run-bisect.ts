@@ -6,10 +6,10 @@ import { bisectSpend, causeSections, causesIn, forecastLine } from '../report/wo
 import { spendLine } from '../report/wording/spend.ts';
 import type { Report } from '../types/report.ts';
 import type { BisectFlags } from './bisect-command.ts';
+import { interruption } from './interruption.ts';
 import { writeJson } from './present-report.ts';
 import { showProgress } from './progress.ts';
 import { detectScreen, EXIT, print } from './screen.ts';
-import { interruption } from './test-command.ts';
 
 export async function runBisect(flags: BisectFlags): Promise<void> {
   const screen = detectScreen();

@@ -13,10 +13,10 @@ import { defuseCommands, oneLine, plainText } from '../report/plain-text.ts';
 import { blockLines, colorsFor } from '../report/text-blocks.ts';
 import type { ModelComparison } from '../types/model-comparison.ts';
 import type { CompareFlags } from './compare-command.ts';
+import { interruption } from './interruption.ts';
 import { writeJson, writeOutput } from './present-report.ts';
 import { showProgress } from './progress.ts';
 import { detectScreen, EXIT, print, type Screen, table } from './screen.ts';
-import { interruption } from './test-command.ts';
 
 const MOST_CONTRACTS = 20;
 

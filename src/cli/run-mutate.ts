@@ -3,10 +3,10 @@ import { plural } from '../base/format.ts';
 import { type ContractScore, mutate, type MutationReport } from '../mutate/mutate.ts';
 import { defuseCommands, oneLine, printable } from '../report/plain-text.ts';
 import { type Colors, colorsFor } from '../report/text-blocks.ts';
+import { interruption } from './interruption.ts';
 import type { MutateFlags } from './mutate-command.ts';
 import { writeJson } from './present-report.ts';
 import { detectScreen, EXIT, print } from './screen.ts';
-import { interruption } from './test-command.ts';
 
 const MOST_SHOWN = 20;
 

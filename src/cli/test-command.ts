@@ -1,21 +1,20 @@
 import { type Command, Option } from 'commander';
-import { parseConcurrency, parseMode, parseShard, parseTrials } from '../engine/options.ts';
+import { parseMode, parseShard, parseTrials } from '../engine/options.ts';
 import { runEngine } from '../engine/run-suite.ts';
 import type { Report } from '../types/report.ts';
 import {
   baselineOptions,
+  CONCURRENCY_FLAG,
   FILTER_FLAG,
   TAG_FLAG,
   type TestFlags,
   withSuiteFlags,
   withVerdictFlags,
 } from './flags.ts';
+import { interruption } from './interruption.ts';
 import { presentReport } from './present-report.ts';
 import { showProgress } from './progress.ts';
 import { detectScreen, print } from './screen.ts';
-
-/** Under npx one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
-const ONE_INTERRUPTION_MS = 2000;
 
 const EXIT_CODES = `
 Exit codes:
@@ -32,9 +31,7 @@ export function addTestCommand(program: Command): void {
     .option('--mode <mode>', 'auto (default), replay, record or live', (text) =>
       parseMode(text, '--mode'),
     )
-    .option('--concurrency <n>', "trials at once (default: the spec's, or 8)", (text) =>
-      parseConcurrency(text, '--concurrency'),
-    )
+    .option(...CONCURRENCY_FLAG)
     .option('--resolve', 'first mend merge conflicts in cassettes and baselines')
     .option('--shard <i/n>', 'run one share of the contracts, for "agentspec merge"', (text) =>
       parseShard(text, '--shard'),
@@ -71,18 +68,4 @@ async function test(flags: TestFlags): Promise<Report> {
   if (flags.show) print((await import('../report/trials-text.ts')).renderTrials(report, screen));
   await presentReport(report, flags, screen);
   return report;
-}
-
-/** The first Ctrl-C ends the agents and reports what is known. A later one ends the process. */
-export function interruption(): AbortSignal {
-  const controller = new AbortController();
-  let firstAt: number | undefined;
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(signal, () => {
-      firstAt ??= performance.now();
-      if (performance.now() - firstAt > ONE_INTERRUPTION_MS) process.exit();
-      controller.abort();
-    });
-  }
-  return controller.signal;
 }
