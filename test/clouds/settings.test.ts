@@ -5,6 +5,7 @@ import { findUnroutedClient } from '../../src/agents/process/unrouted-clients.ts
 import { planUpstreams } from '../../src/agents/process/upstreams.ts';
 import { planKeys } from '../../src/agents/provider-keys.ts';
 import { BEDROCK, BEDROCK_MANTLE, inRegion, VERTEX } from '../../src/gateway/clouds/hosts.ts';
+import { createRedactor } from '../../src/redaction/redactor.ts';
 import { createProject } from '../support/project.ts';
 import { AWS_KEYS, PROFILE } from './stand-in.ts';
 
@@ -147,6 +148,14 @@ it("masks a profile's keys, though a replay signs nothing", () => {
   planKeys({ ...HOME, HOME: project.dir }, { ...settingOf(project.dir, true), addSecret });
   expect(secrets).toEqual(Object.values(AWS_KEYS));
 });
+
+it.each(['SignedHeaders=host, Signature=', 'botocore.auth [DEBUG] Signature:\n'])(
+  'masks the signature that an agent logs after %j',
+  (lead) => {
+    const { mask } = createRedactor({ redact: [] }, {});
+    expect(mask(lead + '0f'.repeat(32))).toBe(`${lead}[REDACTED]`);
+  },
+);
 
 it("takes no comment, example, test or dependency for the program's own code", () => {
   const text = 'OLLAMA_HOST="bedrock/m"';

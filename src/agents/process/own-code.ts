@@ -3,6 +3,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { lookUp } from '../../base/collections.ts';
 import { displayPath, MIB } from '../../base/files.ts';
 import { unlessUnreadable, variablesInEnvFiles } from '../../redaction/variable-secrets.ts';
 import type { Environment } from '../../types/environment.ts';
@@ -38,10 +39,12 @@ export function readOwnCode(words: string[], cwd: string): OwnCode {
     );
   const folders = new Set([...roots, ...paths.filter((path) => !isSource(path)).map(dirname)]);
   const files = [...folders].flatMap(variablesInEnvFiles);
+  // Each contract asks the same questions.
+  const matches = new Map<string, typeof sources>();
   return {
     variables: Object.assign({}, ...files.reverse()) as Environment,
     find(pattern) {
-      const found = sources.find(({ text }) => pattern.test(text));
+      const [found] = lookUp(matches, String(pattern), () => sources.filter(({ text }) => pattern.test(text)));
       return found && displayPath(found.path, cwd);
     },
   };

@@ -27,6 +27,8 @@ const KEY = new RegExp(
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g;
 const BEARER = /(bearer {1,4})([\w~+/.-]{5,}[\w~+/-]=*)/gi;
+/** In the `authorization` header of a call to AWS, and in botocore's log. */
+const AWS_SIGNATURE = /(, ?Signature=|\] Signature:\r?\n)([\da-f]{64})/g;
 const URL_PASSWORD = /(:\/\/[\w.%-]{0,64}:)([^\s/@"'\\]{1,256})(?=@)/g;
 
 const FIELD =
@@ -36,9 +38,9 @@ const LONGEST_NAME = 32;
 /** A passphrase is a few nouns, where a sentence has such words. */
 const SENTENCE_WORD = /\b(?:the|to|a|an|you|your|them|and|of|it|be)\b/i;
 
-/** Most text has no match of any, and one search costs less than five. */
+/** Most text has no match of any, and one search costs less than six. */
 const ANY_SIGN = new RegExp(
-  [KEY, PRIVATE_KEY, BEARER, URL_PASSWORD, FIELD].map(({ source }) => source).join('|'),
+  [KEY, PRIVATE_KEY, BEARER, AWS_SIGNATURE, URL_PASSWORD, FIELD].map(({ source }) => source).join('|'),
   'i',
 );
 
@@ -49,6 +51,7 @@ export const findSecrets = rememberLong((text): Span<'secret'>[] => {
     ...patternSpans(text, KEY, 'secret' as const),
     ...patternSpans(text, PRIVATE_KEY, 'secret' as const),
     ...findAfterLead(text, BEARER, (token) => /[^A-Za-z]|[a-z][A-Z]|.{20}/.test(token)),
+    ...findAfterLead(text, AWS_SIGNATURE, () => true),
     ...findAfterLead(text, URL_PASSWORD, () => true),
     ...findFieldValues(text),
   ];
