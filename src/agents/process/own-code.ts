@@ -44,7 +44,9 @@ export function readOwnCode(words: string[], cwd: string): OwnCode {
   return {
     variables: Object.assign({}, ...files.reverse()) as Environment,
     find(pattern) {
-      const [found] = lookUp(matches, String(pattern), () => sources.filter(({ text }) => pattern.test(text)));
+      const [found] = lookUp(matches, String(pattern), () =>
+        sources.filter(({ text }) => pattern.test(text)),
+      );
       return found && displayPath(found.path, cwd);
     },
   };

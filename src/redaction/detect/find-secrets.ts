@@ -40,7 +40,9 @@ const SENTENCE_WORD = /\b(?:the|to|a|an|you|your|them|and|of|it|be)\b/i;
 
 /** Most text has no match of any, and one search costs less than six. */
 const ANY_SIGN = new RegExp(
-  [KEY, PRIVATE_KEY, BEARER, AWS_SIGNATURE, URL_PASSWORD, FIELD].map(({ source }) => source).join('|'),
+  [KEY, PRIVATE_KEY, BEARER, AWS_SIGNATURE, URL_PASSWORD, FIELD]
+    .map(({ source }) => source)
+    .join('|'),
   'i',
 );
 
