@@ -152,8 +152,8 @@ it("masks a profile's keys, though a replay signs nothing", () => {
 it.each(['SignedHeaders=host, Signature=', 'botocore.auth [DEBUG] Signature:\n'])(
   'masks the signature that an agent logs after %j',
   (lead) => {
-    const { mask } = createRedactor({ redact: [] }, {});
-    expect(mask(lead + '0f'.repeat(32))).toBe(`${lead}[REDACTED]`);
+    const redactor = createRedactor({ redact: [] }, {});
+    expect(redactor.mask(lead + '0f'.repeat(32))).toBe(`${lead}[REDACTED]`);
   },
 );
 
