@@ -13,7 +13,8 @@ describe('what is kept of arguments', () => {
     const first = { order: { id: 'B2' }, amount: 49.9, rush: false, items: [{ n: 2 }, { n: 1 }] };
     const second = { amount: 49.9, order: { id: 'A1' }, coupon: null };
     const kept = { amount: '49.9', 'items[].n': '1, 2', 'order.id': 'A1, B2', rush: 'false' };
-    expect([read(first, second), read(second, first, second)]).toEqual([kept, kept]);
+    expect([read(first, second), read(second, first)]).toEqual([kept, kept]);
+    expect(read(second, first, second)).toEqual({ ...kept, '(repeats)': '2' });
   });
 
   it.each([
@@ -105,6 +106,19 @@ describe('argument drift', () => {
         () => now,
       ),
     ).toEqual([`high issue_refund.${text}`]);
+  });
+
+  it('sees a refund that is now made twice', () => {
+    const making = (times: number) => {
+      const calls = Array(times).fill({ name: 'issue_refund', args: { amount: 49.9 } });
+      const trials = [0, 1, 2, 3, 4].map((index) =>
+        trial({ index, arguments: readArguments(calls) }),
+      );
+      return [contract('c', trials)];
+    };
+    expect(drift(making(1), making(2))).toMatchObject([
+      { severity: 'high', message: 'identical calls to issue_refund: 1 (5 of 5) -> 2 (5 of 5)' },
+    ]);
   });
 
   it('only mentions one stray value', () => {

@@ -4,9 +4,9 @@
 //   refund({ order: { id: "B2" }, amount: 49.9 })
 //
 // become { refund: { amount: "49.9", note: null, "order.id": "A1, B2" } }.
-import { groupBy, lookUp } from '../../base/collections.ts';
+import { groupBy, groupsBySize, lookUp } from '../../base/collections.ts';
 import { clip } from '../../base/format.ts';
-import { hashOf, isObject } from '../../base/json.ts';
+import { canonicalJson, hashOf, isObject } from '../../base/json.ts';
 import { findDates, findTimestamps } from '../../matching/find-changing-values.ts';
 import { findPlaceholders } from '../../redaction/placeholders.ts';
 import type { JsonValue } from '../../types/json.ts';
@@ -18,6 +18,9 @@ export const MORE = '…';
 
 /** Stands for words under a name that does not promise any, where a number may have stood. */
 export const FREE_TEXT = '(free text)';
+
+/** Stands among a tool's arguments for how often one and the same call was made, if more than once. */
+export const REPEATS = '(repeats)';
 
 const MOST_ARGUMENTS = 60;
 const LONGEST = 80;
@@ -71,6 +74,8 @@ export function readArguments(
       ]);
     if (paths.length > room) fields.push([MORE, null]);
     room -= Math.max(1, fields.length);
+    const [alike = []] = groupsBySize(same, ({ args }) => canonicalJson(args));
+    if (alike.length > 1) fields.push([REPEATS, String(alike.length)]);
     return [[tool, Object.fromEntries(fields)] as const];
   });
   return tools.length > 0 ? Object.fromEntries(tools) : undefined;

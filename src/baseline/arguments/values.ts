@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
 import type { ToolArguments } from '../../types/report.ts';
-import { FREE_TEXT, MORE } from './read-arguments.ts';
+import { FREE_TEXT, MORE, REPEATS } from './read-arguments.ts';
 
 /** An argument is steady when this share of the trials that call its tool give it one value. */
 export const STEADY = 0.9;
@@ -37,10 +37,11 @@ export function argumentsIn(trials: readonly HasArguments[]): Argument[] {
   return groupBy(seen, ({ tool, path }) => `${tool}\n${path}`)
     .filter((same) => areComparable(same.map(({ value }) => value)))
     .map(([{ tool, path }]): Argument => ({
-      name: `${tool}.${path}`,
+      name: path === REPEATS ? `identical calls to ${tool}` : `${tool}.${path}`,
       valueIn(trial) {
         const fields = own(trial.arguments, tool);
         if (!fields) return null;
+        if (path === REPEATS) return own(fields, path) ?? '1';
         return own(fields, path) ?? (MORE in fields ? null : NOT_GIVEN);
       },
     }))

@@ -4,6 +4,7 @@ import { formatPath } from '../../matching/structural-diff.ts';
 import { AGENT_TRACK, type Recording } from '../../recording/store/recording-store.ts';
 import type { Finding, Suspect } from '../../types/bisection.ts';
 import type { Contract } from '../../types/contract.ts';
+import type { Exchange } from '../../types/exchange.ts';
 import type { Tally } from '../../types/history.ts';
 import type { Bisection } from '../../types/report.ts';
 import { writtenInputs } from '../edits/compare-trial.ts';
@@ -18,7 +19,7 @@ import type { Tracks } from '../trial/tracks.ts';
 import { sharedStart } from '../trial/user/shared-start.ts';
 import type { KeptTrials } from './kept-trials.ts';
 import { type Answer, search } from './search.ts';
-import { fieldOf, isSignature } from './suspects.ts';
+import { fieldOf, isSignature, settingsIn } from './suspects.ts';
 import { undoStage } from './undo-stage.ts';
 import { MASK } from './undo-text.ts';
 
@@ -37,6 +38,9 @@ const UNCLEAR =
   'No edit made a difference that chance could not explain. The contract may be flaky, or the fall small.';
 const WRITES =
   'Bisect sends no write to a service unless it is `disposable`, whatever its `live` says.';
+
+/** The provider refused some old settings beside some new ones, which says nothing of either. */
+class RefusedMix extends Error {}
 
 /** Where an edit stands in its file is no part of it. */
 export const keyOf = ({ path, was, now, before, after }: Suspect): string =>
@@ -57,6 +61,7 @@ export async function bisectContract(
     ...run.store.others(contract.id),
     ...recordings,
   ]);
+  const settings = settingsIn(edits);
   const spent = { trials: 0, spend: openingSpend(run.suite.pricing) };
   /** What the provider got in the trials with every edit undone. */
   const allUndone: { index: number; tracks: Tracks; passed: boolean }[] = [];
@@ -77,6 +82,8 @@ export async function bisectContract(
     if (outcome.kind !== 'done') throw new InfrastructureError(explain(run, outcome.reason));
     spent.trials++;
     run.onProgress({ kind: 'trial', contract: contract.name, source: outcome.value.source });
+    const sides = new Set(settings.parts.map((edit) => undone.includes(edit)));
+    if (sides.size > 1 && answersIn(tracks).some(isRefusal)) throw new RefusedMix();
     const { passed } = outcome.value;
     if (inPlace.length === 0) allUndone.push({ index, tracks, passed });
     return passed;
@@ -137,7 +144,8 @@ export async function bisectContract(
       async play(trials) {
         const playing = trials.map(({ variant, index }) => {
           const undone = among.filter((_edit, at) => !variant.includes(at));
-          return play(undone, index);
+          const parts = undone.flatMap((edit) => (edit === settings.whole ? settings.parts : edit));
+          return play(parts, index);
         });
         // Those under way are paid for, so they finish before a fault ends the search.
         await Promise.allSettled(playing);
@@ -147,9 +155,20 @@ export async function bisectContract(
     return findingOf(answer, among);
   }
 
+  /** Settings are tried one by one, until the provider refuses a mix of them. */
+  async function searchAll(among: readonly Suspect[]): Promise<Finding> {
+    const rest = among.filter((edit) => !settings.parts.includes(edit));
+    const tied = (): Promise<Finding> => searchAmong([...rest, settings.whole]);
+    if (known.flat().map(keyOf).includes(keyOf(settings.whole))) return tied();
+    return searchAmong(among).catch((thrown: unknown) => {
+      if (!(thrown instanceof RefusedMix)) throw thrown;
+      return tied();
+    });
+  }
+
   /** A tool that is put back into the requests is not put back into the code, so a call to it may fail. */
   async function find(): Promise<Finding> {
-    const first = await searchAmong(edits);
+    const first = await searchAll(edits);
     if (first.kind === 'edits') return first;
     const called = toolsCalledIn(allUndone.map(({ tracks }) => tracks));
     const unfit = edits
@@ -159,7 +178,7 @@ export async function bisectContract(
     const stillFails = first.kind === 'elsewhere' || !allUndone.some(({ passed }) => passed);
     if (unfit.length === 0 || !stillFails) return first;
     const others = edits.filter((edit) => !isSignature(edit));
-    const second = others.length > 0 ? await searchAmong(others) : undefined;
+    const second = others.length > 0 ? await searchAll(others) : undefined;
     if (second?.kind === 'edits') return second;
     const reason = `The cause may be in ${unfit.slice(0, 5).join(', ')}. With that edit undone, the model calls the tool as it used to, which the agent's code may no longer accept.`;
     return { kind: 'unknown', reason };
@@ -172,12 +191,19 @@ export async function bisectContract(
   return { ...finding, ...spent };
 }
 
+function answersIn({ played }: Tracks): Exchange['answer'][] {
+  return played.get(AGENT_TRACK)?.exchanges.map(({ answer }) => answer) ?? [];
+}
+
+function isRefusal(answer: Exchange['answer']): boolean {
+  return answer.kind === 'http' && (answer.status === 400 || answer.status === 422);
+}
+
 /** Each by its path in a request. */
 function toolsCalledIn(trials: readonly Tracks[]): Set<string> {
-  const exchanges = trials.flatMap(({ played }) => played.get(AGENT_TRACK)?.exchanges ?? []);
-  const parts = exchanges.flatMap(({ answer }) =>
-    answer.kind === 'reply' ? answer.reply.parts : [],
-  );
+  const parts = trials
+    .flatMap(answersIn)
+    .flatMap((it) => (it.kind === 'reply' ? it.reply.parts : []));
   return new Set(
     parts.flatMap((part) => (part.type === 'toolCall' ? formatPath(['tools', part.name]) : [])),
   );

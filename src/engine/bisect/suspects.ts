@@ -25,6 +25,8 @@ export const fieldOf = (path: string): string | undefined => FIELD.exec(path)?.[
 export const isHunk = ({ path, before }: Suspect): boolean =>
   before !== undefined && TEXT.test(path);
 
+const isSetting = ({ path }: Suspect): boolean => /^(?:params|model)/.test(path);
+
 /** A whole tool or its schema, which the agent's code has to fit. */
 export const isSignature = ({ path }: Suspect): boolean => SIGNATURE.test(fieldOf(path) ?? '');
 
@@ -37,8 +39,17 @@ export function suspectsIn(report: readonly Edit[]): Suspect[] {
   const fields = groupBy(edits.filter(inField), ({ path }) => fieldOf(path) ?? '').map(
     ([first, ...others]) => (others.length === 0 ? first : asOne([first, ...others])),
   );
-  const rank = ({ path }: Suspect): number => Number(/^(?:params|model)/.test(path));
-  return [...joinSentences(hunks).flatMap(byLine), ...fields.sort((a, b) => rank(a) - rank(b))];
+  fields.sort((a, b) => Number(isSetting(a)) - Number(isSetting(b)));
+  return [...joinSentences(hunks).flatMap(byLine), ...fields];
+}
+
+/** The edits that a provider may accept only all together, such as a model and its parameters. */
+export function settingsIn(edits: readonly Suspect[]): { parts: Suspect[]; whole: Suspect } {
+  const choosesTool = edits.some(({ path }) => /^params.*tool_?(?:choice|config)/i.test(path));
+  const parts = edits.filter((edit) => isSetting(edit) || (choosesTool && isSignature(edit)));
+  const { was, now } = asOne(parts);
+  const sections = new Set(parts.map(({ path }) => path.replace(/[.[].*/s, '')));
+  return { parts, whole: { path: [...sections].sort().join(' and '), was, now } };
 }
 
 function asOne(edits: readonly Suspect[]): Suspect {

@@ -120,6 +120,22 @@ it('names the line for all its contracts, is free the second time, and leaves th
   expect(kept()).toEqual([]);
 });
 
+it('does not blame a parameter because the old model refuses it', async () => {
+  const spec = (agentConfig: object) => specOf([{}, { input: 'hello' }], { agentConfig });
+  await using shop = await startSuite(spec({ model: 'old' }), ({ body }, response) => {
+    if (body.model === 'new' || !body.top_p)
+      return chatReply(body.model === 'old' ? 'good' : 'bad');
+    response.writeHead(400).end('{"error":{"message":"Unsupported parameter: top_p"}}');
+    return undefined;
+  });
+  const options = { cwd: shop.project.dir, env: shop.env, write: 'on-update' as const };
+  await runEngine({ ...options, update: true });
+  shop.project.write('agent-spec.yaml', spec({ model: 'new', params: { top_p: 0.5 } }));
+  expect(causesIn(await bisect(await runEngine(options), options))).toMatchObject([
+    { path: 'model and params', contracts: ['contract 0', 'contract 1'] },
+  ]);
+});
+
 it('shows the cause on the page, as text', async () => {
   await using shop = await startAccepted();
   shop.model.isGood = (prompt) => !prompt.includes('<img');
