@@ -83,7 +83,16 @@ export function revisionOf({ tracks }: Recording): string | undefined {
   const others = Object.entries(tracks).filter(
     ([track, exchanges]) => track !== AGENT_TRACK && exchanges.length > 0,
   );
-  return others.length === 0 ? undefined : hashOf(Object.fromEntries(others));
+  // In memory an exchange may carry notes, which the same one from a file lacks.
+  const stored = ({ call, answer, startMs, latencyMs, question }: Exchange): Exchange => ({
+    call,
+    answer,
+    startMs,
+    latencyMs,
+    question,
+  });
+  if (others.length === 0) return undefined;
+  return hashOf(Object.fromEntries(others.map(([track, all]) => [track, all.map(stored)])));
 }
 
 /** What a cassette holds after a settlement. */
