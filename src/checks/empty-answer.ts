@@ -33,6 +33,7 @@ const NOTHING_DONE: Trace = {
   latency: 0,
   toolsCalled: [],
   toolCalls: [],
+  requests: [],
   tokens: 0,
   steps: 0,
 };

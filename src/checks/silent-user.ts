@@ -30,16 +30,18 @@ export function silentUserWarning(
     : [];
 }
 
-/** If that is every trial, and an agent that does nothing would pass, the contract has not passed. */
+/** If that is every trial that passed, and an agent that does nothing would pass, the contract has not passed. */
 export function unlessUserWasSilent(contract: Contract, report: ContractReport): ContractReport {
   const isUntried =
     contract.user &&
+    report.trials.some(({ passed }) => passed) &&
     report.verdict === 'pass' &&
-    report.trials.every(({ conversation, ending }) =>
-      wasSilent(contract, conversation.length, ending),
+    report.trials.every(
+      ({ passed, conversation, ending }) =>
+        !passed || wasSilent(contract, conversation.length, ending),
     ) &&
     !asksForSomething(listAssertions(contract));
   if (!isUntried) return report;
-  const reason = `The simulated user ended every conversation without a message of its own, and the contract only forbids things, so its goal was never tried. ${ADVICE}`;
+  const reason = `The simulated user ended every conversation that passed without a message of its own, and the contract only forbids things, so nothing shows that they hold against its goal. ${ADVICE}`;
   return { ...report, verdict: 'error', reason };
 }

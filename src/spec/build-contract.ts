@@ -55,6 +55,12 @@ export function buildContract(
   if (!has('name')) {
     problems.add(placeOf(node), 'this contract has no name. Add one, as in `name: Finds trains`.');
   }
+  if (contract.user && contract.user.maxTurns <= contract.turns.length) {
+    problems.add(
+      node,
+      `user.maxTurns is ${contract.user.maxTurns} and counts the written turns, so the user would never speak. Make it at least ${contract.turns.length + 1}.`,
+    );
+  }
   const hasWrongMessages = has('messages') && !fields.messages;
   if (!['input', 'turns', 'user'].some(has) && contract.turns.length === 0 && !hasWrongMessages) {
     problems.add(

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { runSuite } from '../../src/index.ts';
 import { createProject } from '../support/project.ts';
-import { startServer } from '../support/server.ts';
+import { chatReply, startServer } from '../support/server.ts';
 import { startEngine } from './support.ts';
 
 const messages = [
@@ -97,4 +97,24 @@ it('counts them in the hash of the input, and shows them to the judge as context
   expect([none.verdict, some.verdict]).toEqual(['fail', 'pass']);
   expect(empty.hashes).toEqual(none.hashes);
   expect(some.hashes.input).not.toBe(none.hashes.input);
+});
+
+it.each([
+  ['[]', 1],
+  ['history', 0],
+  ['[{ role: "system", content: JSON.stringify(history.slice(-1), null, 1) }]', 0],
+])('warns if no message reaches the model: %s', async (earlier, count) => {
+  await using server = await startServer(() => chatReply('Fine'));
+  const contracts = [{ name: 'c', messages, input: 'No', assertions: [{ must_not_error: true }] }];
+  using project = createProject({
+    'agent-spec.yaml': JSON.stringify({ agent: './agent.mjs', contracts }),
+    'agent.mjs': `export async function run(content, { history }) {
+      const body = JSON.stringify({ model: 'm', messages: [...${earlier}, { role: 'user', content }] });
+      const headers = { 'content-type': 'application/json' };
+      return (await fetch('${server.url}/chat/completions', { method: 'POST', headers, body })).text();
+    }`,
+  });
+  const { warnings, totals } = await runSuite({ cwd: project.dir, sample: 1 });
+  expect(totals.liveCalls).toBe(1);
+  expect(warnings.filter((text) => text.includes('reached the model'))).toHaveLength(count);
 });

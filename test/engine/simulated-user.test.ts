@@ -212,6 +212,40 @@ describe('what is no verdict', () => {
     },
   );
 
+  it('passes no ban that broke whenever the user did speak', async () => {
+    await using rig = await start();
+    let asked = 0;
+    rig.says.user = () => (asked++ === 0 ? 'It is ZFA04Y' : '###STOP###');
+    const bans = [{ must_not_call_tool: 'rebook' }];
+    const { verdict, passRate } = await rig.run({ input: 'Hi', sample: 5, assertions: bans });
+    expect([verdict, passRate]).toEqual(['error', 0.8]);
+  });
+
+  it('passes no ban on requests on a user who ends at once', async () => {
+    await using rig = await start();
+    rig.says.user = () => '###STOP###';
+    const assertions = [{ must_not_request: { service: 'shop', when: 'POST /refunds' } }];
+    const services = { shop: { url: 'http://127.0.0.1:9', env: 'SHOP_URL', live: 'none' } };
+    expect((await rig.run({ input: 'Hi', assertions }, { services })).reason).toContain(
+      'only forbids',
+    );
+  });
+
+  it("takes nothing from the reasoning of a player of one's own", async () => {
+    await using rig = await start();
+    const reply = '<think>Not ###STOP### yet.</think>It is ZFA04Y';
+    rig.project.write('user.mjs', `export const run = () => '${reply}';`);
+    const user = { goal: GOAL, maxTurns: 1 };
+    const { trial } = await rig.run({ user }, { simulatedUser: { agent: './user.mjs' } });
+    expect(trial.conversation.map(({ input }) => input)).toEqual(['It is ZFA04Y']);
+  });
+
+  it('refuses a user that has no turn left', async () => {
+    await using rig = await start();
+    const contract = { input: 'Hi', user: { goal: GOAL, maxTurns: 1 } };
+    await expect(rig.run(contract)).rejects.toThrow('would never speak. Make it at least 2.');
+  });
+
   it('refuses a user that nobody plays', async () => {
     await using rig = await start();
     await expect(rig.run({}, { simulatedUser: undefined })).rejects.toThrow(

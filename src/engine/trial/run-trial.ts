@@ -10,6 +10,7 @@ import type { TrialReport } from '../../types/report.ts';
 import type { ReplayWatch } from '../replay-drift/replay-watch.ts';
 import type { RunContext } from '../suite/run-context.ts';
 import type { TrialAgents } from '../suite/trial-agents.ts';
+import { unsentMessages } from './unsent-messages.ts';
 import { playAndCheck } from './hidden-values/play-and-check.ts';
 import { newRecording } from './keep.ts';
 import type { Keeper } from './keeper.ts';
@@ -55,6 +56,7 @@ export async function runTrial(run: RunContext, plan: TrialPlan): Promise<TrialR
   if (played.kind !== 'done') return { outcome: played, tracks };
   run.knownTools.learn(played.value.trace);
   for (const warning of trialWarnings(plan.contract, played.value.trace)) run.setting.warn(warning);
+  for (const warning of unsentMessages(plan.contract, exchanges)) run.setting.warn(warning);
   if (checked.kind !== 'done') return { outcome: checked, tracks };
   const source = sourceOf(exchanges);
   const evidence = source === 'none' ? undefined : recording;

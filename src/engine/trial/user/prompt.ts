@@ -2,7 +2,7 @@
 // words: a change to them makes every recorded conversation stale.
 import type { Exchange } from '../../../types/exchange.ts';
 import type { HistoryMessage, UserMove } from '../../../types/trace.ts';
-import { replyText } from '../../../wire/model/reply-text.ts';
+import { replyText, withoutReasoning } from '../../../wire/model/reply-text.ts';
 
 /** A model may write it in another case, or escape it as Markdown. */
 const MARKER = /#{2,6} ?(?:(STOP)|GIVE(?:\\?_| )UP) ?#{2,6}/gi;
@@ -50,7 +50,9 @@ export function askUser(
   return { inputs: [messages.pop()?.content ?? ''], messages };
 }
 
-export function readMove(reply: string): UserMove {
+export function readMove(output: string): UserMove {
+  // A player's reasoning speaks of the goal and the markers.
+  const reply = withoutReasoning(output);
   const markers = [...reply.matchAll(MARKER)];
   if (markers.length === 0) return reply.trim();
   const reason = markers.every(([, stop]) => stop) ? 'goalMet' : 'gaveUp';
