@@ -30,11 +30,14 @@ interface LoadOptions {
 }
 
 /** Rejects with one InputError that holds every problem of the suite. */
-export async function loadSuite(options: LoadOptions): Promise<Suite & { warnings: string[] }> {
+export async function loadSuite(
+  options: LoadOptions,
+): Promise<Suite & { warnings: string[]; caseFiles: string[] }> {
   const reader = new Reader();
   try {
     const suite = await readSuite(options, reader);
-    if (reader.problems.isEmpty) return { ...suite, warnings: reader.problems.warnings };
+    if (reader.problems.isEmpty)
+      return { ...suite, warnings: reader.problems.warnings, caseFiles: [...reader.caseFiles] };
   } catch (thrown) {
     reader.problems.absorb(thrown);
   }

@@ -170,6 +170,16 @@ it('runs only once more when each run changes a file that a person edits too', a
   expect([await watch.rest(), desk.calls()]).toEqual(['', 2]);
 }, 90_000);
 
+it('sees a file of cases in a hidden folder', async () => {
+  await using desk = await startDesk();
+  desk.project.write('.data/rows.csv', 'q\nhello\n');
+  desk.project.edit('agent-spec.yaml', 'input: hello', "input: '{{q}}', cases: .data/rows.csv");
+  await using watch = startWatch(desk.project, ['--tag', 'smoke']);
+  await watch.until();
+  desk.project.write('.data/rows.csv', 'q\nhello\nhi\n');
+  expect(order(await watch.until())).toHaveLength(2);
+}, 90_000);
+
 it('sees a named file in a hidden folder, and waits for Enter after ten paid runs', async () => {
   await using desk = await startDesk();
   const save = (text: string) => desk.project.write('.github/prompt.md', text);

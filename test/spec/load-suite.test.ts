@@ -21,6 +21,7 @@ const rulesOf = async (spec: string) =>
 it('fills in every default and knows where each part stands', async () => {
   expect(await load(SPEC)).toEqual({
     warnings: [],
+    caseFiles: [],
     file: 'spec.yaml',
     dir: expect.any(String),
     agent: 'openai',

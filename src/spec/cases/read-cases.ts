@@ -28,6 +28,7 @@ export async function readCases(
     reader.mismatch(cases, 'cases', casesSchema);
     return [];
   }
+  if (isPath) reader.caseFiles.add(resolve(folders.dir, cases.text));
   try {
     const rows =
       cases.kind === 'list'

@@ -25,6 +25,8 @@ const SECRET_LENGTH = 16;
 /** Reads nodes by their zod schemas, and explains each problem at its own line. */
 export class Reader {
   readonly problems = new Problems();
+  /** The absolute paths of the files of cases that were read. */
+  readonly caseFiles = new Set<string>();
   /** By schema, then by a scalar's value or a collection's content, which aliases and rows share. */
   readonly #accepted = new Map<Schema, Map<unknown, unknown>>();
   /** A wrong scalar is explained wherever it stands, but a shared collection only once. */
