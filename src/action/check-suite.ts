@@ -59,7 +59,7 @@ export async function checkSuite(
   const report = await isolate(job, () =>
     reports
       ? mergeReports(reports, options)
-      : runEngine({ ...choices, ...options, signal, onProgress: logProgress }),
+      : runEngine({ ...choices, ...options, loaded: job.suite, signal, onProgress: logProgress }),
   ).catch((thrown: unknown) => {
     throw thrown instanceof InputError ? withRepositoryPaths(job, check, thrown) : thrown;
   });

@@ -12,7 +12,7 @@ import { gatherState } from './state/gather-state.ts';
 import { keepRecordings, keepResults } from './state/keep-results.ts';
 import { branchToUpdate } from './state/save-baseline.ts';
 import { collectShards } from './state/shards.ts';
-import { loadSpecPaths } from './state/spec-paths.ts';
+import { withSpec } from './state/spec-paths.ts';
 
 /** Ends the process itself, since a user's module may have left a timer or a socket open. */
 export async function runAction(): Promise<void> {
@@ -33,8 +33,7 @@ export async function runAction(): Promise<void> {
 /** Whether the step succeeds. */
 export async function runJob(opened: Job): Promise<boolean> {
   const shards = opened.inputs.merge ? await collectShards(opened) : null;
-  const paths = await loadSpecPaths(opened, shards?.[0].report.run.overrides ?? opened.inputs);
-  const job = { ...opened, paths };
+  const job = await withSpec(opened, shards?.[0].report.run.overrides ?? opened.inputs);
   const state = await gatherState(job, shards);
   const branch = state.unread.length > 0 ? null : branchToUpdate(job);
 

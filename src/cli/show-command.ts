@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
+import { openSuite } from '../engine/suite/open-suite.ts';
 import { contractsNamed } from '../engine/suite/select-contracts.ts';
 import { ContractFiles } from '../recording/store/contract-files.ts';
-import { stateLayout } from '../recording/store/state-layout.ts';
 import { plainText } from '../report/plain-text.ts';
-import { loadSuite } from '../spec/load-suite.ts';
 import { type SuiteFlags, withSuiteFlags } from './flags.ts';
 import { detectScreen, print } from './screen.ts';
 
@@ -21,9 +20,7 @@ async function show(
   flags: SuiteFlags & { full?: boolean },
 ): Promise<void> {
   const { renderCassette } = await import('../report/transcript.ts');
-  const where = { ...flags, cwd: process.cwd() };
-  const suite = await loadSuite(where);
-  const layout = stateLayout(where, suite.overrides);
+  const { suite, layout } = await openSuite(flags);
 
   contractsNamed(suite, name).forEach((contract, at) => {
     const files = new ContractFiles(layout, contract.id);

@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import type { RecordingSource, RecordingStore } from '../recording/store/recording-store.ts';
 import { MAX_CONCURRENCY, MAX_TRIALS } from '../spec/limits.ts';
+import type { LoadedSuite } from '../spec/load-suite.ts';
 import type { CassetteSettings, Contract } from '../types/contract.ts';
 import type { Environment } from '../types/environment.ts';
 import type { RunOptions } from '../types/options.ts';
@@ -15,6 +16,8 @@ const MODES: readonly Mode[] = ['auto', 'replay', 'record', 'live'];
 /** What the CLI and the Action may set, beyond the library's options. */
 export interface EngineOptions extends RunOptions {
   env?: Environment;
+  /** The spec that these options name, if the caller has read it already. */
+  loaded?: LoadedSuite;
   onProgress?: (event: Progress) => void;
   /** A state folder to read the baseline from. The baseline in `dir` is then the proposed one. */
   baselineFrom?: string;

@@ -20,6 +20,8 @@ import { parseYaml } from './yaml/parse-yaml.ts';
 
 const DEFAULT_CONCURRENCY = 8;
 
+export type LoadedSuite = Suite & { warnings: string[]; caseFiles: string[] };
+
 interface LoadOptions {
   config: string;
   cwd: string;
@@ -30,9 +32,7 @@ interface LoadOptions {
 }
 
 /** Rejects with one InputError that holds every problem of the suite. */
-export async function loadSuite(
-  options: LoadOptions,
-): Promise<Suite & { warnings: string[]; caseFiles: string[] }> {
+export async function loadSuite(options: LoadOptions): Promise<LoadedSuite> {
   const reader = new Reader();
   try {
     const suite = await readSuite(options, reader);

@@ -1,12 +1,13 @@
 import { displayPath } from '../../base/files.ts';
+import { openSuite } from '../../engine/suite/open-suite.ts';
 import { START_UP } from '../../recording/store/recording-store.ts';
 import { cassettePath, type StateLayout, stateLayout } from '../../recording/store/state-layout.ts';
-import { loadSuite } from '../../spec/load-suite.ts';
+import type { LoadedSuite } from '../../spec/load-suite.ts';
 import type { RunFacts } from '../../types/report.ts';
 import type { Job } from '../job.ts';
 
 /** A job whose spec has been read. */
-export type SpecJob = Job & { paths: SpecPaths };
+export type SpecJob = Job & { suite: LoadedSuite; paths: SpecPaths };
 
 /** Where the state of the spec under test lies. */
 interface SpecPaths {
@@ -22,29 +23,30 @@ interface SpecPaths {
   uses: (name: string) => boolean;
 }
 
-export async function loadSpecPaths(
-  { inputs: { config }, cwd }: Job,
+export async function withSpec(
+  job: Job,
   choices: { agent?: string | null; model?: string | null },
-): Promise<SpecPaths> {
-  const { overrides, contracts } = await loadSuite({
-    config,
-    cwd,
+): Promise<SpecJob> {
+  const where = { config: job.inputs.config, cwd: job.cwd };
+  const { suite, layout } = await openSuite({
+    ...where,
     agent: choices.agent ?? undefined,
     model: choices.model ?? undefined,
   });
-  const layout = stateLayout({ config, cwd }, overrides);
+  const { overrides, contracts } = suite;
   const nameOf = (path: string): string => displayPath(path, layout.stateDir);
   const cassetteOf: SpecPaths['cassetteOf'] = ({ id }) => nameOf(cassettePath(layout, id));
   const baseline = nameOf(layout.baselineDir);
   const used = new Set([...contracts, START_UP].map(cassetteOf));
-  return {
+  const paths: SpecPaths = {
     overrides,
     stateDir: layout.stateDir,
     cassettes: nameOf(layout.cassettesDir),
     baseline,
-    layoutIn: (dir) => stateLayout({ config, cwd, dir }, overrides),
+    layoutIn: (dir) => stateLayout({ ...where, dir }, overrides),
     cassetteOf,
     inBaseline: (name) => name.startsWith(`${baseline}/`),
     uses: (name) => used.has(name),
   };
+  return { ...job, suite, paths };
 }

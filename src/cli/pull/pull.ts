@@ -4,11 +4,10 @@ import { asBlocked, InputError } from '../../base/errors.ts';
 import { displayPath } from '../../base/files.ts';
 import { plural } from '../../base/format.ts';
 import { parsePositiveInteger } from '../../engine/options.ts';
+import { openSuite } from '../../engine/suite/open-suite.ts';
 import type { ContractCassette } from '../../recording/format/cassette-file.ts';
 import { addRecordings } from '../../recording/store/disk-store.ts';
-import { stateLayout } from '../../recording/store/state-layout.ts';
 import { plainText } from '../../report/plain-text.ts';
-import { loadSuite } from '../../spec/load-suite.ts';
 import type { SuiteFlags } from '../flags.ts';
 import { findFolders } from '../git.ts';
 import { print } from '../screen.ts';
@@ -27,12 +26,10 @@ export interface PullFlags extends SuiteFlags {
  * artifact, which holds all that the run used, with either storage.
  */
 export async function pull(flags: PullFlags): Promise<void> {
-  const { config, agent, model, dir } = flags;
   const pr = flags.pr === undefined ? undefined : parsePositiveInteger(flags.pr, '--pr');
   const { cwd, root } = findFolders();
-  const { overrides } = await loadSuite({ config, cwd, agent, model });
-  const layout = stateLayout({ config, cwd, dir }, overrides);
-  const spec = displayPath(resolve(cwd, config), root);
+  const { layout } = await openSuite({ ...flags, cwd });
+  const spec = displayPath(resolve(cwd, flags.config), root);
   const folder = displayPath(layout.cassettesDir, layout.stateDir);
 
   const repository = openRepository(flags.repo);

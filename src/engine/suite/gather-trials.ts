@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { asBlocked, InputError } from '../../base/errors.ts';
 import { ConflictError } from '../../base/stored-file.ts';
 import { VERSION } from '../../base/version.ts';
-import type { Suite } from '../../types/contract.ts';
+import type { LoadedSuite } from '../../spec/load-suite.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
 import { SuiteGate } from '../baseline-gate/suite-gate.ts';
 import { runContract, unrunContract } from '../contract/run-contract.ts';
@@ -15,10 +15,7 @@ import { shardSources } from './shard-sources.ts';
 import { endRun, startRun } from './start-run.ts';
 
 /** Runs a suite's contracts, and reports them in the suite's order, compared with nothing yet. */
-export async function gatherTrials(
-  suite: Suite & { warnings: string[] },
-  settings: RunSettings,
-): Promise<Report> {
+export async function gatherTrials(suite: LoadedSuite, settings: RunSettings): Promise<Report> {
   const { selected, suiteHash } = selectContracts(suite, settings);
   const sources = settings.shard && shardSources(suite, settings.env);
   // A damaged file ends the run through this, once the other trials have stored what they have.

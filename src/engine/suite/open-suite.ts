@@ -4,21 +4,21 @@ import {
   type StateLayout,
   stateLayout,
 } from '../../recording/store/state-layout.ts';
-import { loadSuite } from '../../spec/load-suite.ts';
+import { type LoadedSuite, loadSuite } from '../../spec/load-suite.ts';
 import type { Suite } from '../../types/contract.ts';
 import type { EngineOptions } from '../options.ts';
 import { type Baselines, openBaselines } from '../results/conclude.ts';
 import { hashContract } from './select-contracts.ts';
 
 export interface OpenedSuite {
-  suite: Awaited<ReturnType<typeof loadSuite>>;
+  suite: LoadedSuite;
   layout: StateLayout;
 }
 
 /** The spec that the options name, and where its state is kept. */
 export async function openSuite(options: EngineOptions): Promise<OpenedSuite> {
   const { config = DEFAULT_CONFIG, cwd = process.cwd(), dir, agent, model } = options;
-  const suite = await loadSuite({ config, cwd, agent, model });
+  const suite = options.loaded ?? (await loadSuite({ config, cwd, agent, model }));
   return { suite, layout: stateLayout({ config, cwd, dir }, suite.overrides) };
 }
 
