@@ -4,6 +4,7 @@ import { error, setOutput, warning } from '@actions/core';
 import { InputError, messageOf, type Problem } from '../../base/errors.ts';
 import { displayPath } from '../../base/files.ts';
 import { clip } from '../../base/format.ts';
+import { runSpend } from '../../engine/results/spend.ts';
 import { listAnnotations } from '../../report/annotations.ts';
 import { type MarkdownOptions, renderMarkdown, titlePrefix } from '../../report/markdown.ts';
 import { plainText, printable } from '../../report/plain-text.ts';
@@ -98,13 +99,7 @@ function setOutputs(report: Report, reportPath: string): void {
   setOutput('failed', totals.failed + totals.inconclusive);
   setOutput('regressions', totals.regressions);
   setOutput('drift', worst ?? 'none');
-  setOutput(
-    'live-tokens',
-    totals.liveTokens +
-      totals.judge.liveTokens +
-      (totals.user?.liveTokens ?? 0) +
-      bisectSpend(report).liveTokens,
-  );
+  setOutput('live-tokens', runSpend(report).liveTokens + bisectSpend(report).liveTokens);
   setOutput('report-path', reportPath);
 }
 

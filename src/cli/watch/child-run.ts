@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sumSpend } from '../../engine/results/spend.ts';
+import { runSpend } from '../../engine/results/spend.ts';
 import { unseenTrials } from '../../report/wording/spend.ts';
 import type { Report, Spend } from '../../types/report.ts';
 import type { TestFlags } from '../flags.ts';
@@ -56,7 +56,7 @@ export async function followPlan(
 ): Promise<void> {
   const report = await test(JSON.parse(readFileSync(plan, 'utf8')) as TestFlags);
   const { totals, run, contracts } = report;
-  const spend = sumSpend(totals, totals.judge, totals.user);
+  const spend = runSpend(report);
   const summary: RunSummary = {
     open: contracts
       .filter(({ verdict }) => !['pass', 'known', 'skipped'].includes(verdict))

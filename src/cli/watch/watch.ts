@@ -5,7 +5,7 @@ import { checkOptions } from '../../engine/options.ts';
 import { addSpend, NO_SPEND } from '../../engine/results/spend.ts';
 import { plainText } from '../../report/plain-text.ts';
 import { shortList } from '../../report/wording/blocks.ts';
-import { formatCost } from '../../report/wording/spend.ts';
+import { describeAmount } from '../../report/wording/spend.ts';
 import type { Spend } from '../../types/report.ts';
 import type { TestFlags } from '../flags.ts';
 import { removeOlderReports } from '../present-report.ts';
@@ -118,7 +118,6 @@ function listFiles(paths: readonly string[]): string {
 }
 
 function describeTotal(runs: number, { liveCalls, liveTokens, liveCost }: Spend): string {
-  const cost = liveCost === null ? '' : `, cost ${formatCost(liveCost)}`;
-  const amount = liveCalls === 0 ? '' : ` (${plural(liveTokens, 'token')}${cost})`;
+  const amount = liveCalls === 0 ? '' : ` ${describeAmount(liveTokens, liveCost)}`;
   return `In ${plural(runs, 'run')} so far: saw ${plural(liveCalls, 'live call')}${amount}.`;
 }

@@ -1,11 +1,12 @@
 import { asBlocked } from '../../base/errors.ts';
 import type { BaselineEntry } from '../../baseline/entry.ts';
+import { tallyOf } from '../../stats/mean-rate.ts';
 import type { Finding, Suspect } from '../../types/bisection.ts';
 import type { Contract, Suite } from '../../types/contract.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
 import { locateEdits } from '../edits/locate-edits.ts';
 import type { EngineOptions } from '../options.ts';
-import { openingSpend, sumSpend } from '../results/spend.ts';
+import { contractSpend, openingSpend, runSpend } from '../results/spend.ts';
 import { openStore } from '../suite/open-store.ts';
 import { baselinesOf, openSuite } from '../suite/open-suite.ts';
 import { createRunContext, type RunContext } from '../suite/run-context.ts';
@@ -46,7 +47,7 @@ export async function bisect(report: Report, options: BisectOptions): Promise<Re
   const { suite: loaded, layout } = await openSuite(options);
   const suite = withoutWrites(loaded);
   const { accepted: baseline, renames } = baselinesOf(suite, options);
-  const { liveTokens, liveCost } = sumSpend(report.totals, report.totals.judge, report.totals.user);
+  const { liveTokens, liveCost } = runSpend(report);
   const settings = {
     ...options,
     env,
@@ -152,10 +153,6 @@ function openCase(
   if (entry.hashes.input !== failed.hashes.input) {
     return unknown("The contract's input has changed since the accepted run.");
   }
-  const tallyOf = (trials: readonly { passed: boolean }[]): Case['failed'] => ({
-    passes: trials.filter(({ passed }) => passed).length,
-    trials: trials.length,
-  });
   const accepted = tallyOf(entry.trials);
   if (accepted.passes === 0) return unknown('It passed no trial of the accepted run either.');
   const recordings = entry.trials.flatMap(
@@ -186,18 +183,9 @@ function openCase(
       );
 }
 
-function perTrial({
-  spend,
-  judgeSpend,
-  userSpend,
-  trials,
-}: ContractReport): Pick<Forecast, 'tokens' | 'cost'> {
-  const { liveTokens, replayedTokens, liveCost, replayedCost } = sumSpend(
-    spend,
-    judgeSpend,
-    userSpend,
-  );
-  const count = Math.max(trials.length, 1);
+function perTrial(contract: ContractReport): Pick<Forecast, 'tokens' | 'cost'> {
+  const { liveTokens, replayedTokens, liveCost, replayedCost } = contractSpend(contract);
+  const count = Math.max(contract.trials.length, 1);
   const cost =
     liveCost === null || replayedCost === null ? null : (liveCost + replayedCost) / count;
   return { tokens: (liveTokens + replayedTokens) / count, cost };

@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/collections.ts';
+import { groupBy, sum } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { plural } from '../../base/format.ts';
 import { brokeAlways, wasChecked } from '../../baseline/entry.ts';
@@ -13,7 +13,7 @@ import type {
   ModelResult,
 } from '../../types/model-comparison.ts';
 import type { ContractReport, Report } from '../../types/report.ts';
-import { sumSpend } from '../results/spend.ts';
+import { runSpend } from '../results/spend.ts';
 
 /** The chance of calling any model different that is not. The contracts get the same again. */
 const FALSE_CLAIMS = 0.05;
@@ -96,9 +96,7 @@ function resultOf(run: ModelRun, unchecked: string[]): ModelResult {
   const trials = contracts.flatMap((contract) => contract.trials);
   const complete = unchecked.length === 0;
   const perTrial = (amounts: (number | null)[]): number | null =>
-    complete && amounts.every((amount) => amount !== null)
-      ? amounts.reduce((sum, amount) => sum + amount, 0) / trials.length
-      : null;
+    complete && amounts.every((amount) => amount !== null) ? sum(amounts) / trials.length : null;
   const errors = trials.flatMap(({ error }) => error ?? []);
   const costs = contracts.flatMap(({ spend }) => [spend.liveCost, spend.replayedCost]);
   // An agent whose calls are never seen is not free.
@@ -116,7 +114,7 @@ function resultOf(run: ModelRun, unchecked: string[]): ModelResult {
     tokens: perTrial(trials.map(({ tokens }) => tokens)),
     cost: isSeen ? perTrial(costs) : null,
     latency: perTrial(trials.map(({ latency }) => latency)),
-    spend: sumSpend(report.totals, report.totals.judge, report.totals.user),
+    spend: runSpend(report),
   };
 }
 

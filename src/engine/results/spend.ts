@@ -1,6 +1,6 @@
 import type { LoggedExchange } from '../../gateway/trial/exchange-log.ts';
 import type { Price } from '../../types/contract.ts';
-import type { Spend } from '../../types/report.ts';
+import type { ContractReport, Report, Spend } from '../../types/report.ts';
 import { type BilledUsage, billedUsage } from '../../wire/model/usage.ts';
 
 export type Pricing = Readonly<Record<string, Price>>;
@@ -45,9 +45,13 @@ export function addSpend(a: Spend, b: Spend): Spend {
   };
 }
 
-/** Of several parties, some of which may have had no part. */
-export function sumSpend(...parts: (Spend | undefined)[]): Spend {
-  return parts.filter((part) => part !== undefined).reduce(addSpend, NO_SPEND);
+/** The agent's, the judge's and the simulated user's together. */
+export function runSpend({ totals }: Report): Spend {
+  return [totals.judge, totals.user ?? NO_SPEND].reduce(addSpend, totals);
+}
+
+export function contractSpend({ spend, judgeSpend, userSpend = NO_SPEND }: ContractReport): Spend {
+  return [judgeSpend, userSpend].reduce(addSpend, spend);
 }
 
 export function spendOf(exchanges: readonly LoggedExchange[], pricing: Pricing): Spend {

@@ -16,7 +16,7 @@ import {
   shortList,
 } from './blocks.ts';
 import { describeEdit } from './edits.ts';
-import { formatCost } from './spend.ts';
+import { describeAmount } from './spend.ts';
 import { nameList, shortName } from './status.ts';
 
 export interface Cause extends Suspect {
@@ -149,16 +149,13 @@ export function bisectSpend(report: Report): Spend & { trials: number } {
   return { trials, ...all.map(({ spend }) => spend).reduce(addSpend, NO_SPEND) };
 }
 
-const amount = (tokens: number, cost: number | null): string =>
-  `${plural(Math.round(tokens), 'token')}${cost === null ? '' : `, cost ${formatCost(cost)}`}`;
-
 export function causeSections(report: Report): Section[] {
   const items = causeItems(report);
   const { trials, liveCalls, liveTokens, liveCost } = bisectSpend(report);
   const spent =
     liveCalls === 0
       ? 'nothing'
-      : `${plural(liveCalls, 'live call')} (${amount(liveTokens, liveCost)})`;
+      : `${plural(liveCalls, 'live call')} ${describeAmount(liveTokens, liveCost)}`;
   if (trials + liveCalls > 0) {
     items
       .at(-1)
@@ -175,5 +172,5 @@ export function forecastLine({
   tokens,
   cost,
 }: Forecast): string {
-  return `Bisecting ${plural(edits, 'edit')} for ${plural(contracts, 'failing contract')}. Expect about ${plural(trials, 'trial')} (${amount(tokens, cost)}), and at most ${mostTrials}. Those of an earlier search are free.`;
+  return `Bisecting ${plural(edits, 'edit')} for ${plural(contracts, 'failing contract')}. Expect about ${plural(trials, 'trial')} ${describeAmount(Math.round(tokens), cost)}, and at most ${mostTrials}. Those of an earlier search are free.`;
 }

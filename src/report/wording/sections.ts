@@ -1,6 +1,7 @@
 import { type Group, groupsBySize } from '../../base/collections.ts';
 import { plural } from '../../base/format.ts';
 import { wasChecked } from '../../baseline/entry.ts';
+import { contractSpend } from '../../engine/results/spend.ts';
 import type { ContractReport, Report, SuiteChange } from '../../types/report.ts';
 import { failureItems } from './alike.ts';
 import { type Block, type Item, line, type Section, type Status } from './blocks.ts';
@@ -84,8 +85,7 @@ function wentLiveSection({ contracts, run, edits = [] }: Report): Section[] {
   if (run.mode !== 'auto') return [];
   const edited = new Set(edits.flatMap((edit) => edit.contracts));
   const live = contracts.filter(
-    ({ name, spend, judgeSpend, userSpend }) =>
-      spend.liveCalls + judgeSpend.liveCalls + (userSpend?.liveCalls ?? 0) > 0 && !edited.has(name),
+    (contract) => contractSpend(contract).liveCalls > 0 && !edited.has(contract.name),
   );
   const why = ({ spend, userSpend }: ContractReport): string => {
     if (userSpend?.liveCalls) return 'Some conversations had no current recording to replay.';

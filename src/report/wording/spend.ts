@@ -35,7 +35,8 @@ export function formatCost(cost: number): string {
   return cost.toFixed(Math.min(12, 1 - Math.floor(Math.log10(cost))));
 }
 
-function amount(tokens: number, verb: string, cost: number | null): string {
+/** `(1,450 tokens, cost 0.12)`. */
+export function describeAmount(tokens: number, cost: number | null, verb = 'cost'): string {
   return `(${plural(tokens, 'token')}${cost === null ? '' : `, ${verb} ${formatCost(cost)}`})`;
 }
 
@@ -43,11 +44,11 @@ export function describeSpend(spend: Spend, nothingLive: string): string {
   const replayed =
     spend.replayedCalls === 0
       ? 'nothing'
-      : `${plural(spend.replayedCalls, 'call')} ${amount(spend.replayedTokens, 'saved', spend.replayedCost)}`;
+      : `${plural(spend.replayedCalls, 'call')} ${describeAmount(spend.replayedTokens, spend.replayedCost, 'saved')}`;
   const live =
     spend.liveCalls === 0
       ? nothingLive
-      : `spent ${plural(spend.liveCalls, 'live call')} ${amount(spend.liveTokens, 'cost', spend.liveCost)}`;
+      : `spent ${plural(spend.liveCalls, 'live call')} ${describeAmount(spend.liveTokens, spend.liveCost)}`;
   return `${replayed}; ${live}.`;
 }
 
