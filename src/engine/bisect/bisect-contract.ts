@@ -9,6 +9,7 @@ import type { Tally } from '../../types/history.ts';
 import type { Bisection } from '../../types/report.ts';
 import { writtenInputs } from '../edits/compare-trial.ts';
 import { EditFinder } from '../edits/edit-finder.ts';
+import { MASK } from '../edits/locate-edits.ts';
 import { ReplayWatch } from '../replay-drift/replay-watch.ts';
 import { addSpend, openingSpend } from '../results/spend.ts';
 import type { RunContext } from '../suite/run-context.ts';
@@ -21,7 +22,6 @@ import type { KeptTrials } from './kept-trials.ts';
 import { type Answer, search } from './search.ts';
 import { fieldOf, isSignature, settingsIn } from './suspects.ts';
 import { undoStage } from './undo-stage.ts';
-import { MASK } from './undo-text.ts';
 
 /** A failing contract, and what is known of it before any trial. */
 export interface Case {

@@ -9,6 +9,7 @@
 // That only makes suspects. An edit is named once the agent is shown to do better without just it.
 import { lookUp } from '../../base/collections.ts';
 import { exactTest } from '../../stats/exact-test.ts';
+import { rateOf } from '../../stats/mean-rate.ts';
 import { wilsonInterval } from '../../stats/wilson-interval.ts';
 import type { Tally } from '../../types/history.ts';
 import { findStep } from './find-step.ts';
@@ -58,7 +59,6 @@ export function search(question: Question): Promise<Answer> {
   return new Search(question).answer();
 }
 
-const rateOf = ({ passes, trials }: Tally): number => passes / trials;
 const except = (variant: Variant, edits: Variant): Variant =>
   variant.filter((edit) => !edits.includes(edit));
 

@@ -1,11 +1,11 @@
-import { isObject, plainCopy } from '../../base/json.ts';
+import { isObject, mapValues, plainCopy } from '../../base/json.ts';
 import type { GatewayCall } from '../../gateway/http/live-call.ts';
+import { jsonOf, withJson } from '../../gateway/http/read-request.ts';
 import type { Stage } from '../../gateway/stages/stage.ts';
 import { formatPath, structuralDiff } from '../../matching/structural-diff.ts';
 import type { Suspect } from '../../types/bisection.ts';
 import type { ModelRequest, Part, Tool } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
-import { parseExactly, stringifyExactly } from '../../wire/exact-numbers.ts';
 import { modelIdentity, plainModel } from '../../wire/model/identity.ts';
 import { readCall } from '../../wire/protocols.ts';
 import { fieldOf, isHunk } from './suspects.ts';
@@ -32,7 +32,7 @@ export function undoStage(edits: readonly Suspect[], accepted: readonly ModelReq
     const { request, wire } = asked;
     const { call } = wire;
     if (call.kind !== 'model' || edits.length === 0) return next(asked);
-    const body = parseExactly(new TextDecoder().decode(request.decompressed ?? request.body));
+    const body = jsonOf(request);
     if (!isObject(body)) return next(asked);
 
     const sent = { body, url: new URL(request.url), headers: new Headers(request.headers) };
@@ -81,11 +81,8 @@ function swapTexts(
   if (typeof value === 'string') return texts.get(textKey(value, tool)) ?? value;
   if (Array.isArray(value)) return value.map((item) => swapTexts(item, texts));
   if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      key,
-      swapTexts(item, texts, key === 'description' ? value.name : undefined),
-    ]),
+  return mapValues(value, (item, key) =>
+    swapTexts(item, texts, key === 'description' ? value.name : undefined),
   );
 }
 
@@ -189,9 +186,7 @@ function rewritten(
   { provider, address }: ModelRequest,
   { body, url, headers }: Sent<JsonValue>,
 ): GatewayCall {
-  headers.delete('content-encoding');
-  const bytes = Buffer.from(stringifyExactly(body));
-  const request = { ...held, url, headers, body: bytes, decompressed: undefined };
+  const request = withJson({ ...held, url, headers }, body);
   const { call } = readCall(request);
   return { request, wire: { ...wire, call: { ...call, address, ...(provider && { provider }) } } };
 }

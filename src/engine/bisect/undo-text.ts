@@ -1,8 +1,7 @@
 import { asText } from '../../base/json.ts';
 import type { Suspect } from '../../types/bisection.ts';
+import { MASK } from '../edits/locate-edits.ts';
 
-/** What an edit shows in place of a value that is redacted or ignored. */
-export const MASK = /\[REDACTED\w*\]|<(?:date|uuid|ignored|answer)>/;
 /** With less than this to go by, a place is found by chance. */
 const SHORTEST_CLUE = 16;
 

@@ -11,8 +11,10 @@ const MOST_LINES = 20_000;
 const SEARCH_TIMEOUT_MS = 3000;
 /** A shorter text is found by chance. */
 const SHORTEST_SNIPPET = 10;
+/** What an edit shows in place of a value that is redacted or ignored. */
+export const MASK = /\[REDACTED\w*\]|<(?:date|uuid|ignored|answer)>/;
 /** Source code spells these otherwise, and masks stand for what it holds. */
-const BREAK = /[\0-\x1F"\\]|\[REDACTED\w*\]|<(?:date|uuid|ignored|answer)>/; // oxlint-disable-line no-control-regex
+const BREAK = new RegExp(String.raw`[\0-\x1F"\\]|${MASK.source}`);
 const STORED = ['**/.agentspec/**', '**/cassettes/*.json', '**/baseline/*.json'];
 
 interface Line extends Place {
