@@ -1,3 +1,4 @@
+import { sum } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { MIB } from '../base/files.ts';
 import { plural } from '../base/format.ts';
@@ -55,7 +56,7 @@ export function importTraces(files: readonly string[], options: ImportOptions): 
   const { all, passedOver } = candidates;
   const picked = pick(all, options, leftOut);
   const paths = (some: readonly Candidate[]): number => new Set(some.map(pathOf)).size;
-  const repeats = all.reduce((sum, { count }) => sum + count - 1, 0);
+  const repeats = sum(all, ({ count }) => count - 1);
   const masks = describeMasks(picked.map(({ masked }) => masked).join('\n'));
   const summary = [
     `Read ${plural(traces, 'trace')}.`,

@@ -7,6 +7,7 @@ import {
   readSync,
   statSync,
 } from 'node:fs';
+import { sum } from '../base/collections.ts';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { MIB } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
@@ -92,7 +93,7 @@ function* linesOf(file: string): Generator<Buffer> {
         held = [];
       }
       held.push(Buffer.from(chunk.subarray(start)));
-      if (held.reduce((sum, part) => sum + part.length, 0) > MAX_JSON_BYTES) {
+      if (sum(held, (part) => part.length) > MAX_JSON_BYTES) {
         throw new InputError({ file, line, message: `this line ${TOO_LARGE}` });
       }
     }

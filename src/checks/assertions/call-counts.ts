@@ -73,10 +73,7 @@ export const mustCallTool = defineAssertion({
     .describe('The tool was called: a name, or {name, args, result, times}.'),
   spell: (rule) => spellCall(rule, spellTimes(rule)),
   check: checkCallCount,
-  lint: ({ min, max, args, result }) =>
-    min === 0 && max === null
-      ? 'times has min 0 and no max, so it could never fail. Add a max.'
-      : misspeltOperator([args ?? null, result ?? null]),
+  lint: (rule) => lintRange(rule) || misspeltOperator([rule.args ?? null, rule.result ?? null]),
   limitedCall: (rule) => rule.min === 0 && rule,
   tools: ({ name }) => [name],
 });
@@ -109,6 +106,12 @@ export function rangeOf(
     context.addIssue(`times has min ${min} and max ${max}, so it could never pass. Swap them`);
   }
   return { min, max };
+}
+
+export function lintRange({ min, max }: Range): string | false {
+  return (
+    min === 0 && max === null && 'times has min 0 and no max, so it could never fail. Add a max.'
+  );
 }
 
 function spellCall({ name, args, result }: WantedCall, times = ''): string {

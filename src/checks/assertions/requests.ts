@@ -15,6 +15,7 @@ import { quote } from '../quote.ts';
 import {
   describeCount,
   describeMismatches,
+  lintRange,
   type Range,
   rangeOf,
   spellTimes,
@@ -44,10 +45,7 @@ function requestSchema() {
 const traits = {
   check: checkRequests,
   service: ({ service, when }: RequestRule) => ({ service, when }),
-  lint: ({ min, max, body }: RequestRule) =>
-    min === 0 && max === null
-      ? 'times has min 0 and no max, so it could never fail. Add a max.'
-      : misspeltOperator(body),
+  lint: (rule: RequestRule) => lintRange(rule) || misspeltOperator(rule.body),
 };
 
 export const mustRequest = defineAssertion<RequestRule>({

@@ -1,4 +1,4 @@
-import { groupsBySize } from '../../base/collections.ts';
+import { groupsBySize, sum } from '../../base/collections.ts';
 import { hashOf } from '../../base/json.ts';
 import type { HistoryMessage } from '../../types/trace.ts';
 import type { Fields, ImportedTrace, Source } from '../trace.ts';
@@ -113,7 +113,7 @@ export function pathOf({ paths }: Candidate): string {
  * each with its most common input. Then a second input of each path, and so on.
  */
 export function inOrderOfCoverage(candidates: readonly Candidate[]): Candidate[] {
-  const traces = (group: Candidate[]): number => group.reduce((sum, { count }) => sum + count, 0);
+  const traces = (group: Candidate[]): number => sum(group, ({ count }) => count);
   const left = groupsBySize(candidates, pathOf)
     .map((group) => ({
       group: group.sort((a, b) => b.count - a.count),

@@ -1,3 +1,4 @@
+import { sum } from '../../base/collections.ts';
 import { HAS_MEDIA, isFromUser, type Opening, openingOf } from '../messages/user-words.ts';
 import type { ImportedTrace, Reading, Step } from '../trace.ts';
 import { StepTree } from './step-tree.ts';
@@ -134,7 +135,7 @@ function spendOf(
   const end = work.reduce((latest, step) => Math.max(latest, step.end ?? 0), 0);
   return {
     tokens: calls.every(({ tokens }) => tokens)
-      ? calls.reduce((sum, { tokens = 0 }) => sum + tokens, 0)
+      ? sum(calls, ({ tokens = 0 }) => tokens)
       : undefined,
     steps: calls.length,
     ms: end > start ? end - start : undefined,

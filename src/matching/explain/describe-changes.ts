@@ -1,5 +1,5 @@
 import { clip, plural } from '../../base/format.ts';
-import { plainCopy } from '../../base/json.ts';
+import { asText, plainCopy } from '../../base/json.ts';
 import { maskValues, type Scanner } from '../../redaction/hide-values.ts';
 import { mapTexts } from '../../redaction/map-texts.ts';
 import { maskOf, placeholderKind } from '../../redaction/placeholders.ts';
@@ -74,6 +74,6 @@ export function level(text: string, place: TextPlace, rules: TextRules): string 
 }
 
 function bounded(value: JsonValue): JsonValue {
-  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  const text = asText(value);
   return text.length > LONGEST_VALUE ? clip(text, LONGEST_VALUE) : plainCopy(value);
 }
