@@ -1,14 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import {
-  type AddressInfo,
-  createServer as createNetServer,
-  type Server,
-  type Socket,
-} from 'node:net';
+import { createServer as createNetServer, type Server, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import { messageOf } from '../../base/errors.ts';
+import { listenOnLoopback } from '../../base/listen.ts';
 import type { Environment } from '../../types/environment.ts';
 import { inRegion } from '../clouds/hosts.ts';
 import { awsCallers } from '../clouds/sign-again.ts';
@@ -77,8 +73,7 @@ export async function startLoopback(): Promise<Loopback> {
     socket.on('error', () => {}).once('close', () => sockets.delete(socket));
     handOver(socket).catch(() => socket.destroy());
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
+  const port = await listenOnLoopback(server);
 
   return {
     mount(upstreamBase, handle, env = {}) {

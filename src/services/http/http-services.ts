@@ -1,7 +1,6 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
-import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
 import { InfrastructureError } from '../../base/errors.ts';
+import { listenOnLoopback } from '../../base/listen.ts';
 import { urlOf } from '../../gateway/http/read-request.ts';
 import { learnKeys } from '../../gateway/http/request-keys.ts';
 import type { Redactor } from '../../redaction/redactor.ts';
@@ -128,8 +127,7 @@ export class HttpServices {
         const server = serve(origin, async (request) =>
           this.handle(service, request, deskFor(request)),
         );
-        await once(server.listen(0, '127.0.0.1'), 'listening');
-        origins.set(service, `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+        origins.set(service, `http://127.0.0.1:${await listenOnLoopback(server)}`);
         this.#aliases.set(origin(), service.alias);
         return server;
       }),

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { listenOnLoopback } from '../../base/listen.ts';
 import type { KnownService } from '../ask.ts';
 import type { Listening } from '../http/http-services.ts';
 import type { ServiceDesk } from '../trial-services.ts';
@@ -77,8 +77,7 @@ export async function offerExecutables(
     });
   });
   const folder = mkdtempSync(join(tmpdir(), 'agentspec-mcp-'));
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  const { port } = server.address() as AddressInfo;
+  const port = await listenOnLoopback(server.unref());
 
   const executables: Executables = {
     env: {},

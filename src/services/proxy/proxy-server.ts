@@ -1,10 +1,10 @@
 import { timingSafeEqual } from 'node:crypto';
-import { once, setMaxListeners } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { addAbortSignal, type Duplex, pipeline } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
 import { messageOf } from '../../base/errors.ts';
+import { listenOnLoopback } from '../../base/listen.ts';
 import { dial, endpointOf, passOn } from './pass-on.ts';
 import type { Router } from './router.ts';
 
@@ -121,10 +121,10 @@ export async function startProxyServer({
       client.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join('')}\r\n${message}`);
     });
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const port = await listenOnLoopback(server);
 
   return {
-    url: `http://${USER}:${password}@127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://${USER}:${password}@127.0.0.1:${port}`,
     close(): void {
       closing.abort();
       server.close().closeAllConnections();
