@@ -8,7 +8,7 @@ import type { History, Stage } from '../gateway/stages/stage.ts';
 import type { Exchange, ModelRequest, ToolCallPart, ToolResultPart } from '../types/exchange.ts';
 import type { ToolOutcome } from '../types/injection.ts';
 import type { TraceToolCall } from '../types/trace.ts';
-import { APIS } from '../wire/apis/registry.ts';
+import { apiNamed } from '../wire/apis/registry.ts';
 import { withDigits } from '../wire/exact-numbers.ts';
 import { readCall } from '../wire/protocols.ts';
 import type { Injections } from './injections.ts';
@@ -118,7 +118,7 @@ function withOutcomes(
   outcomes: readonly (ToolOutcome | null)[],
 ): GatewayCall {
   const json = jsonOf(held);
-  const codec = APIS.find(({ name }) => name === read.api);
+  const codec = apiNamed(read.api);
   if (!isObject(json) || !codec) {
     throw new InfrastructureError(
       "a tool's result can only be injected into a request in UTF-8 JSON.",

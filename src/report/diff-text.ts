@@ -1,3 +1,4 @@
+import { lookUp } from '../base/collections.ts';
 import { plural } from '../base/format.ts';
 import type { ContractDiff } from '../types/diff.ts';
 import type { ContractReport, Report } from '../types/report.ts';
@@ -44,7 +45,7 @@ export function renderDiff(report: Report, style: Style, unaccepted: string[] = 
   );
   const notes = new Map<string, string[]>();
   const note = (text: string | undefined, name: string): unknown =>
-    text && notes.set(text, [...(notes.get(text) ?? []), name]);
+    text && lookUp(notes, text, () => []).push(name);
   for (const contract of report.contracts) {
     note(gapOf(contract), contract.name);
     for (const { message } of contract.replayChanges ?? [])

@@ -89,8 +89,7 @@ export class ContractServices {
       fromInputs: () => (fromInputs ??= this.#valuesInInputs(scanner)),
     });
     const own = (): Track => trackOf(recording(), TRACK);
-    const allLive = this.#allLive.get(index) ?? new Set();
-    this.#allLive.set(index, allLive);
+    const allLive = lookUp(this.#allLive, index, () => new Set());
     const [traffic, warnings, wereLive] = [this.#traffic, this.warnings, allLive.size];
     const stored = (): Track[] => (this.#stored ??= tracksOf(this.#readStored()));
     const setting = { ...play, run, world, own, stored, allLive, traffic, warnings };

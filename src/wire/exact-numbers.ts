@@ -62,3 +62,8 @@ function replaceLongNumbers(json: string, toText: (digits: string) => string): s
     isLongNumber(token) ? JSON.stringify(toText(token)) : token,
   );
 }
+
+/** Text as it is, and any other value as JSON with its long numbers. */
+export function asExactText(value: JsonValue): string {
+  return typeof value === 'string' ? value : stringifyExactly(value);
+}

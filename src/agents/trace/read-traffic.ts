@@ -9,7 +9,7 @@ import type {
 } from '../../types/exchange.ts';
 import type { JsonValue } from '../../types/json.ts';
 import type { Trace, TraceToolCall } from '../../types/trace.ts';
-import { APIS } from '../../wire/apis/registry.ts';
+import { apiNamed, APIS } from '../../wire/apis/registry.ts';
 import { parseKeepingDigits, withDigits } from '../../wire/exact-numbers.ts';
 import type { OwnCall } from '../../wire/model/codec.ts';
 import { isCutOff } from '../../wire/model/reply-text.ts';
@@ -111,8 +111,7 @@ function readCalls(reply: ModelReply, request: ModelRequest, open: OpenCall[]): 
       const call = { name: part.name, args: exactArguments(part) };
       const isAtCut = part === reply.parts.at(-1) && isCutOff(reply.finishReason);
       const isHalf = isAtCut && (part.malformed || argumentsText(part).trim() === '');
-      const mayBeHalf =
-        isAtCut && APIS.some((api) => api.name === request.api && api.closesCutCalls);
+      const mayBeHalf = isAtCut && apiNamed(request.api)?.closesCutCalls;
       if (!isHalf) calls.push({ call, withPrevious, mayBeHalf });
       open.push({ id: part.id, call, position: request.messages.length });
       withPrevious = true;

@@ -8,8 +8,7 @@ const answers = new WeakMap<StateLayout, Map<string, string>>();
 
 /** Empty outside a repository, and without git. */
 function ask(layout: StateLayout, ...args: string[]): string {
-  const known = answers.get(layout) ?? new Map<string, string>();
-  answers.set(layout, known);
+  const known = lookUp(answers, layout, () => new Map());
   return lookUp(known, args.join(' '), () => {
     const { status, stdout } = spawnSync('git', args, { cwd: layout.stateDir, encoding: 'utf8' });
     return status === 0 ? stdout.trim() : '';

@@ -13,6 +13,7 @@ import { hostname } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
+import { lookUp } from '../../base/collections.ts';
 import { codeOf, InfrastructureError, InputError } from '../../base/errors.ts';
 import { displayPath, MIB, replaceFile, writeFailure } from '../../base/files.ts';
 import { MAX_STORED_BYTES } from '../../base/stored-file.ts';
@@ -32,8 +33,7 @@ const queues = new Map<string, LimitFunction>();
  */
 export function updateFile(path: string, produce: Produce, mode?: number): Promise<void> {
   const file = resolve(path);
-  const queue = queues.get(file) ?? pLimit(1);
-  queues.set(file, queue);
+  const queue = lookUp(queues, file, () => pLimit(1));
   return queue(updateAlone, file, produce, mode);
 }
 

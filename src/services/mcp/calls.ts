@@ -2,7 +2,7 @@
 import type { ServiceCall } from '../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
 import type { ServiceRequest } from '../../types/service.ts';
-import { stringifyExactly, withDigits } from '../../wire/exact-numbers.ts';
+import { asExactText, withDigits } from '../../wire/exact-numbers.ts';
 import { CONTINUE, MCP_ANSWER, TOOL_CALL, toolOutcome } from '../../wire/service/mcp.ts';
 import type { ServiceAnswer } from '../ask.ts';
 import { fieldsOf, type Message } from './messages.ts';
@@ -93,7 +93,7 @@ export function toReply({ status, contentType, body }: ServiceAnswer, tool?: Jso
   if (Array.isArray(content) && content.every((block) => 'type' in fieldsOf(block))) {
     return { result: { ...fieldsOf(value), ...flag } };
   }
-  const text = typeof value === 'string' ? value : stringifyExactly(value);
+  const text = asExactText(value);
   const result: JsonObject = { content: [{ type: 'text', text }], ...flag };
   // Clients insist on it where there is a schema. Python's servers wrap a plain value in `result`.
   const wraps = Object.keys(fieldsOf(fieldsOf(tool?.outputSchema).properties)).join() === 'result';

@@ -2,7 +2,7 @@ import { isObject } from '../../base/json.ts';
 import type { Message, Part, Tool } from '../../types/exchange.ts';
 import type { ToolOutcome } from '../../types/injection.ts';
 import type { JsonObject, JsonValue } from '../../types/json.ts';
-import { stringifyExactly } from '../exact-numbers.ts';
+import { asExactText } from '../exact-numbers.ts';
 import {
   extraOf,
   type Field,
@@ -83,6 +83,5 @@ export function toolOf(name: Field, description: Field, schema: Field, unknown: 
 
 /** For an API that takes a result as text, and has no field for a tool's error. */
 export function outcomeText(outcome: ToolOutcome): string {
-  const value = 'error' in outcome ? outcome : outcome.result;
-  return typeof value === 'string' ? value : stringifyExactly(value);
+  return asExactText('error' in outcome ? outcome : outcome.result);
 }

@@ -2,7 +2,7 @@
 import { lookUp } from '../../../base/collections.ts';
 import { isObject } from '../../../base/json.ts';
 import type { JsonObject, JsonValue } from '../../../types/json.ts';
-import { parseExactly, stringifyExactly } from '../../exact-numbers.ts';
+import { asExactText, parseExactly } from '../../exact-numbers.ts';
 import { fieldAt, textOf } from '../../fields.ts';
 import { writeFrames } from './frames.ts';
 
@@ -19,10 +19,9 @@ export function chunkIn({ chunk }: JsonObject): JsonValue {
 
 export function writeChunks(chunks: readonly JsonValue[]): Uint8Array {
   return writeFrames(
-    chunks.map((chunk) => {
-      const text = typeof chunk === 'string' ? chunk : stringifyExactly(chunk);
-      return { chunk: { bytes: Buffer.from(text).toString('base64') } };
-    }),
+    chunks.map((chunk) => ({
+      chunk: { bytes: Buffer.from(asExactText(chunk)).toString('base64') },
+    })),
   );
 }
 

@@ -1,6 +1,6 @@
 import { isObject } from '../../../base/json.ts';
 import type { JsonObject } from '../../../types/json.ts';
-import { parseExactly, stringifyExactly } from '../../exact-numbers.ts';
+import { asExactText, parseExactly } from '../../exact-numbers.ts';
 import {
   defined,
   type Field,
@@ -98,7 +98,7 @@ function splitBlock(block: JsonObject): { start?: JsonObject; deltas: JsonObject
   const { toolUse, toolResult, reasoningContent, citationsContent, image } = block;
   if (isObject(toolUse)) {
     const { input = {}, ...start } = toolUse;
-    const json = typeof input === 'string' ? input : stringifyExactly(input);
+    const json = asExactText(input);
     return { start: { toolUse: start }, deltas: [{ toolUse: { input: json } }] };
   }
   if (isObject(toolResult)) {

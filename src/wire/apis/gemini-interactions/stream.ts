@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../types/json.ts';
-import { parseExactly, stringifyExactly } from '../../exact-numbers.ts';
+import { asExactText, parseExactly } from '../../exact-numbers.ts';
 import { defined, type Field, isBlank, objectOf, objectsOf, omit, textOf } from '../../fields.ts';
 import type { EventStream } from '../../model/codec.ts';
 import { inIndexOrder, mergeDelta } from '../../model/merge-delta.ts';
@@ -87,7 +87,7 @@ function splitItem(item: JsonObject, isStep: boolean): JsonObject[] {
     return [omit(item, 'content'), ...objectsOf(content).flatMap(splitContent)];
   if (type !== 'function_call')
     return [defined({ type, id, call_id }), omit(item, 'id', 'call_id')];
-  const text = typeof args === 'string' ? args : stringifyExactly(args);
+  const text = asExactText(args);
   return [
     { ...item, arguments: {} },
     { type: 'arguments_delta', arguments: text },

@@ -1,4 +1,4 @@
-import { isObject } from '../../../base/json.ts';
+import { isObject, mapValues } from '../../../base/json.ts';
 import type { Message, ModelRequest, Tool } from '../../../types/exchange.ts';
 import type { JsonObject, JsonValue } from '../../../types/json.ts';
 import {
@@ -84,9 +84,9 @@ function decodeTools(group: JsonObject): Tool[] {
   return [...declared, ...builtIn.map(([name, settings]) => ({ name, extra: { settings } }))];
 }
 
-/** JsonFields whose whole value is the user's own. */
+/** Fields whose whole value is the user's own. */
 const USER_DATA = /^(args|response|labels|default|example|partMetadata|headers|\w+JsonSchema)$/;
-/** JsonFields of a schema whose keys are the user's own, and whose values are schemas. */
+/** Fields of a schema whose keys are the user's own, and whose values are schemas. */
 const USER_NAMES = /^(properties|\$?defs)$/;
 
 /** The API takes every field name in snake_case too. */
@@ -98,10 +98,9 @@ function camelCase(object: JsonObject): JsonObject {
       );
       const key = Object.hasOwn(object, camel) ? given : camel;
       if (USER_DATA.test(camel)) return [key, value];
-      if (!USER_NAMES.test(camel) || !isObject(value)) return [key, convert(value)];
       return [
         key,
-        Object.fromEntries(Object.entries(value).map(([name, item]) => [name, convert(item)])),
+        USER_NAMES.test(camel) && isObject(value) ? mapValues(value, convert) : convert(value),
       ];
     }),
   );

@@ -1,6 +1,7 @@
+import { lookUp } from '../../../base/collections.ts';
 import { parseJson } from '../../../base/json.ts';
 import type { JsonObject, JsonValue } from '../../../types/json.ts';
-import { stringifyExactly } from '../../exact-numbers.ts';
+import { asExactText } from '../../exact-numbers.ts';
 import { type Field, isAbsent, isBlank, objectOf, objectsOf, omit } from '../../fields.ts';
 import type { EventStream } from '../../model/codec.ts';
 import { inIndexOrder, mergeDelta } from '../../model/merge-delta.ts';
@@ -16,12 +17,8 @@ export function joinStream({ events, done }: EventStream, request: JsonObject): 
   const pieces = new Map<number, JsonObject[]>();
   for (const { choices, ...rest } of events) {
     whole = mergeDelta(whole, rest);
-    for (const choice of objectsOf(choices)) {
-      const index = count(choice.index);
-      const earlier = pieces.get(index) ?? [];
-      earlier.push(choice);
-      pieces.set(index, earlier);
-    }
+    for (const choice of objectsOf(choices))
+      lookUp(pieces, count(choice.index), () => []).push(choice);
   }
   const choices = inIndexOrder(pieces).map(joinChoice);
   // Some providers send no `[DONE]`, and some no finish reason.
@@ -58,9 +55,7 @@ function joinContent(pieces: Field[]): JsonValue {
   // A provider that parses the model's JSON gives it in one piece, and a lone digit as a number.
   const [first, ...others] = given.filter((piece) => piece !== '');
   if (first !== undefined && others.length === 0) return first;
-  return given
-    .map((piece) => (typeof piece === 'string' ? piece : stringifyExactly(piece)))
-    .join('');
+  return given.map(asExactText).join('');
 }
 
 function joinBlocks(pieces: JsonObject[]): JsonObject[] {
