@@ -1,10 +1,13 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { mergeReports } from '../../src/engine/results/merge-reports.ts';
+import { runEngine } from '../../src/engine/run-suite.ts';
 import { ContractFiles } from '../../src/recording/store/contract-files.ts';
 import { addRecordings } from '../../src/recording/store/disk-store.ts';
 import { stateLayout } from '../../src/recording/store/state-layout.ts';
 import { idFromName } from '../../src/spec/contract-id.ts';
+import { createProject } from '../support/project.ts';
+import { specOf } from '../support/suite.ts';
 import { startTeam, STATE } from './team.ts';
 
 const ID = idFromName('refund');
@@ -262,4 +265,11 @@ it('keeps a field that it does not know through a rewrite', async () => {
     {},
     {},
   ]);
+});
+
+it('names --update for a stale contract, where only that writes cassettes', async () => {
+  const spec = specOf([{}], ON_UPDATE);
+  using project = createProject({ 'agent-spec.yaml': spec });
+  const { contracts } = await runEngine({ cwd: project.dir, mode: 'replay' });
+  expect(contracts[0]?.reason).toContain('only --update writes cassettes');
 });

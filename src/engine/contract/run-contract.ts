@@ -88,7 +88,7 @@ export async function runContract(
     const { trials, verdict, reason, stoppedEarly } = sample;
     const { passes } = tallyOf(trials);
     const report = unlessNeverFired({
-      ...unrunContract(run, plan, reason),
+      ...unrunContract(run, plan, reason, verdict === 'stale' ? verdict : 'error'),
       verdict,
       passRate: trials.length === 0 ? 0 : passes / trials.length,
       interval: wilsonInterval(passes, trials.length),
@@ -135,6 +135,8 @@ export async function runContract(
   return report;
 }
 
+const UPDATE_ADVICE = ' This spec has `write: on-update`, so only --update writes cassettes.';
+
 /** The report of a contract that has run no trial: it is skipped, or else blocked for this reason. */
 export function unrunContract(
   run: RunContext,
@@ -143,6 +145,7 @@ export function unrunContract(
   verdict: Blocked['kind'] = 'error',
 ): ContractReport {
   const { name, id, file, line, gate, skip, quarantine } = contract;
+  const needsUpdate = verdict === 'stale' && run.suite.cassettes.write === 'on-update';
   return {
     name,
     id,
@@ -150,7 +153,7 @@ export function unrunContract(
     line,
     position,
     verdict: skip ? 'skipped' : verdict,
-    reason: skip ? null : reason && run.redactor.mask(reason),
+    reason: skip ? null : reason && run.redactor.mask(reason + (needsUpdate ? UPDATE_ADVICE : '')),
     quarantined: quarantine && !skip,
     regression: false,
     gate,
