@@ -8,3 +8,4 @@ export declare function listAdapters(): {
     name: string;
     description: string;
 }[];
+export declare function noSuchAgent(name: string): string;

@@ -71,12 +71,19 @@ export type AssertionInput = {
 } | {
     must_satisfy: string;
 } | {
-    custom: string;
+    custom: string | {
+        command: string[];
+    };
 };
 /** One contract, as a spec writes it. */
 export interface ContractInput {
     name?: string;
     id?: string;
+    /** The conversation so far. */
+    messages?: readonly {
+        role: 'user' | 'assistant';
+        content: string;
+    }[];
     input?: string;
     turns?: readonly {
         input: string;
@@ -98,6 +105,7 @@ export interface ContractInput {
     timeout?: string;
     skip?: boolean;
     quarantine?: boolean;
+    tags?: readonly string[];
     agentConfig?: Record<string, unknown>;
 }
 export {};

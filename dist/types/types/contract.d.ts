@@ -1,6 +1,7 @@
 import type { Injection } from './injection.js';
 import type { JsonObject } from './json.js';
 import type { Service } from './service.js';
+import type { HistoryMessage } from './trace.js';
 export interface Place {
     /** Relative to the working directory, with forward slashes. */
     file: string;
@@ -30,21 +31,34 @@ export interface Gate {
     /** Only under `gate: baseline`: the trials that a first update gathers. */
     history?: number;
 }
+export interface SimulatedUser {
+    goal: string;
+    /** The written turns count too. */
+    maxTurns: number;
+    /** A hash of the suite's `simulatedUser`, without its address and keys. */
+    player?: string;
+}
 export interface Contract extends Place {
     name: string;
     /** Safe as a file name, and unique on a disk that ignores case. */
     id: string;
+    /** The conversation before the first turn. Absent when there is none. */
+    messages?: HistoryMessage[];
     /** A plain `input` is one turn with no assertions of its own. */
     turns: {
         input: string;
         assertions: Assertion[];
     }[];
+    /** It speaks once `turns`, which may then be empty, are over. */
+    user?: SimulatedUser;
     assertions: Assertion[];
     always: Assertion[];
     gate: Gate;
     timeoutMs: number;
     skip: boolean;
     quarantine: boolean;
+    /** Absent when there is none. */
+    tags?: string[];
     vars: JsonObject;
     /** The suite's, with the contract's own laid over it. Contracts that add none share one object. */
     agentConfig: JsonObject;
@@ -97,6 +111,8 @@ export interface Suite {
         agent: string;
         agentConfig: JsonObject;
     } | null;
+    /** Null also under `--agent mock`, which needs no key. */
+    simulatedUser: Suite['judge'];
     cassettes: CassetteSettings;
     services: Service[];
     /** `recorded` refuses calls to any host that is neither a provider nor a service. */

@@ -7,6 +7,12 @@ export interface RunOptions {
     cwd?: string;
     /** With a list, a contract runs if its name holds any of them. */
     filter?: string | readonly string[];
+    /** With a list, a contract runs if it has any of them. It must fit `filter` too. */
+    tag?: string | readonly string[];
+    /** Exactly this many trials of each contract, whatever its gate asks for. */
+    sample?: number;
+    /** Only this trial of each contract, counted from 1. */
+    trial?: number;
     agent?: string;
     model?: string;
     mode?: Mode;

@@ -1,9 +1,11 @@
+import type { Finding } from './bisection.js';
 import type { Gate } from './contract.js';
+import type { ContractDiff } from './diff.js';
 import type { Change } from './exchange.js';
 import type { HistoryReport, SuiteComparison } from './history.js';
 import type { JsonValue } from './json.js';
-import type { ServiceRequest, ServiceTraffic } from './service.js';
-import type { TraceToolCall } from './trace.js';
+import type { ServiceTraffic } from './service.js';
+import type { ConversationTurn, Ending } from './trace.js';
 export type Mode = 'auto' | 'replay' | 'record' | 'live';
 export type RunVerdict = 'pass' | 'fail' | 'unchecked';
 export type ContractVerdict = 'pass' | 'known' | 'fail' | 'inconclusive' | 'stale' | 'error' | 'skipped';
@@ -23,13 +25,13 @@ export interface Failure {
     /** Under `gate: baseline`, the assertion's name in the history. */
     key?: string;
 }
-export interface ConversationTurn {
-    input: string;
-    toolCalls: TraceToolCall[];
-    /** What was sent to declared services, if anything was. */
-    requests?: ServiceRequest[];
-    output: string;
-}
+/** An assertion as it is written. Its `turn` is null for one on the whole trial. */
+export type AssertionReport = Pick<Failure, 'assertion' | 'file' | 'line' | 'always' | 'turn'>;
+/**
+ * By tool and argument, the values that a trial's calls gave it. Null for free text, dates, and
+ * redacted or ignored values, which are not compared.
+ */
+export type ToolArguments = Record<string, Record<string, string | null>>;
 export interface TrialReport {
     /** Counts from 0. */
     index: number;
@@ -55,6 +57,10 @@ export interface TrialReport {
     /** Recorded model calls and writes that the agent did not make; absent for none. */
     unusedCalls?: number;
     conversation: ConversationTurn[];
+    /** Only with a simulated user. */
+    ending?: Ending;
+    /** Absent when no call shows its arguments. */
+    arguments?: ToolArguments;
     /** Kept for failed trials only. */
     stderr: string | null;
 }
@@ -113,6 +119,11 @@ export interface ReplayChange {
     /** The indexes of the trials that show it. */
     trials: number[];
 }
+/** What `bisect` found for a failing contract. Its trials are no part of any verdict or total. */
+export type Bisection = Finding & {
+    trials: number;
+    spend: Spend;
+};
 export interface ContractReport {
     name: string;
     id: string;
@@ -137,11 +148,17 @@ export interface ContractReport {
     stoppedEarly: boolean;
     /** The first request that did not match its recording. */
     divergence: Divergence | null;
+    /** Absent for a contract that was not run. */
+    assertions?: AssertionReport[];
     trials: TrialReport[];
+    /** Present when a trial's conversation differs from the accepted recordings. */
+    diff?: ContractDiff;
     /** What becomes `high` drift with no statistics; absent for none. */
     replayChanges?: ReplayChange[];
     spend: Spend;
     judgeSpend: Spend;
+    /** Absent unless a simulated user had its turn. */
+    userSpend?: Spend;
     /** Present when the suite has `services` or `network: recorded`. */
     services?: ServiceTraffic;
     warnings: string[];
@@ -154,8 +171,9 @@ export interface ContractReport {
     baseline: Behaviour | null;
     /** Only under `gate: baseline`, for a contract that got a verdict. */
     history?: HistoryReport;
+    bisection?: Bisection;
 }
-export type DriftKind = 'passRate' | 'tools' | 'steps' | 'tokens' | 'errors' | 'latency' | ReplayChange['kind'];
+export type DriftKind = 'passRate' | 'tools' | 'arguments' | 'steps' | 'tokens' | 'errors' | 'latency' | ReplayChange['kind'];
 export type Severity = 'high' | 'medium' | 'low';
 export interface DriftFinding {
     /** A name, or null for the whole suite. */
@@ -166,6 +184,8 @@ export interface DriftFinding {
     message: string;
     /** Shown, but does not fail the run. */
     accepted: boolean;
+    /** For a finding about the whole suite, the names of the contracts behind it. */
+    contracts?: string[];
     /** A finding about the whole suite that only its failing contracts bring about. */
     fromFailures?: true;
 }
@@ -202,6 +222,11 @@ export interface RunFacts {
     mode: Mode;
     /** Several filters are joined by ` or `. */
     filter: string | null;
+    /** Present when only the contracts with one of these were run. */
+    tags?: string[];
+    /** Present when the run chose its trials, and not the gates: so many, or only that one, from 1. */
+    sample?: number;
+    trial?: number;
     shard: Shard | null;
     /** The same in every shard of one run. */
     suiteHash: string;
@@ -227,6 +252,8 @@ export interface Totals extends Spend {
     trials: number;
     /** The judge's calls, which the other figures leave out. */
     judge: Spend;
+    /** The simulated user's, likewise. Absent if no contract has a `userSpend`. */
+    user?: Spend;
     /** Present when the suite has `services` or `network: recorded`. */
     services?: ServiceTraffic;
 }
@@ -247,6 +274,14 @@ export interface Report {
     changes: SuiteChange[];
     /** Absent when there are none. */
     edits?: Edit[];
+    /** The model calls that the agent made as it started, if any. They count in `totals`. */
+    startUp?: {
+        spend: Spend;
+        recordings: {
+            index: number;
+            id: string;
+        }[];
+    };
     /** What kept the run as a whole from checking everything: a rejected key, a missing shard. */
     unchecked: string[];
     /** The contracts whose baseline this run wrote or removed; null if it was not asked to. */
@@ -257,20 +292,3 @@ export interface Report {
     warnings: string[];
     contracts: ContractReport[];
 }
-export type Progress = {
-    kind: 'started';
-    contracts: number;
-} | {
-    kind: 'trial';
-    contract: string;
-    source: TrialReport['source'];
-} | {
-    kind: 'contract';
-    contract: ContractReport;
-}
-/** A provider asked for a pause. */
- | {
-    kind: 'waiting';
-    ms: number;
-    reason: string;
-};

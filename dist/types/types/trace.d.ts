@@ -25,6 +25,22 @@ export interface HistoryMessage {
     role: 'user' | 'assistant';
     content: string;
 }
+/** Why a conversation with a simulated user ended. Under `--agent mock`, a `script` plays the user. */
+export interface Ending {
+    reason: 'goalMet' | 'gaveUp' | 'maxTurns' | 'error' | 'script';
+    /** What the user said beside its marker. The agent never saw it. */
+    note?: string;
+}
+/** A simulated user's next message, or the end. */
+export type UserMove = string | Ending;
+/** One turn, as a report shows it. */
+export interface ConversationTurn {
+    input: string;
+    toolCalls: TraceToolCall[];
+    /** What was sent to declared services, if anything was. */
+    requests?: ServiceRequest[];
+    output: string;
+}
 export interface TrialContext {
     /** Counts from 0. */
     trial: number;
@@ -32,7 +48,7 @@ export interface TrialContext {
     seed: number;
     /** The contract's `agentConfig`. */
     config: Record<string, unknown>;
-    /** The earlier turns of the conversation; empty on the first. */
+    /** The contract's `messages`, and then the earlier turns of the conversation. */
     history: HistoryMessage[];
     /** The row from `cases`. */
     vars: Record<string, unknown>;
@@ -82,6 +98,8 @@ export interface TrialTrace {
     declaredTools: string[] | null;
     /** The schemas of their arguments, by name. */
     toolSchemas?: ReadonlyMap<string, JsonValue>;
+    /** Only with a simulated user. */
+    ending?: Ending;
     /** The contract's injections that no call met. */
     unfired?: Injection[];
     /** The end of the agent's standard error. */

@@ -1,12 +1,29 @@
 import type { Api, ModelReply, ModelRequest, TextPart, Tool } from '../../types/exchange.js';
 import type { ToolOutcome } from '../../types/injection.js';
 import type { JsonObject, JsonValue } from '../../types/json.js';
-/** What a URL says about a call, for the APIs that put it there. */
+import type { ParsedStream } from '../http/event-stream.js';
+import type { GivenAnswer } from '../protocol.js';
+/** What a URL or its headers say about a call, for the APIs that put it there. */
 export interface UrlFacts {
     model?: string;
     streamed?: boolean;
-    /** A stream is to be one JSON list, not server-sent events. */
-    eventsAsArray?: boolean;
+    /** Of the protocol. */
+    version?: string;
+}
+export interface Route extends UrlFacts {
+    framing: Framing;
+}
+/** How a route carries an API's bodies: Anthropic's go as server-sent events, and in Bedrock's frames. */
+export interface Framing {
+    /** Of a stream. */
+    contentType: string;
+    write(events: JsonObject[], reply: ModelReply): string | Uint8Array;
+    /** Where a stream is neither server-sent events nor a JSON list. Null for any other body. */
+    read?: (body: Uint8Array) => ParsedStream | null;
+    /** Those of a replayed response that SDKs read. */
+    headers?: (answer: GivenAnswer) => Record<string, string>;
+    /** Where errors are the host's, and not in the API's own shape. */
+    errorBody?: Codec['errorBody'];
 }
 export interface EventStream {
     events: JsonObject[];
@@ -21,16 +38,21 @@ export interface Codec {
     /** As cassettes store it. */
     name: Api;
     /** Null for a path that is not this API's. */
-    route(pathname: string, query: URLSearchParams): UrlFacts | null;
+    route(pathname: string, request: {
+        url: URL;
+        headers?: Headers;
+        body: JsonObject;
+    }): Route | null;
     decodeRequest(body: JsonObject, route: UrlFacts): ModelRequest;
     /** For each tool result that `decodeRequest` finds, in order: a function that replaces it in the body. */
     resultWriters(body: JsonObject): ResultWriter[];
+    /** Where a response tells of a failure in a way of this API's own. */
+    errorIn?: (response: JsonObject) => JsonValue | undefined;
     decodeReply(response: JsonObject, request: JsonObject): ModelReply;
     encodeReply(reply: ModelReply, request: JsonObject): JsonObject;
     /** Null when the stream stops short of its end. */
     joinStream(stream: EventStream, request: JsonObject): JsonObject | null;
     splitStream(response: JsonObject, request: JsonObject): JsonObject[];
-    writeEvents(events: JsonObject[]): string;
     /** An error of our own, a 400 by default, in the shape from which the API's SDKs read a message. */
     errorBody: (message: string, status?: number) => JsonObject;
     /** A call that was cut off still has well-formed arguments, so nothing shows that it is half. */
