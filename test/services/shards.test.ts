@@ -7,16 +7,22 @@ import { startMcp } from './mcp/support.ts';
 import { startShop } from './shop.ts';
 
 it.each([
-  ['HTTP', () => startShop(), `await call('GET', '/a?b=1'); return call('POST', '/c', { d: 1 })`],
-  ['MCP', () => startMcp('json', 'legacy'), `return (await open()).call('refund')`],
+  [
+    'HTTP',
+    () => startShop(),
+    `await call('GET', '/a?b=1'); return call('POST', '/c', { d: 1 })`,
+    true,
+  ],
+  ['HTTP, with no model,', () => startShop(), `return call('POST', '/c', { d: 1 })`, false],
+  ['MCP', () => startMcp('json', 'legacy'), `return (await open()).call('refund')`, true],
 ] as const)(
   "merges a shard's calls to a service over %s into the cassette",
-  async (_, start, code) => {
+  async (_, start, code, asksModel) => {
     await using shop = await start();
     await using model = await startServer(() => chatReply('good'));
     const body = JSON.stringify({ model: 'm', messages: [{ role: 'user', content: 'hi' }] });
     const asks = `await fetch('${model.url}/v1/chat/completions', { method: 'POST', body: '${body}' })`;
-    await shop.run(`${asks}; ${code}`);
+    await shop.run(`${asksModel ? asks : ''}; ${code}`);
     const cwd = shop.project.dir;
     rmSync(shop.project.path('.agentspec'), { recursive: true });
 

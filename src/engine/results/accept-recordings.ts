@@ -4,9 +4,19 @@ import { isFiltered } from '../../baseline/suite-changes.ts';
 import { ContractFiles } from '../../recording/store/contract-files.ts';
 import { storedIds } from '../../recording/store/lenders.ts';
 import { recordingsIn } from '../../recording/store/local-folder.ts';
-import { type Recording, revisionOf, START_UP } from '../../recording/store/recording-store.ts';
+import {
+  AGENT_TRACK,
+  type Recording,
+  revisionOf,
+  START_UP,
+} from '../../recording/store/recording-store.ts';
 import type { StateLayout } from '../../recording/store/state-layout.ts';
-import type { Report } from '../../types/report.ts';
+import type { ContractReport, Report } from '../../types/report.ts';
+
+interface Wanted {
+  id: string;
+  revision?: string;
+}
 
 /** Puts what shards left in the local folder into the cassettes. Gives a warning for what is not there. */
 export async function acceptShardRecordings(
@@ -14,10 +24,10 @@ export async function acceptShardRecordings(
   report: Report,
 ): Promise<string[]> {
   let lacking = 0;
-  const all: { id: string; name: string; wanted: { id: string; revision?: string }[] }[] = [
+  const all: { id: string; name: string; wanted: Wanted[] }[] = [
     ...report.contracts.map((it) => ({
       ...it,
-      wanted: it.trials.flatMap(({ recording }) => recording ?? []),
+      wanted: [...it.trials.flatMap(({ recording }) => recording ?? []), ...unnamed(layout, it)],
     })),
     ...(report.startUp ? [{ ...START_UP, wanted: report.startUp.recordings }] : []),
   ];
@@ -41,6 +51,16 @@ export async function acceptShardRecordings(
   return [
     `The cassettes of ${plural(lacking, 'contract')} lack recordings that their shards used. Copy each shard's state folder over this one, and merge again.`,
   ];
+}
+
+/** A report names no recording for a trial that called services and no model. */
+function unnamed(layout: StateLayout, { id, trials, services }: ContractReport): Wanted[] {
+  const indexes = trials.flatMap(({ index, recording }) => (recording ? [] : index));
+  if (!services || indexes.length === 0) return [];
+  return new ContractFiles(layout, id)
+    .unwritten()
+    .filter(({ index, tracks }) => indexes.includes(index) && !tracks[AGENT_TRACK]?.length)
+    .map((it) => ({ id: it.id, revision: revisionOf(it) }));
 }
 
 /** Moves the cassettes that renamed contracts have left behind into the local folder. */
