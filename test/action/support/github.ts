@@ -52,7 +52,13 @@ export async function startGitHub(
       else home.write(`clone/${file}`, content);
     }
     git(clone, 'add', '--all');
-    git(clone, 'commit', '--allow-empty', '--message', `Change ${Object.keys(changes).slice(0, 10).join(', ')}`);
+    git(
+      clone,
+      'commit',
+      '--allow-empty',
+      '--message',
+      `Change ${Object.keys(changes).slice(0, 10).join(', ')}`,
+    );
     git(clone, 'push', 'origin', `HEAD:refs/heads/${branch}`);
     return tip(branch);
   }
