@@ -26,12 +26,6 @@ export function lintContract(
   }
   const { turns, user } = contract;
   warnOfContradictions(assertions, Math.max(turns.length, user?.maxTurns ?? 0), warn);
-  if (user && user.maxTurns <= turns.length) {
-    warn(
-      contract,
-      `maxTurns is ${user.maxTurns}, and the written turns count, so the simulated user never speaks. Raise it.`,
-    );
-  }
 
   const onTrial = assertions.filter(({ turn, always }) => turn === null && !always);
   const allowing = onTrial.find(allowsErrors);
