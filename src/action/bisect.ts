@@ -39,7 +39,11 @@ export async function withCauses(job: SpecJob, state: State, checked: Checked): 
 
   const { bisect } = await import('../engine/bisect/bisect.ts');
   const explained = await isolate(job, () =>
-    bisect(report, { ...options, onForecast: (forecast) => log(forecastLine(forecast)) }),
+    bisect(report, {
+      ...options,
+      loaded: job.suite,
+      onForecast: (forecast) => log(forecastLine(forecast)),
+    }),
   ).catch((thrown: unknown) => {
     job.notes.warn(`Bisect could not run: ${messageOf(thrown)}`);
     return report;

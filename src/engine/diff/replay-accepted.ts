@@ -25,7 +25,8 @@ export async function replayAccepted(
   );
   const only = new Set(recorded.map(({ id }) => id));
   return {
-    report: only.size > 0 ? await runEngine({ ...options, mode: 'replay', only }) : null,
+    report:
+      only.size > 0 ? await runEngine({ ...options, loaded: suite, mode: 'replay', only }) : null,
     without: named.filter(({ id }) => !only.has(id)).map((contract) => contract.name),
   };
 }
