@@ -5,7 +5,7 @@ import { compareTrials, type Comparison } from './comparison.ts';
 import { findDrift } from './drift.ts';
 import { type BaselineEntry, behaviourOf, holdsTrials, wasChecked } from './entry.ts';
 import { mostSevereFirst } from './findings.ts';
-import { listSuiteChanges } from './suite-changes.ts';
+import { hasFixedTrials, listSuiteChanges } from './suite-changes.ts';
 
 /**
  * Fills in `baseline`, `drift`, `changes`, and each contract's `regression` and `baseline`.
@@ -38,7 +38,7 @@ export function compareWithBaseline(
   const isSaid = ({ contract, kind }: DriftFinding): boolean =>
     certain.some((other) => other.contract === contract && other.kind === kind);
   // Only a contract's own gate can show a regression.
-  const byGates = (report.run.sample ?? report.run.trial) === undefined;
+  const byGates = !hasFixedTrials(report.run);
   const contracts = report.contracts.map((contract) => {
     const entry = comparableEntry(contract);
     const failsNow = contract.verdict === 'fail' && !contract.quarantined && byGates;

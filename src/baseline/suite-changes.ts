@@ -28,6 +28,11 @@ export function isFiltered({ filter, tags }: Pick<RunFacts, 'filter' | 'tags'>):
   return filter !== null || tags !== undefined;
 }
 
+/** Whether `--sample` or `--trial` chose the run's trials, in place of the contracts' gates. */
+export function hasFixedTrials({ sample, trial }: RunFacts): boolean {
+  return (sample ?? trial) !== undefined;
+}
+
 /** A run of part of the suite cannot tell which contracts are gone. */
 export function removedEntries(report: Report, baseline: Baseline): [string, BaselineEntry][] {
   if (isFiltered(report.run) || report.run.shard !== null) return [];

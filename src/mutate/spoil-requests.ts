@@ -1,9 +1,8 @@
+import { READS } from '../services/http/read-call.ts';
 import type { ServiceRequest } from '../types/service.ts';
 import type { TrialTrace } from '../types/trace.ts';
 import { isMcpCall } from '../wire/service/mcp.ts';
 import { distinct, mapTraces, type Spoiling, type Subject } from './spoiling.ts';
-
-const READS = ['GET', 'HEAD', 'OPTIONS'];
 
 /** A write to a service is lost or sent twice, though the model asked for the same as before. */
 export function spoilRequests({ passed }: Subject): Spoiling[] {

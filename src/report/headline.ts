@@ -1,5 +1,6 @@
 import { formatCount, plural } from '../base/format.ts';
 import { culprits } from '../baseline/base-failures.ts';
+import { hasFixedTrials } from '../baseline/suite-changes.ts';
 import type { Report, Totals } from '../types/report.ts';
 import type { Tone } from './wording/blocks.ts';
 import { failsOnDriftAlone, hasOpenHighDrift, withoutDriftOfFailures } from './wording/drift.ts';
@@ -83,7 +84,7 @@ export function headline(report: Report): string {
 export function headlineTone(report: Report): Tone {
   if (report.verdict === 'fail') return 'bad';
   const clean = report.verdict === 'pass' && report.totals.passed > 0 && !hasOpenHighDrift(report);
-  const byGates = (report.run.sample ?? report.run.trial) === undefined;
+  const byGates = !hasFixedTrials(report.run);
   return clean && byGates && !isInDoubt(report) && acceptedDrops(report).length === 0
     ? 'good'
     : 'warn';

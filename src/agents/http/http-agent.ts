@@ -6,7 +6,7 @@ import { TRIAL_HEADER } from '../../gateway/http/forward-headers.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import type { AgentSetting, BuiltIn, PreparedAgent, Trial } from '../agent.ts';
 import type { CommandLine, HttpConfig } from '../config-schemas.ts';
-import { LateCalls } from '../process/late-calls.ts';
+import { LateCalls, WIND_DOWN_MS } from '../process/late-calls.ts';
 import { withStderr } from '../process/start-process.ts';
 import { Wiring } from '../process/wiring.ts';
 import { type Conversation, runTurns } from '../run-turns.ts';
@@ -16,8 +16,6 @@ import { createService, type Service } from './service.ts';
 import { Switchboard } from './switchboard.ts';
 
 const DEFAULT_READY_TIMEOUT_MS = 60_000;
-/** For a service to give up on a trial that has ended. */
-const WIND_DOWN_MS = 2000;
 
 const SERVICE_KEYS = [
   'start',

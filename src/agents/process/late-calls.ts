@@ -4,6 +4,8 @@ import { setTimeout } from 'node:timers/promises';
 import { parseDuration } from '../../base/duration.ts';
 import type { Trial } from '../agent.ts';
 
+/** For a process to give up on a trial that has ended, which saves starting it again. */
+export const WIND_DOWN_MS = 2000;
 const QUIET_MS = 250;
 /** For a call that the recording has, and that may just be slow to come. */
 const EXPECTED_MS = 1000;

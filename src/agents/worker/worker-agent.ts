@@ -6,15 +6,12 @@ import type { JsonObject } from '../../types/json.ts';
 import type { TrialTrace } from '../../types/trace.ts';
 import type { AgentSetting, PreparedAgent, Trial } from '../agent.ts';
 import type { CommandLine, ProcessConfig } from '../config-schemas.ts';
-import { LateCalls } from '../process/late-calls.ts';
+import { LateCalls, WIND_DOWN_MS } from '../process/late-calls.ts';
 import { withStderr } from '../process/start-process.ts';
 import type { Wiring } from '../process/wiring.ts';
 import { runTurns } from '../run-turns.ts';
 import { readAnswer } from '../trace/reported-trace.ts';
 import { type Kind, Pool } from './pool.ts';
-
-/** For an agent to give up on a trial that has ended, which saves starting it again. */
-const WIND_DOWN_MS = 2000;
 
 /** Agents whose processes outlive their trials. */
 export class Workers {

@@ -4,7 +4,7 @@ import { plural } from '../../base/format.ts';
 import { brokeAlways, wasChecked } from '../../baseline/entry.ts';
 import { clusteredInterval, pairedInterval } from '../../stats/clustered-rates.ts';
 import { exactTest, type Stratum } from '../../stats/exact-test.ts';
-import { meanRate, rateOf } from '../../stats/mean-rate.ts';
+import { meanRate, rateOf, tallyOf } from '../../stats/mean-rate.ts';
 import type { Tally } from '../../types/history.ts';
 import type {
   ContractResults,
@@ -30,10 +30,7 @@ export interface ModelRun {
 const contractsOf = ({ report }: ModelRun): ContractReport[] =>
   report.contracts.filter(({ verdict }) => verdict !== 'skipped');
 
-const tallyOf = ({ trials }: ContractReport): Tally => ({
-  passes: trials.filter(({ passed }) => passed).length,
-  trials: trials.length,
-});
+const talliesOf = (run: ModelRun): Tally[] => contractsOf(run).map(({ trials }) => tallyOf(trials));
 
 const hasAllTrials = (contract: ContractReport): boolean =>
   wasChecked(contract) && contract.trials.length === contract.gate.sample;
@@ -55,7 +52,7 @@ export function weighModels(runs: readonly ModelRun[]): ModelComparison {
       const contract = contracts[which]?.[at];
       if (!contract) return [];
       const facts = { complete: hasAllTrials(contract), brokeAlways: brokeAlways(contract.trials) };
-      return { model, ...tallyOf(contract), ...facts };
+      return { model, ...tallyOf(contract.trials), ...facts };
     });
     const counted = models.filter(({ model }) => complete.some((run) => run.model === model));
     return { name, models, differs: howDifferent(counted, level / count) };
@@ -108,8 +105,8 @@ function resultOf(run: ModelRun, unchecked: string[]): ModelResult {
     trials: trials.length,
     errors: errors.length,
     firstError: errors[0] ?? null,
-    passRate: complete ? meanRate(contracts.map(tallyOf)) : null,
-    interval: complete ? clusteredInterval(contracts.map(tallyOf)) : null,
+    passRate: complete ? meanRate(talliesOf(run)) : null,
+    interval: complete ? clusteredInterval(talliesOf(run)) : null,
     difference: null,
     tokens: perTrial(trials.map(({ tokens }) => tokens)),
     cost: isSeen ? perTrial(costs) : null,
@@ -119,7 +116,7 @@ function resultOf(run: ModelRun, unchecked: string[]): ModelResult {
 }
 
 function differenceOf(reference: ModelRun, run: ModelRun, level: number): ModelDifference {
-  const [before = [], now = []] = [reference, run].map((each) => contractsOf(each).map(tallyOf));
+  const [before = [], now = []] = [reference, run].map(talliesOf);
   const pairs = now.flatMap((tally, at): Stratum[] =>
     before[at] ? [{ before: before[at], now: tally }] : [],
   );

@@ -1,5 +1,6 @@
 import { clip, formatCount, plural } from '../../base/format.ts';
 import { wasChecked } from '../../baseline/entry.ts';
+import { hasFixedTrials } from '../../baseline/suite-changes.ts';
 import type { Report } from '../../types/report.ts';
 import { type Accepting, howToAccept } from './accepting.ts';
 import { type Block, code, line } from './blocks.ts';
@@ -27,7 +28,7 @@ export function scopeNotes(report: Report): Block[] {
   if (tags) {
     notes.push(line('Only contracts tagged ', code(clip(tags.join(' or '), 200)), ' were run.'));
   }
-  if (sample ?? trial) {
+  if (hasFixedTrials(report.run)) {
     const which = sample ? plural(sample, 'trial') : `only trial ${trial}`;
     const caveat = 'A full run may give other verdicts, and only it can update the baseline.';
     notes.push(line(`Each contract ran ${which}, whatever the spec asks for. ${caveat}`));
@@ -118,9 +119,9 @@ function unseenNotes(report: Report): Block[] {
 
 /** What the verdict rests on: the number of trials, and their age. */
 export function evidenceNotes(report: Report): Block[] {
-  const { agent, sample, trial } = report.run;
+  const { agent } = report.run;
   return [
-    ...(agent === 'mock' || (sample ?? trial) ? [] : adviseOnProof(report.contracts)),
+    ...(agent === 'mock' || hasFixedTrials(report.run) ? [] : adviseOnProof(report.contracts)),
     ...unseenNotes(report),
     ...ageNotes(report),
   ];

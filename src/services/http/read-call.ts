@@ -6,7 +6,7 @@ import { parseExactly } from '../../wire/exact-numbers.ts';
 import { readBody } from '../../wire/http/body.ts';
 import type { KnownService } from '../ask.ts';
 
-const READS = ['GET', 'HEAD', 'OPTIONS'];
+export const READS = ['GET', 'HEAD', 'OPTIONS'];
 
 /** The service's own address is left out, so that a recording replays wherever the service lives. */
 export async function readCall(service: KnownService, request: HeldRequest): Promise<ServiceCall> {
